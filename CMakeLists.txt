@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.20)
+project(nzc VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_package(Boost 1.74 REQUIRED)
+find_package(LLVM REQUIRED CONFIG)
+find_library(ASMJIT asmjit REQUIRED)
+find_library(LODEPNG lodepng REQUIRED)
+
+include(tools/cmake/NzcLibrary.cmake)
+
+add_subdirectory(ir)
+add_subdirectory(frontend)
+add_subdirectory(runtime)
+add_subdirectory(backends)
+add_subdirectory(tools)

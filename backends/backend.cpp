@@ -1,0 +1,28 @@
+#include "backends/backend.h"
+
+namespace nzc::backends {
+
+void Artifact::mark(size_t address, std::string owner, ir::Place place) {
+  while (!marks.empty() && marks.back().address >= address)
+    marks.pop_back();
+  if (marks.empty() || marks.back().owner != owner || marks.back().place != place)
+    marks.push_back({address, std::move(owner), place});
+}
+
+std::vector<std::pair<std::string, size_t>> Artifact::shares() const {
+  std::map<std::string, size_t> sizes;
+  for (size_t index = 0; index < marks.size(); ++index)
+    if (!marks[index].owner.empty())
+      sizes[marks[index].owner] += (index + 1 < marks.size() ? marks[index + 1].address : size) - marks[index].address;
+  std::vector<std::pair<std::string, size_t>> sorted(sizes.begin(), sizes.end());
+  llvm::stable_sort(sorted, [](const auto& a, const auto& b) { return a.second > b.second; });
+  return sorted;
+}
+
+ir::Module optimized(ir::Module module, ir::Goal goal) {
+  ir::releaseAllocator(module);
+  ir::optimize(module, goal);
+  return module;
+}
+
+} // namespace nzc::backends

@@ -1,0 +1,69 @@
+// What a target is to the rest of the compiler. docs/adding-a-target.md walks through one.
+#pragma once
+
+#include "ir/passes/passes.h"
+#include "runtime/machine.h"
+
+#include <llvm/Support/Error.h>
+
+namespace nzc::backends {
+
+struct EmitOptions {
+  size_t maxSize = 0;
+  /// The program is for a judge, whose interpreter the code may be tuned to.
+  bool isForContest = false;
+  bool isForDebugging = false;
+  runtime::Settings settings = {};
+};
+
+/// A compiled program.
+struct Artifact {
+  /// Says what the code from `address` up to the next mark is.
+  struct Mark {
+    size_t address;
+    std::string owner; ///< A function, or a part of the machine.
+    ir::Place place;
+  };
+
+  std::string bytes; ///< Of the file.
+  size_t size = 0;   ///< In the target's unit; it may be over the limit.
+  std::vector<Mark> marks;
+  std::string instructionSet, assembly;
+
+  void mark(size_t address, std::string owner, ir::Place place = {});
+  /// How much of the size each owner takes, the largest first.
+  std::vector<std::pair<std::string, size_t>> shares() const;
+};
+
+/// A command-line option that belongs to one target.
+struct Setting {
+  llvm::StringRef name;
+  llvm::StringRef values; ///< `a|b` for a choice, `N` for a count, another word for any text, empty for a switch.
+  llvm::StringRef help;
+};
+
+struct Description {
+  llvm::StringRef name, summary;
+  std::vector<llvm::StringRef> extensions; ///< Of its programs, the usual one first.
+  llvm::StringRef unit;
+  size_t defaultMaxSize;
+  std::vector<Setting> settings = {};
+  std::vector<std::string> deviceModules = {}; ///< The library modules that only it has.
+};
+
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  virtual const Description& description() const = 0;
+  /// The module has not been optimised. If the program cannot be made to fit, gives the smallest that it found.
+  virtual llvm::Expected<Artifact> emit(const ir::Module& module, const EmitOptions& options) const = 0;
+  /// Runs a file's contents, whoever made them.
+  virtual llvm::Expected<runtime::Outcome> run(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams,
+                                               const runtime::RunOptions& options) const = 0;
+};
+
+/// An optimised copy of the module.
+ir::Module optimized(ir::Module module, ir::Goal goal);
+
+} // namespace nzc::backends

@@ -1,0 +1,131 @@
+// The Brainfuck target: what to give up, and in which order, until the program fits.
+#include "backends/bf/generator.h"
+#include "backends/bf/memory.h"
+#include "ir/isa/token_machine.h"
+#include "runtime/bf/interpreter.h"
+
+namespace nzc::bf {
+namespace {
+
+using backends::Artifact;
+
+constexpr unsigned shortestHopBits = 4, longestHopBits = 12;
+
+class Emitter {
+public:
+  explicit Emitter(const backends::EmitOptions& options) : options(options), digitBits(options.isForContest ? 4 : 1) {}
+
+  Artifact emit(const ir::Module& module) const {
+    ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;
+    ir::Module fast = backends::optimized(module, goal);
+    size_t instructions = 0;
+    for (const ir::Function& function : fast.functions)
+      instructions += ir::countInstructions(function.body);
+    // No instruction takes fewer bytes, so a huge program need not be written out to see that it is too large.
+    constexpr size_t leastBytes = 20, typicalBytes = 120;
+    std::optional<Artifact> best;
+    auto consider = [&](Artifact artifact) {
+      if (!best || artifact.size < best->size)
+        best = std::move(artifact);
+      return best->size <= options.maxSize;
+    };
+    if (instructions * leastBytes <= options.maxSize || options.isForDebugging) {
+      if (consider(write(std::move(fast), goal)) || options.isForDebugging ||
+          (best->size < 2 * options.maxSize && consider(write(backends::optimized(module, ir::Goal::Size), ir::Goal::Size))))
+        return std::move(*best);
+    }
+    ir::Module small = module;
+    ir::optimize(small, ir::Goal::Size);
+    for (size_t native : {options.maxSize / typicalBytes / 2, options.maxSize / typicalBytes / 6, size_t(0)})
+      if (std::optional<Artifact> artifact = writeInterpreted(small, native); artifact && consider(std::move(*artifact)))
+        break;
+    return best ? std::move(*best) : write(std::move(small), ir::Goal::Size);
+  }
+
+private:
+  /// Long hops make far memory quick. A judge's limit is there to be used; otherwise they may double the size.
+  Artifact write(ir::Module module, ir::Goal goal) const {
+    Plan plan = makePlan(std::move(module), digitBits, goal);
+    Artifact artifact = generate(plan, digitBits, shortestHopBits);
+    if (!plan.storedValues.isEmpty()) {
+      auto hopBytes = [&](unsigned bits) { return Memory(plan.storedValues, plan.module.wordBits, bits).bytesOfHops(); };
+      size_t rest = artifact.size - hopBytes(shortestHopBits), limit = options.isForContest ? options.maxSize : std::min(options.maxSize, 5 * rest / 2);
+      for (unsigned bits = std::min(longestHopBits, plan.module.wordBits - 6); bits > shortestHopBits; --bits)
+        if (rest + hopBytes(bits) <= limit)
+          if (Artifact faster = generate(plan, digitBits, bits); faster.size <= options.maxSize) {
+            artifact = std::move(faster);
+            break;
+          }
+    }
+    artifact.instructionSet = print(plan.module, plan.pieces);
+    return artifact;
+  }
+
+  std::optional<Artifact> writeInterpreted(ir::Module module, size_t nativeInstructions) const {
+    std::optional<ir::Interpreted> tokens = ir::interpretColdCode(module, nativeInstructions);
+    if (!tokens)
+      return {};
+    ir::optimizeExpansions(module, ir::Goal::Size);
+    Artifact artifact = write(std::move(module), ir::Goal::Size);
+    artifact.instructionSet += tokens->listing;
+    shareOutData(artifact, tokens->nibbles);
+    return artifact;
+  }
+
+  /// The data is mostly tokens, so it is put down to their functions.
+  static void shareOutData(Artifact& artifact, const std::map<std::string, size_t>& nibbles) {
+    auto data = llvm::find_if(artifact.marks, [](const Artifact::Mark& mark) { return mark.owner == "data"; });
+    size_t start = data->address, bytes = data[1].address - start, total = 0, sofar = 0;
+    for (size_t count : llvm::make_second_range(nibbles))
+      total += count;
+    std::vector<Artifact::Mark> marks;
+    for (const auto& [name, count] : nibbles)
+      marks.push_back({start + bytes * std::exchange(sofar, sofar + count) / total, name, {}});
+    artifact.marks.insert(artifact.marks.erase(data), marks.begin(), marks.end());
+  }
+
+  const backends::EmitOptions& options;
+  unsigned digitBits;
+};
+
+class Brainfuck final : public backends::Backend {
+public:
+  const backends::Description& description() const override {
+    static const backends::Description description{
+        "bf", "Brainfuck, for 8-bit wrapping cells", {".bf", ".b"}, "bytes", 512 << 10,
+        {{"eof", "0|255|keep", "what `,` stores at the end of the input (0)"},
+         {"cell-bits", "8|16|32", "the width of a cell (8)"},
+         {"max-tape", "N", "the most cells that the tape may grow to (2^30)"},
+         {"engine", "native|portable|plain", "how hot loops run (native)"}}};
+    return description;
+  }
+
+  llvm::Expected<Artifact> emit(const ir::Module& module, const backends::EmitOptions& options) const override {
+    return Emitter(options).emit(module);
+  }
+
+  llvm::Expected<runtime::Outcome> run(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams,
+                                       const runtime::RunOptions& runOptions) const override {
+    llvm::Expected<runtime::bf::Program> program = runtime::bf::parse(name, bytes);
+    if (!program)
+      return program.takeError();
+    const runtime::Settings& settings = runOptions.settings;
+    runtime::bf::Options options;
+    llvm::StringRef(settings.lookup("cell-bits")).getAsInteger(10, options.cellBits);
+    llvm::StringRef(settings.lookup("max-tape")).getAsInteger(10, options.maxTape);
+    if (std::string eof = settings.lookup("eof"); !eof.empty())
+      options.endOfInput = eof == "keep" ? std::nullopt : std::optional<uint32_t>(eof == "0" ? 0 : 255);
+    if (std::string engine = settings.lookup("engine"); engine == "portable" || engine == "plain")
+      options.engine = engine == "plain" ? runtime::bf::Engine::Plain : runtime::bf::Engine::Portable;
+    return runtime::bf::run(*program, streams, options, runOptions);
+  }
+};
+
+} // namespace
+
+const backends::Backend& backend() {
+  static const Brainfuck instance;
+  return instance;
+}
+
+} // namespace nzc::bf

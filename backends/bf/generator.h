@@ -1,0 +1,12 @@
+// Statements, control flow and the dispatch between pieces.
+#pragma once
+
+#include "backends/backend.h"
+#include "backends/bf/plan.h"
+
+namespace nzc::bf {
+
+/// The longest hop through memory is 2 ** `hopBits` words.
+backends::Artifact generate(const Plan& plan, unsigned digitBits, unsigned hopBits);
+
+} // namespace nzc::bf

@@ -1,0 +1,64 @@
+// Where everything lies on the tape. docs/brainfuck.md has the picture.
+//
+// The machine is a row of *planes* of equal width, and a *lane* is the same cell of each. A word lives in one lane,
+// lowest digit in plane 1, and is only as long as its value needs: a digit d is stored as d + 2, a negative number
+// ends in a 1 that stands for endless ones, and 0 is an empty lane. So each word is its own rail to loop along.
+// Plane 0, the *base*, is all zeros, and is where the origin rests between operations. Before it comes the *header*,
+// single cells for flags and the program counter.
+#pragma once
+
+#include "backends/bf/tape.h"
+
+namespace nzc::bf {
+
+struct Lane {
+  int offset;
+
+  bool operator==(const Lane&) const = default;
+};
+
+inline constexpr int digitBias = 2, signDigit = 1;
+
+struct TapeLayout {
+  unsigned wordBits = 32;
+  unsigned digitBits = 1;
+  unsigned wordLanes = 0;
+  unsigned headerCells = 0;
+  /// With memory to the right of the machine, planes run left.
+  bool planesRunLeft = false;
+
+  /// Holds 1 in every plane that a word may reach. An operation that ends beyond it cannot find its way back to the
+  /// base, which is how overflow stops the program.
+  static constexpr Lane rail{0};
+  /// Zero between operations. The last three exist only for wide digits.
+  static constexpr Lane sum{1}, spare{2}, flag{3}, go{4}, fifth{5}, sixth{6}, factor{7};
+
+  /// Wide digits are for interpreters that know the idioms for comparing, multiplying and dividing cells.
+  bool usesIdioms() const { return digitBits > 1; }
+  int radix() const { return 1 << digitBits; }
+  int digits() const { return int(wordBits / digitBits); }
+  /// Planes of the rail beyond a word's digits: its sign digit, and the plane after, where loops end. With one bit a
+  /// digit, the sign takes the place of the top digit.
+  int railSlack() const { return usesIdioms() ? 2 : 1; }
+
+  int scratchLanes() const { return usesIdioms() ? 8 : 5; }
+  int lanesOnLeft() const { return int(wordLanes / 2); }
+  /// The base plane has six zero cells from `sum` on, for dividing a byte.
+  int width() const { return lanesOnLeft() + std::max<int>(scratchLanes() + int(wordLanes) - lanesOnLeft(), sixth.offset + 1); }
+  int stride() const { return planesRunLeft ? -width() : width(); }
+  /// Words lie on both sides of the scratch lanes, the first nearest.
+  Lane word(unsigned index) const { return {index % 2 ? -int(index / 2) - 1 : scratchLanes() + int(index / 2)}; }
+  Cell at(Lane lane, int plane = 0) const { return {lane.offset + plane * stride()}; }
+
+  int headerPlanes() const { return (int(headerCells) + width() - 2) / (width() - 1); }
+  /// The nearest first. The header leaves the rail's lane free, as a new frame lies over the rail of the old.
+  Cell header(unsigned index) const {
+    int plane = int(index) / (width() - 1), rank = int(index) % (width() - 1);
+    int offset = (planesRunLeft ? rank : width() - 2 - rank) - lanesOnLeft();
+    return at({offset + (offset >= rail.offset)}, -1 - plane);
+  }
+  /// The first cell to the right of everything, if planes run left.
+  Cell end() const { return at({width() - lanesOnLeft()}, -headerPlanes()); }
+};
+
+} // namespace nzc::bf

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "frontend/syntax/tree.h"
+
+#include <llvm/ADT/APInt.h>
+
+#include <optional>
+
+namespace nzc::frontend {
+
+/// Constant expressions are exact up to this many bits.
+inline constexpr unsigned constantBits = 4096;
+
+struct Constant {
+  llvm::APInt value;
+  bool isTooLarge = false;
+};
+
+/// The exact value of integer literals joined by operators, if Python would give an integer for it.
+std::optional<Constant> foldInteger(const Node& node);
+std::optional<double> floatLiteral(const Node& node);
+
+} // namespace nzc::frontend

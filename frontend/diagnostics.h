@@ -1,0 +1,51 @@
+// The sources of one compilation, and the errors found in them.
+#pragma once
+
+#include <llvm/Support/Error.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace nzc::frontend {
+
+struct Diagnostic {
+  llvm::StringRef where; ///< Part of a source.
+  std::string message;
+  std::string advice = {}; ///< What to write instead.
+};
+
+/// A diagnostic that has outlived its source.
+struct Report {
+  std::string file;
+  unsigned line = 0, column = 0, length = 0;
+  std::string message, advice;
+  std::string rendered; ///< As the terminal shows it, with the line and a caret.
+};
+
+class SourceErrors : public llvm::ErrorInfo<SourceErrors> {
+public:
+  explicit SourceErrors(std::vector<Report> reports) : reports(std::move(reports)) {}
+  void log(llvm::raw_ostream& out) const override;
+  std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
+
+  std::vector<Report> reports;
+  static char ID; // NOLINT(readability-identifier-naming): LLVM looks for this name.
+};
+
+class Diagnostics {
+public:
+  static constexpr size_t largestSource = 8 << 20;
+
+  /// Keeps a copy with no byte-order mark, `\n` line ends and a last newline. Empty if the text is refused.
+  llvm::StringRef addSource(llvm::StringRef name, llvm::StringRef text);
+  void error(llvm::StringRef where, const llvm::Twine& message, const llvm::Twine& advice = "");
+  bool hasErrors() const { return !errors.empty(); }
+  unsigned lineOf(llvm::StringRef where) const;
+  /// All errors in source order, or success.
+  llvm::Error takeErrors();
+
+  std::vector<Diagnostic> errors;
+
+private:
+  llvm::SourceMgr sources;
+};
+
+} // namespace nzc::frontend

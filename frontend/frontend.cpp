@@ -1,0 +1,27 @@
+#include "frontend/frontend.h"
+
+#include "frontend/lower/lowering.h"
+#include "frontend/syntax/parse.h"
+
+namespace nzc::frontend {
+
+llvm::Expected<ir::Module> compile(const Source& source, const Options& options) {
+  Diagnostics diagnostics;
+  Program program(source, options, diagnostics);
+  ir::Module module;
+  if (!diagnostics.hasErrors())
+    module = lower(program);
+  if (llvm::Error errors = diagnostics.takeErrors())
+    return errors;
+  return module;
+}
+
+llvm::Expected<std::string> printSyntaxTree(const Source& source) {
+  Diagnostics diagnostics;
+  Node tree = parsePython(diagnostics.addSource(source.name, source.text), diagnostics);
+  if (llvm::Error errors = diagnostics.takeErrors())
+    return errors;
+  return print(tree);
+}
+
+} // namespace nzc::frontend

@@ -1,0 +1,32 @@
+// Source text to IR.
+#pragma once
+
+#include "frontend/diagnostics.h"
+#include "ir/module.h"
+
+#include <functional>
+
+namespace nzc::frontend {
+
+struct Source {
+  std::string name, text;
+};
+
+struct Options {
+  unsigned intBits = 32;
+  bool checked = true;
+  /// Off, memory is never used again, which saves the collector's code.
+  bool mayCollectGarbage = true;
+  /// Keeps every variable of the user's where the debugger can find it.
+  bool forDebugging = false;
+  /// The modules that only some targets have, such as `click4`, and that this one has.
+  std::vector<std::string> deviceModules = {};
+  /// Reads a file that the program names, such as `helper.nz`, from beside the program.
+  std::function<std::optional<Source>(llvm::StringRef)> readBeside = {};
+};
+
+/// Compiles nz, or the language that the file's extension names. A failure is a `SourceErrors`.
+llvm::Expected<ir::Module> compile(const Source& source, const Options& options);
+llvm::Expected<std::string> printSyntaxTree(const Source& source);
+
+} // namespace nzc::frontend

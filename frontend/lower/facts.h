@@ -1,0 +1,81 @@
+// What inference remembers from one pass over the program to the next. All of it only grows.
+#pragma once
+
+#include "frontend/program.h"
+#include "frontend/types.h"
+
+#include <set>
+
+namespace nzc::frontend {
+
+/// What a variable is at one point of the code.
+struct Binding {
+  TypeRef type = nullptr; ///< Null if it is certainly unbound.
+  bool mayBeUnbound = false;
+
+  bool isCertain() const { return type && !mayBeUnbound; }
+};
+
+struct VariableFacts {
+  bool needsUnion = false; ///< It is read where paths with different types have met.
+  bool needsFlag = false;  ///< It is read where it may be unbound.
+};
+
+/// A variable that several functions share, kept in globals.
+struct Cell {
+  Context* owner = nullptr;
+  llvm::StringRef name;
+  TypeRef type = nullptr;
+  std::vector<unsigned> globals;
+  std::optional<unsigned> boundFlag; ///< Present if it can be read before it is assigned.
+};
+
+/// A function as it was defined in one context.
+struct Definition {
+  const Node* node;
+  SourceModule* module;
+  Context* owner;
+  const Class* methodOf = nullptr;
+  /// The variables that a closure carries: a copy of the value, or for a cell its box.
+  std::vector<llvm::StringRef> captures = {};
+
+  Scope& scope() const { return module->scopes.at(node); }
+  bool hasDecorator(llvm::StringRef name) const;
+  std::string name() const;
+};
+
+/// The facts of one copy of some code. A function has one for each set of argument types, and code that is inlined
+/// or unrolled has one for each copy.
+struct Context {
+  using Key = std::pair<const Node*, const void*>;
+
+  Scope* scope = nullptr;
+  Context* outer = nullptr; ///< Where the function was defined.
+  std::vector<VariableFacts> variables;
+  std::map<llvm::StringRef, Cell> cells;
+  std::map<Key, std::map<unsigned, Binding>> joins; ///< The variables that change type where paths meet.
+  std::map<Key, TypeRef> types;
+  std::map<const Node*, Definition> definitions;
+  std::map<const Node*, Class> classes;
+  std::map<Key, std::unique_ptr<Context>> children;
+
+  Context& child(const Node* node, const void* variant);
+};
+
+/// A function for one set of argument types, or the code of a module.
+struct Instance {
+  const Definition* definition = nullptr;
+  std::vector<TypeRef> parameters; ///< The closure, then the arguments.
+  TypeRef result = nullptr;        ///< Of a generator, what it yields.
+  unsigned frameWords = 0;         ///< Of a generator.
+  unsigned hasRunFlag = 0;         ///< Of a module: the global that keeps it from running twice.
+  bool repeats = false;            ///< It may run more than once.
+  Context context;
+  std::set<Cell*> cellsRead; ///< Those of other functions, by this one or its callees.
+
+  // Renewed in every pass:
+  unsigned pass = 0;
+  ir::FunctionId function = 0;
+};
+
+} // namespace nzc::frontend

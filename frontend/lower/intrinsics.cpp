@@ -1,0 +1,180 @@
+// The functions that cannot be written in nz: a few built-ins that look at types, and the library's primitives.
+#include "frontend/lower/lowering.h"
+
+namespace nzc::frontend {
+namespace {
+
+using ir::Op;
+
+/// A primitive that is one IR operation on integers.
+struct Primitive {
+  llvm::StringLiteral name;
+  Op op;
+  int64_t immediate = 0;
+};
+
+constexpr Primitive primitives[] = {
+    {"_peek", Op::Load, ir::anyRegion}, {"_poke", Op::Store, ir::anyRegion},
+    {"_byte", Op::Load, ir::textRegion}, {"_set_byte", Op::Store, ir::textRegion},
+    {"_heap_start", Op::HeapStart},     {"_heap_end", Op::HeapEnd},
+    {"_root_count", Op::RootCount},     {"_root", Op::Root},
+    {"_read_byte", Op::ReadByte},       {"_read_int", Op::ReadInt},
+    {"_write_byte", Op::WriteByte},     {"_write_int", Op::WriteInt}};
+
+} // namespace
+
+bool Lowering::isIntrinsic(llvm::StringRef name) {
+  return name.startswith("_") || IntFormat::named(name) ||
+         llvm::is_contained(std::array{"len", "print", "isinstance", "type", "exit", "quit", "format", "super"}, name);
+}
+
+/// Those that need the text of their arguments.
+std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, const Node& node) {
+  if (name == "print")
+    return lowerPrint(node.from(1));
+  if (name == "format" && node.size() == 3) {
+    Value value = evaluate(node[1]);
+    std::optional<std::vector<Piece>> spec = node[2].is(Kind::String) ? std::vector<Piece>{{node[2].value}} : lowerPieces(node[2]);
+    return spec ? callHook("str", {convertAndFormat(value, "", *spec)}) : error("the format must be a literal or an f-string");
+  }
+  if (name == "_refuse")
+    return typeError(node[1].value, node.size() > 2 ? node[2].value : "");
+  if (name == "_trait")
+    return boolean(traits.contains(node[1].value));
+  if (name == "_note_trait") {
+    traitsSeen.insert(node[1].value);
+    return none();
+  }
+  if (name == "_has")
+    return dispatch(evaluate(node[1]), [&](const Value& value) { return boolean(findMember(*classOf(value.type), node[2].value).has_value()); });
+  if (name == "_set_recursion_limit") {
+    constexpr int64_t largestLimit = 1 << 20;
+    if (module.recursionLimit)
+      module.recursionLimit = std::min(largestLimit, module.word().high / 2);
+    return none();
+  }
+  return {};
+}
+
+Value Lowering::isInstance(const Value& value, const Value& classes) {
+  return dispatch(value, [&](const Value& alternative) {
+    bool matches = false;
+    for (const Value& candidate : classes.is(TypeKind::Tuple) ? classes.parts() : std::vector{classes}) {
+      if (!candidate.is(TypeKind::Class))
+        return typeError("`isinstance` needs a class");
+      matches |= classOf(alternative.type)->inherits(candidate.type->as<const Class*>());
+    }
+    return boolean(matches);
+  });
+}
+
+Value Lowering::lowerExit(const Value& status) {
+  return dispatch(status, [&](const Value& alternative) {
+    if (alternative.type->isInteger() && !alternative.constant())
+      code().when(alternative.words[0], [&] { code().perform(Op::Exit, 1); });
+    bool isMessage = !alternative.type->isInteger() && !alternative.is(TypeKind::None);
+    code().perform(Op::Exit, uint8_t(alternative.constant().value_or(isMessage)));
+    flow().isReachable = false;
+    return unknown();
+  });
+}
+
+Value Lowering::callIntrinsic(llvm::StringRef name, Arguments given) {
+  llvm::ArrayRef<Value> arguments = given.positional;
+  if (name.startswith("_"))
+    return callPrimitive(name, arguments);
+  if (given.spread || !given.keywords.empty())
+    return typeError("`" + name + "` takes only plain arguments here");
+  if (name == "print") {
+    std::vector<std::vector<Piece>> items;
+    for (const Value& argument : arguments)
+      items.push_back({{.value = argument}});
+    writeLine(items, {{" "}}, {{"\n"}});
+    return none();
+  }
+  if ((name == "exit" || name == "quit") && arguments.size() <= 1)
+    return lowerExit(arguments.empty() ? none() : arguments[0]);
+  if (name == "isinstance" && arguments.size() == 2)
+    return isInstance(arguments[0], arguments[1]);
+  if (name == "super")
+    return error("`super()` must be followed by the name of a method");
+  if (arguments.size() != 1)
+    return typeError("`" + name + "` takes one argument");
+  if (name == "format")
+    return callHook("str", {arguments[0]});
+  if (std::optional<IntFormat> format = IntFormat::named(name)) {
+    std::optional<ir::Expr> word = asInteger(arguments[0]);
+    return word ? sized(*format, wrap(*word, *format)) : unknown();
+  }
+  return dispatch(arguments[0], [&](const Value& value) {
+    if (name == "len")
+      return value.is(TypeKind::Tuple) ? integer(value.type->parts.size()) : callMethod(value, "__len__");
+    const Class* own = classOf(value.type);
+    return Value{types.make(TypeKind::Class, own == types.longTupleClass ? hookClass("tuple") : own->name == "_Infinity" ? hookClass("float") : own)};
+  });
+}
+
+Value Lowering::callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> arguments) {
+  if (name == "_record")
+    return record(arguments[0].type->as<const Class*>(), arguments.drop_front());
+  if (name == "_settle")
+    return settle(arguments[0]);
+  if (name == "_resume")
+    return dispatch(arguments[0], [&](const Value& iterator) { return resume(iterator); });
+  if (name == "_is_fixed_tuple")
+    return dispatch(arguments[0], [&](const Value& value) { return boolean(value.is(TypeKind::Tuple)); });
+  if (name == "_address")
+    return integer(arguments[0].words[0]);
+  if (name == "_at_address")
+    return {arguments[0].type, arguments[1].words};
+  if (name == "_nothing")
+    return unknown();
+  if (name == "_word_max")
+    return integer(module.word().high);
+  if (name == "_int_bits")
+    return integer(program.options.intBits);
+  if (name == "_each_type")
+    return dispatch(arguments[1], [&](const Value& value) { return call(arguments[0], {{value}}); });
+
+  bool onArray = name == "_load" || name == "_store" || name == "_resized";
+  std::vector<ir::Expr> words;
+  for (const Value& argument : arguments.drop_front(onArray).drop_back(name == "_store")) {
+    std::optional<ir::Expr> word = asInteger(argument);
+    if (!word)
+      return unknown();
+    words.push_back(*word);
+  }
+  if (name == "_array")
+    return newArray(siteHere(types.arrayClass), words[0]);
+  if (name == "_resized")
+    return resizeArray(arguments[0], words[0], words[1]);
+  if (name == "_load")
+    return loadItem(arguments[0], words[0]);
+  if (name == "_store")
+    return storeItem(arguments[0], words[0], arguments[2]), none();
+  if (name == "_integer")
+    return integer(words[0]);
+  if (name == "_assume") {
+    if (!words[0].isConstant())
+      words[0].range = {words[1].immediate, words[2].immediate};
+    return integer(words[0]);
+  }
+  if (name == "_fit")
+    return integer(fitInt(words[0]));
+  if (name == "_index")
+    return integer(compute(Op::Index, words[0], words[1], program.options.checked ? ir::Safety::Checked : ir::Safety::Wrapping));
+  const auto* primitive = llvm::find_if(primitives, [&](const Primitive& row) { return row.name == name; });
+  if (primitive == std::end(primitives))
+    return error("`" + name + "` is not defined");
+  if (ir::isValue(primitive->op)) {
+    ir::Expr node(primitive->op, primitive->immediate);
+    node.operands = std::move(words);
+    return integer(std::move(node));
+  }
+  std::vector<Value> results;
+  for (ir::Variable result : code().perform(primitive->op, primitive->immediate, std::move(words)))
+    results.push_back(results.empty() ? integer(result) : boolean(result));
+  return results.empty() ? none() : results.size() == 1 ? results[0] : tuple(results);
+}
+
+} // namespace nzc::frontend

@@ -1,0 +1,219 @@
+// Where each name lives. A plain variable is a row of locals. One that inner functions share is a cell: a row of
+// globals if its function runs once, and otherwise a box on the heap.
+#include "frontend/lower/lowering.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace nzc::frontend {
+namespace {
+
+constexpr llvm::StringLiteral boxField = "value", nameError = "NameError";
+
+bool isPythonBuiltin(llvm::StringRef name) {
+  return llvm::is_contained(
+      std::array{"ascii", "breakpoint", "bytearray", "callable", "compile", "complex", "delattr", "dir", "eval", "exec",
+                 "getattr", "globals", "hasattr", "hash", "help", "id", "issubclass", "locals", "memoryview", "setattr",
+                 "slice", "vars", "__import__", "__file__"},
+      name);
+}
+
+} // namespace
+
+void Lowering::runFrame(Frame& inner, Code body) {
+  Scope& scope = *inner.home->scope;
+  inner.caller = active->frame;
+  inner.firstVariable = flow().bindings.size();
+  llvm::SaveAndRestore inFrame(active->frame, &inner);
+  llvm::SaveAndRestore inContext(active->context, inner.home);
+  inner.home->variables.resize(scope.locals.size());
+  flow().bindings.resize(inner.firstVariable + scope.locals.size());
+  for (VariableFacts& facts : inner.home->variables)
+    active->storage.push_back({&facts, {}, facts.needsFlag ? code().let(0) : ir::Variable()});
+  for (unsigned index = 0; index < scope.locals.size(); ++index)
+    if (isBoxed(scope, scope.locals[index])) {
+      Value box = newObject(siteHere(hookClass("_Box"), &scope.locals[index]));
+      setWords(active->storage[inner.firstVariable + index].words, box);
+      flow().bindings[inner.firstVariable + index] = {box.type};
+    }
+  body();
+  flow().bindings.resize(inner.firstVariable);
+  active->storage.resize(inner.firstVariable);
+}
+
+bool Lowering::isBoxed(const Scope& owner, llvm::StringRef name) const {
+  return owner.sort == Scope::Sort::Function && (owner.repeats || owner.isGenerator) && owner.cells.contains(name);
+}
+
+Lowering::Frame* Lowering::activeFrameOf(const Context* home) {
+  Frame* found = active->frame;
+  while (found && found->home != home)
+    found = found->caller;
+  return found;
+}
+
+Context* Lowering::contextOf(const Scope* scope) {
+  Context* context = frame().home;
+  while (context->scope != scope)
+    context = context->outer;
+  return context;
+}
+
+Cell& Lowering::cellOf(Context& owner, llvm::StringRef name) {
+  name = owner.scope->locals[owner.scope->localIndex.lookup(name)];
+  Cell& cell = owner.cells[name];
+  cell.owner = &owner;
+  cell.name = name;
+  return cell;
+}
+
+Value Lowering::boxOf(llvm::StringRef name, const Scope& owner) {
+  if (frame().captured.count(name))
+    return frame().captured[name];
+  Frame& holder = *activeFrameOf(contextOf(&owner));
+  size_t variable = holder.firstVariable + owner.localIndex.lookup(name);
+  return flow().isReachable ? getWords(flow().bindings[variable].type, active->storage[variable].words) : unknown();
+}
+
+Value Lowering::readName(llvm::StringRef name) {
+  Scope* owner = frame().home->scope->ownerOf(name);
+  if (owner && isBoxed(*owner, name))
+    return dispatch(boxOf(name, *owner), [&](const Value& box) { return loadField(box, boxField); });
+  if (frame().captured.count(name))
+    return frame().captured[name];
+  if (owner && owner->sort == Scope::Sort::Module && inLibrary())
+    return *libraryName(*frame().module, name);
+  if (owner == frame().home->scope)
+    return readLocal(name);
+  if (owner)
+    return readCell(cellOf(*contextOf(owner), name));
+  if (std::optional<Value> builtin = builtinName(name))
+    return *builtin;
+  return isPythonBuiltin(name) ? refuse(name) : error("`" + name + "` is not defined");
+}
+
+Value Lowering::readLocal(llvm::StringRef name) {
+  Scope& scope = *frame().home->scope;
+  size_t variable = frame().firstVariable + scope.localIndex.lookup(name);
+  Binding binding = flow().bindings[variable];
+  Storage& storage = active->storage[variable];
+  if (!flow().isReachable)
+    return unknown();
+  if (!binding.type && !scope.cellsWrittenInside.contains(name)) {
+    if (std::optional<Value> builtin = scope.sort == Scope::Sort::Module ? builtinName(name) : std::nullopt)
+      return *builtin;
+    return error("`" + name + "` is used before it is assigned");
+  }
+  if (scope.cells.contains(name))
+    return readCell(cellOf(*frame().home, name));
+  if (binding.type == types.conflict) {
+    learn(storage.facts->needsUnion);
+    return unknown();
+  }
+  if (binding.mayBeUnbound && !inLibrary()) {
+    learn(storage.facts->needsFlag);
+    code().trapIf(!storage.boundFlag, nameError);
+  }
+  return getWords(binding.type, storage.words);
+}
+
+/// A cell needs a flag if a read of it can happen while its owner is not sure to have assigned it.
+void Lowering::noteCellRead(Cell& cell) {
+  Frame* owner = activeFrameOf(cell.owner);
+  if (!owner) {
+    types.changed |= active->instance->cellsRead.insert(&cell).second;
+    return;
+  }
+  Binding binding = flow().bindings[owner->firstVariable + cell.owner->scope->localIndex.lookup(cell.name)];
+  if (flow().isReachable && !binding.isCertain() && !cell.boundFlag) {
+    cell.boundFlag = globals++;
+    types.changed = true;
+  }
+}
+
+Value Lowering::readCell(Cell& cell) {
+  noteCellRead(cell);
+  if (cell.boundFlag)
+    code().trapIf(!ir::Expr(ir::Op::Global, *cell.boundFlag), nameError);
+  Value value{cell.type ? cell.type : types.unknown};
+  while (cell.globals.size() < value.type->words)
+    cell.globals.push_back(globals++);
+  for (unsigned index = 0; index < value.type->words; ++index)
+    value.words.push_back(code().let({ir::Op::Global, cell.globals[index]}));
+  return value;
+}
+
+void Lowering::writeCell(Cell& cell, const Value& value) {
+  Value stored = coerce(value, types.widen(cell.type, value.type));
+  while (cell.globals.size() < stored.words.size())
+    cell.globals.push_back(globals++);
+  for (auto [global, word] : llvm::zip(cell.globals, stored.words))
+    code().setGlobal(global, word);
+  if (cell.boundFlag)
+    code().setGlobal(*cell.boundFlag, 1);
+}
+
+void Lowering::writeName(llvm::StringRef name, Value value) {
+  Scope* owner = frame().home->scope->ownerOf(name);
+  if (!owner)
+    return void(error("no enclosing function has a variable `" + name + "`"));
+  bool isCell = owner->cells.contains(name);
+  value = conform(!inLibrary() || isCell ? settle(value) : value, owner->annotations.lookup(name));
+  if (isBoxed(*owner, name)) {
+    if (Value box = boxOf(name, *owner); !box.isUnknown())
+      storeField(box, boxField, value);
+    return;
+  }
+  if (isCell)
+    writeCell(cellOf(*contextOf(owner), name), value);
+  if (owner != frame().home->scope)
+    return;
+  size_t variable = frame().firstVariable + owner->localIndex.lookup(name);
+  Storage& storage = active->storage[variable];
+  flow().bindings[variable] = {isCell ? types.none : value.type};
+  if (!isCell)
+    setWords(storage.words, value);
+  if (storage.facts->needsFlag)
+    code().set(storage.boundFlag, 1);
+}
+
+void Lowering::deleteName(llvm::StringRef name) {
+  Scope& scope = *frame().home->scope;
+  if (!scope.binds(name) || scope.cells.contains(name))
+    return void(error("nz cannot delete a variable that other functions use", "assign `None` to it"));
+  readName(name);
+  size_t variable = frame().firstVariable + scope.localIndex.lookup(name);
+  flow().bindings[variable] = {};
+  if (active->storage[variable].facts->needsFlag)
+    code().set(active->storage[variable].boundFlag, 0);
+}
+
+void Lowering::shareByReference(Scope& owner, llvm::StringRef name) { mustRestart |= owner.cells.insert(name).second; }
+
+void Lowering::forEachCopiedCapture(TypeRef type, llvm::function_ref<void(Scope&, llvm::StringRef)> visit) {
+  if (type->is(TypeKind::Function)) {
+    const Definition& definition = *type->as<const Definition*>();
+    for (llvm::StringRef name : definition.captures)
+      if (!definition.module->isLibrary)
+        visit(*definition.scope().ownerOf(name), name);
+  }
+  for (TypeRef part : type->parts)
+    forEachCopiedCapture(part, visit);
+}
+
+/// Makes a value fit to keep: generators get a frame, so that they run once, and closures see later assignments.
+Value Lowering::settle(const Value& value) {
+  if (value.type->holds(TypeKind::Function))
+    forEachCopiedCapture(value.type, [&](Scope& owner, llvm::StringRef name) { shareByReference(owner, name); });
+  if (!value.type->holds(TypeKind::Generator))
+    return value;
+  return dispatch(value, [&](const Value& alternative) {
+    if (alternative.is(TypeKind::Generator))
+      return startIterator(alternative);
+    std::vector<Value> parts = alternative.parts();
+    for (Value& part : parts)
+      part = settle(part);
+    return parts.empty() ? alternative : compound(alternative.type->kind, alternative.type->identity, parts);
+  });
+}
+
+} // namespace nzc::frontend

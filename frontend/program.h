@@ -1,0 +1,45 @@
+// The parsed files of a program: the user's, and those of the library that it has needed so far.
+#pragma once
+
+#include "frontend/frontend.h"
+#include "frontend/scope.h"
+
+#include <memory>
+
+namespace nzc::frontend {
+
+struct SourceModule {
+  std::string name, fileName;
+  bool isLibrary = false;
+  unsigned fileIndex = 0; ///< Among the user's files.
+  Node tree;
+  Scopes scopes;
+
+  Scope& scope() { return scopes.at(&tree); }
+};
+
+class Program {
+public:
+  Program(const Source& main, const Options& options, Diagnostics& diagnostics);
+
+  /// What `import name` means in the user's code, or null.
+  SourceModule* findModule(llvm::StringRef name);
+  SourceModule* findLibrary(llvm::StringRef name);
+
+  Options options;
+  Diagnostics& diagnostics;
+  SourceModule* main = nullptr;
+  /// The library modules whose names the program sees without an import, the nearest first.
+  std::vector<SourceModule*> preludes;
+  std::vector<std::string> userFiles;
+
+private:
+  SourceModule* load(llvm::StringRef name, const Source& source, bool isLibrary);
+
+  llvm::StringMap<std::unique_ptr<SourceModule>> userModules, libraryModules;
+};
+
+/// Why nz has no module or function of this name, and what to do instead.
+llvm::StringRef adviceFor(llvm::StringRef name);
+
+} // namespace nzc::frontend

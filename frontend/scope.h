@@ -1,0 +1,52 @@
+// Which names a module, class or function binds, and which it takes from outside.
+#pragma once
+
+#include "frontend/syntax/tree.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <map>
+
+namespace nzc::frontend {
+
+using Names = llvm::SetVector<llvm::StringRef>;
+
+struct Scope {
+  enum class Sort : uint8_t { Module, Class, Function };
+
+  Sort sort = Sort::Module;
+  Scope* parent = nullptr;
+  std::vector<llvm::StringRef> locals;
+  llvm::StringMap<unsigned> localIndex;
+  llvm::StringSet<> globals, nonlocals;
+  /// Names that this scope, or one inside it, reads or writes without binding them.
+  Names freeNames;
+  /// Locals that inner functions share by reference. Lambdas and comprehensions take a copy instead, until lowering
+  /// finds that one outlives its statement.
+  llvm::StringSet<> cells;
+  llvm::StringSet<> cellsWrittenInside;
+  llvm::StringMap<const Node*> annotations;
+  bool isGenerator = false;
+  /// Found by lowering: it may run more than once, so its cells need a box for each run.
+  bool repeats = false;
+
+  bool binds(llvm::StringRef name) const { return localIndex.count(name); }
+  void bind(llvm::StringRef name);
+  /// The scope whose variable `name` means here, or null for a built-in.
+  Scope* ownerOf(llvm::StringRef name);
+};
+
+/// The scopes of one file, by the `Suite`, `Def`, `Lambda` or `Class` that opens each.
+using Scopes = std::map<const Node*, Scope>;
+Scopes findScopes(const Node& file);
+
+inline const Node& parametersOf(const Node& function) { return function[function.is(Kind::Def) ? 2 : 0]; }
+inline const Node& bodyOf(const Node& definition) { return definition.children.back(); }
+/// The name that `import a.b as c` or `from m import a` binds.
+llvm::StringRef nameBoundBy(const Node& alias);
+/// The names that running `node` may assign in its own scope.
+Names namesAssignedIn(const Node& node);
+
+} // namespace nzc::frontend

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "frontend/diagnostics.h"
+#include "frontend/syntax/tree.h"
+
+namespace nzc::frontend {
+
+/// Parses a file from `Diagnostics::addSource` into a `Suite`. Statements with errors are reported and left out.
+Node parsePython(llvm::StringRef source, Diagnostics& diagnostics);
+
+/// Parses the part of a source that is between the braces of an f-string.
+Node parseEmbeddedExpression(llvm::StringRef source, Diagnostics& diagnostics);
+
+/// The value of adjacent string literals, each with its prefix and quotes.
+Node decodeStrings(llvm::ArrayRef<llvm::StringRef> literals, Diagnostics& diagnostics);
+
+/// Rewrites comprehensions as generator functions, and gives lambdas a body of statements.
+void desugar(Node& tree);
+
+} // namespace nzc::frontend

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+#include <vector>
+
+namespace nzc::frontend {
+
+enum class Kind : uint8_t {
+#define NODE(name) name,
+#include "frontend/syntax/node_kinds.def"
+};
+
+struct Node {
+  Kind kind = Kind::Absent;
+  llvm::StringRef text = {}; ///< Its part of the source.
+  std::vector<Node> children = {};
+  std::string value = {}; ///< Of a name, an operator or a literal.
+  unsigned height = 0;
+
+  bool is(Kind other) const { return kind == other; }
+  bool is(Kind other, llvm::StringRef spelling) const { return kind == other && value == spelling; }
+  explicit operator bool() const { return kind != Kind::Absent; }
+  const Node& operator[](size_t index) const { return children[index]; }
+  llvm::ArrayRef<Node> from(size_t first) const { return llvm::ArrayRef(children).drop_front(first); }
+  size_t size() const { return children.size(); }
+};
+
+template <class Visit> void forEachNode(const Node& node, Visit&& visit) {
+  visit(node);
+  for (const Node& child : node.children)
+    forEachNode(child, visit);
+}
+
+/// One node a line, indented.
+std::string print(const Node& tree);
+
+} // namespace nzc::frontend

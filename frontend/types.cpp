@@ -1,0 +1,203 @@
+#include "frontend/types.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace nzc::frontend {
+namespace {
+
+bool compare(TypeRef a, TypeRef b, bool bySite) {
+  if (a == b)
+    return true;
+  if (a->kind != b->kind)
+    return false;
+  if (a->is(TypeKind::Object))
+    return bySite ? &a->site() == &b->site() : a->site().objectClass == b->site().objectClass;
+  return a->identity == b->identity &&
+         std::ranges::equal(a->parts, b->parts, [=](TypeRef x, TypeRef y) { return compare(x, y, bySite); });
+}
+
+bool isNumber(TypeRef type) { return type->is(TypeKind::Int) || type->is(TypeKind::Sized); }
+
+std::string describeAll(llvm::ArrayRef<TypeRef> types, llvm::StringRef separator, unsigned depth) {
+  std::vector<std::string> names;
+  for (TypeRef type : types)
+    names.push_back(describe(type, depth));
+  return llvm::join(names, separator);
+}
+
+std::string describeObject(const Site& site, unsigned depth) {
+  auto data = site.fields.find("data");
+  const Site& holder = data != site.fields.end() && data->second->is(TypeKind::Object) ? data->second->site() : site;
+  auto item = holder.fields.find(itemField);
+  std::string name = site.objectClass->name == "_Tuple" ? "tuple" : site.objectClass->name;
+  return depth && item != holder.fields.end() ? name + '[' + describe(item->second, depth - 1) + ']' : name;
+}
+
+} // namespace
+
+bool Class::inherits(const Class* other) const {
+  return this == other || llvm::any_of(bases, [&](const Class* base) { return base->inherits(other); });
+}
+
+std::optional<IntFormat> IntFormat::named(llvm::StringRef name) {
+  for (IntFormat format : {IntFormat{4, false}, {8, false}, {8, true}, {16, false}, {16, true}, {32, false}, {32, true}})
+    if (format.name() == name)
+      return format;
+  return {};
+}
+
+Site& Type::site() const {
+  Site* site = as<Site*>();
+  while (site->mergedInto)
+    site = site->mergedInto;
+  return *site;
+}
+
+bool Type::holds(TypeKind other) const {
+  return is(other) || llvm::any_of(parts, [&](TypeRef part) { return part->holds(other); });
+}
+
+TypeRef Types::make(TypeKind kind, Type::Identity identity, std::vector<TypeRef> parts) {
+  Type& type = arena.emplace_back(Type{kind, std::move(identity), std::move(parts)});
+  bool isUnion = kind == TypeKind::Union;
+  for (TypeRef part : type.parts) {
+    type.words = isUnion ? std::max(type.words, part->words) : type.words + part->words;
+    type.depth = std::max(type.depth, part->depth + 1);
+  }
+  type.words += isUnion || type.isInteger() || kind == TypeKind::Object || kind == TypeKind::Iterator;
+  return &type;
+}
+
+TypeRef Types::newSite(const Class* objectClass) {
+  Site& site = sites.emplace_back(Site{objectClass});
+  return site.type = make(TypeKind::Object, &site);
+}
+
+bool Types::isTuple(TypeRef type) const {
+  return type->is(TypeKind::Tuple) || (type->is(TypeKind::Object) && type->site().objectClass == longTupleClass);
+}
+
+bool Types::canMerge(TypeRef a, TypeRef b) const {
+  if ((isNumber(a) && isNumber(b)) || (isTuple(a) && isTuple(b)))
+    return true;
+  if (a->kind != b->kind)
+    return false;
+  if (a->is(TypeKind::Object))
+    return a->site().objectClass == b->site().objectClass;
+  return a->identity == b->identity && a->parts.size() == b->parts.size() &&
+         (!a->is(TypeKind::Method) || canMerge(a->parts[0], b->parts[0]));
+}
+
+TypeRef Types::join(TypeRef a, TypeRef b) {
+  if (a->kind <= TypeKind::Conflict || b->kind <= TypeKind::Conflict)
+    return a->kind < b->kind ? b : a;
+  if (same(a, b))
+    return a;
+  std::vector<TypeRef> all = alternatives(a).vec();
+  for (TypeRef added : alternatives(b)) {
+    auto partner = llvm::find_if(all, [&](TypeRef known) { return canMerge(known, added); });
+    if (partner == all.end())
+      all.push_back(added);
+    else
+      *partner = merge(*partner, added);
+  }
+  return all.size() == 1 ? all[0] : make(TypeKind::Union, {}, std::move(all));
+}
+
+TypeRef Types::merge(TypeRef a, TypeRef b) {
+  if (same(a, b))
+    return a;
+  if (isNumber(a)) {
+    if (a->is(TypeKind::Sized) && b->is(TypeKind::Sized))
+      for (IntFormat format : {a->as<IntFormat>(), b->as<IntFormat>(), IntFormat{16, true}, IntFormat{32, true}})
+        if (format.holds(a->as<IntFormat>()) && format.holds(b->as<IntFormat>()))
+          return make(TypeKind::Sized, format);
+    return integer;
+  }
+  if (a->is(TypeKind::Object) && b->is(TypeKind::Object)) {
+    unify(a->site(), b->site());
+    return a;
+  }
+  if (a->kind != b->kind || a->parts.size() != b->parts.size())
+    return mergeTuples(a, b);
+  std::vector<TypeRef> parts;
+  for (auto [left, right] : llvm::zip(a->parts, b->parts))
+    parts.push_back(join(left, right));
+  return make(a->kind, a->identity, std::move(parts));
+}
+
+TypeRef Types::mergeTuples(TypeRef a, TypeRef b) {
+  TypeRef merged = a->is(TypeKind::Object) ? a : b;
+  if (!merged->is(TypeKind::Object)) {
+    TypeRef& known = longTuples[describe(a) + describe(b)];
+    if (!known) {
+      known = newSite(longTupleClass);
+      widenField(known, "data", newSite(arrayClass));
+    }
+    merged = known;
+  }
+  if (TypeRef data = field(merged, "data"); data->is(TypeKind::Object))
+    for (TypeRef element : llvm::concat<const TypeRef>(a->parts, b->parts))
+      widenField(data, itemField, element);
+  return merged;
+}
+
+void Types::unify(Site& kept, Site& other) {
+  changed = true;
+  other.mergedInto = &kept;
+  for (auto& [name, type] : other.fields)
+    widenField(kept.type, name, type);
+}
+
+TypeRef Types::widen(TypeRef& fact, TypeRef type) {
+  TypeRef before = fact ? fact : unknown, after = join(before, type);
+  changed |= !same(before, after);
+  return fact = after;
+}
+
+TypeRef Types::widenField(TypeRef object, llvm::StringRef name, TypeRef type) {
+  // A join can merge the object's own site and so change the field under us; it is then joined again.
+  for (;;) {
+    TypeRef before = field(object, name), after = join(before, type);
+    if (field(object, name) != before)
+      continue;
+    changed |= !same(before, after);
+    return object->site().fields[name.str()] = after;
+  }
+}
+
+TypeRef Types::field(TypeRef object, llvm::StringRef name) const {
+  auto found = object->site().fields.find(name);
+  return found == object->site().fields.end() ? unknown : found->second;
+}
+
+bool same(TypeRef a, TypeRef b) { return compare(a, b, true); }
+bool sameShape(TypeRef a, TypeRef b) { return compare(a, b, false); }
+
+llvm::ArrayRef<TypeRef> alternatives(const TypeRef& type) {
+  return type->is(TypeKind::Union) ? llvm::ArrayRef(type->parts) : llvm::ArrayRef(type);
+}
+
+std::string describe(TypeRef type, unsigned depth) {
+  switch (type->kind) {
+  case TypeKind::None: return "None";
+  case TypeKind::Bool: return "bool";
+  case TypeKind::Int: return "int";
+  case TypeKind::Sized: return type->as<IntFormat>().name();
+  case TypeKind::Tuple: return "tuple[" + describeAll(type->parts, ", ", depth) + "]";
+  case TypeKind::Record: return type->as<const Class*>()->name == "_Infinity" ? "infinity" : type->as<const Class*>()->name;
+  case TypeKind::Object: return describeObject(type->site(), depth);
+  case TypeKind::Union: return describeAll(type->parts, " | ", depth);
+  case TypeKind::Function:
+  case TypeKind::Method:
+  case TypeKind::Intrinsic: return "function";
+  case TypeKind::Generator:
+  case TypeKind::Iterator: return "iterator";
+  case TypeKind::Class: return "type";
+  case TypeKind::Module: return "module";
+  default: return "?";
+  }
+}
+
+} // namespace nzc::frontend

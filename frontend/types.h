@@ -1,0 +1,143 @@
+// The types of nz, and how inference combines them.
+//
+// Types form a lattice with `Unknown` at the bottom. A value is a fixed row of machine words: tuples, records and
+// closures are their parts side by side, an object is one address, and a union is a tag and its widest alternative.
+// Objects get their type from the place that allocates them, a `Site`; when objects of two sites can reach one
+// variable, the sites become one.
+#pragma once
+
+#include "frontend/syntax/tree.h"
+
+#include <llvm/ADT/StringSet.h>
+
+#include <deque>
+#include <map>
+#include <variant>
+
+namespace nzc::frontend {
+
+struct Context;
+struct Definition;
+struct Instance;
+struct SourceModule;
+struct Site;
+
+struct Class {
+  std::string name;
+  const Node* node = nullptr;
+  SourceModule* module = nullptr;
+  std::vector<const Class*> bases = {};
+  Context* members = nullptr; ///< Of a user's class, whose body runs; a library class is read from its tree.
+  /// A record is a value without identity whose fields are declared.
+  std::vector<llvm::StringRef> recordFields = {};
+  /// The fields that `__init__` has set before anything can read them. Any other has a word that says if it is set.
+  llvm::StringSet<> certainFields = {};
+
+  bool inherits(const Class* other) const;
+  bool mayLack(llvm::StringRef field) const { return (members || name == "_Box") && !certainFields.contains(field); }
+};
+
+struct IntFormat {
+  unsigned bits;
+  bool isSigned;
+
+  bool operator==(const IntFormat&) const = default;
+  bool holds(IntFormat other) const { return isSigned ? bits >= other.bits + !other.isSigned : !other.isSigned && bits >= other.bits; }
+  std::string name() const { return (isSigned ? "i" : "u") + std::to_string(bits); }
+  static std::optional<IntFormat> named(llvm::StringRef name);
+};
+
+enum class TypeKind : uint8_t {
+  Unknown,  ///< Nothing is known yet; once inference has settled, no such value ever exists.
+  Conflict, ///< Of a variable that has several types here, and that nothing has been seen to read.
+  None,
+  NotImplemented,
+  Bool,
+  Int,
+  Sized,
+  Tuple,
+  Record,
+  Object,
+  Union,
+  Function,  ///< Parts: what it captured, then its default values.
+  Method,    ///< Parts: a function and its receiver.
+  Generator, ///< A call that has not started. Parts: the function and its arguments. A loop over it inlines the body.
+  Iterator,  ///< A generator that was stored: the address of its frame.
+  Class,
+  Module,
+  Intrinsic,
+  Missing, ///< Something imported that nz lacks; only its use is an error.
+};
+
+struct Type;
+using TypeRef = const Type*;
+
+struct Type {
+  using Identity = std::variant<std::monostate, IntFormat, const Class*, Site*, const Definition*, Instance*,
+                                SourceModule*, std::string>;
+
+  TypeKind kind;
+  Identity identity = {};
+  std::vector<TypeRef> parts = {};
+  unsigned words = 0, depth = 0;
+
+  bool is(TypeKind other) const { return kind == other; }
+  bool isInteger() const { return is(TypeKind::Int) || is(TypeKind::Bool) || is(TypeKind::Sized); }
+  template <class Alternative> const Alternative& as() const { return std::get<Alternative>(identity); }
+  Site& site() const;
+  /// Whether this type or one of its parts is of that kind.
+  bool holds(TypeKind other) const;
+};
+
+struct Site {
+  const Class* objectClass;
+  std::map<std::string, TypeRef, std::less<>> fields = {};
+  Site* mergedInto = nullptr;
+  TypeRef type = nullptr;
+};
+
+/// The field in which an `_Array` keeps the type of its elements.
+inline constexpr llvm::StringLiteral itemField = "item";
+
+class Types {
+public:
+  TypeRef make(TypeKind kind, Type::Identity identity = {}, std::vector<TypeRef> parts = {});
+  TypeRef newSite(const Class* objectClass);
+
+  TypeRef join(TypeRef a, TypeRef b);
+  /// Joins `type` into something that is remembered from one pass to the next; null stands for `Unknown`.
+  TypeRef widen(TypeRef& fact, TypeRef type);
+  TypeRef widenField(TypeRef object, llvm::StringRef name, TypeRef type);
+  TypeRef field(TypeRef object, llvm::StringRef name) const;
+  /// Whether a join keeps the two in one alternative.
+  bool canMerge(TypeRef a, TypeRef b) const;
+
+  /// Something that is remembered has changed, so the code made so far is out of date.
+  bool changed = false;
+  /// Tuples of different lengths meet as a `_Tuple`, whose `data` is an `_Array`.
+  const Class *longTupleClass = nullptr, *arrayClass = nullptr;
+
+private:
+  TypeRef merge(TypeRef a, TypeRef b);
+  TypeRef mergeTuples(TypeRef a, TypeRef b);
+  void unify(Site& kept, Site& other);
+  bool isTuple(TypeRef type) const;
+
+  std::deque<Type> arena;
+  std::deque<Site> sites;
+  std::map<std::string, TypeRef> longTuples;
+
+public:
+  const TypeRef unknown = make(TypeKind::Unknown), conflict = make(TypeKind::Conflict), none = make(TypeKind::None),
+                notImplemented = make(TypeKind::NotImplemented), boolean = make(TypeKind::Bool),
+                integer = make(TypeKind::Int);
+};
+
+bool same(TypeRef a, TypeRef b);
+/// The same but for which sites their objects come from.
+bool sameShape(TypeRef a, TypeRef b);
+llvm::ArrayRef<TypeRef> alternatives(const TypeRef& type);
+/// As a user would write it, with containers spelled out `depth` levels deep.
+std::string describe(TypeRef type, unsigned depth = 3);
+
+} // namespace nzc::frontend

@@ -1,0 +1,67 @@
+#include "ir/call_graph.h"
+
+namespace nzc::ir {
+
+CallGraph::CallGraph(const Module& module) : nodes(module.functions.size()), roots{0} {
+  if (module.allocator)
+    roots.push_back(*module.allocator);
+  for (FunctionId root : llvm::reverse(roots))
+    if (!nodes[root].visitTime)
+      visit(module, root);
+}
+
+// Tarjan's strongly connected components.
+void CallGraph::visit(const Module& module, FunctionId function) {
+  Node& node = nodes[function];
+  node.visitTime = node.earliest = ++clock;
+  size_t firstMember = open.size();
+  open.push_back(function);
+  forEachStmt(module.functions[function].body, [&](const Stmt& stmt) {
+    if (stmt.op != Op::Call)
+      return;
+    ++nodes[stmt.immediate].callSites;
+    if (!llvm::is_contained(node.callees, stmt.immediate))
+      node.callees.push_back(stmt.immediate);
+  });
+  for (FunctionId callee : node.callees) {
+    if (!nodes[callee].visitTime)
+      visit(module, callee);
+    if (!nodes[callee].cycle)
+      node.earliest = std::min(node.earliest, nodes[callee].earliest);
+  }
+  if (node.earliest != node.visitTime)
+    return;
+  bool isRecursive = open.size() > firstMember + 1 || llvm::is_contained(node.callees, function);
+  for (; open.size() > firstMember; open.pop_back()) {
+    nodes[open.back()].cycle = node.visitTime;
+    nodes[open.back()].isRecursive = isRecursive;
+    order.push_back(open.back());
+  }
+}
+
+void forEachStmtWithRuns(const Body& body, double runs, llvm::function_ref<void(const Stmt&, double)> visit) {
+  constexpr double branchShare = 0.6;
+  for (const Stmt& stmt : body) {
+    visit(stmt, runs);
+    double inner = stmt.op == Op::Loop ? runs * roundsPerLoop : stmt.op == Op::If ? runs * branchShare : runs;
+    forEachStmtWithRuns(stmt.body, inner, visit);
+    forEachStmtWithRuns(stmt.otherwise, inner, visit);
+  }
+}
+
+std::vector<double> estimateCalls(const Module& module) {
+  CallGraph graph(module);
+  std::vector<double> calls(module.functions.size());
+  calls[0] = 1;
+  for (FunctionId id : llvm::reverse(graph.calleesFirst())) {
+    if (graph.isRecursive(id))
+      calls[id] *= roundsPerLoop * roundsPerLoop;
+    forEachStmtWithRuns(module.functions[id].body, calls[id], [&](const Stmt& stmt, double runs) {
+      if (stmt.op == Op::Call && stmt.immediate != id)
+        calls[stmt.immediate] += graph.inOneCycle(id, stmt.immediate) ? runs / roundsPerLoop / roundsPerLoop : runs;
+    });
+  }
+  return calls;
+}
+
+} // namespace nzc::ir

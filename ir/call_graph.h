@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ir/module.h"
+
+namespace nzc::ir {
+
+/// Who calls whom, among the functions that the entry and the allocator reach.
+class CallGraph {
+public:
+  explicit CallGraph(const Module& module);
+
+  /// Reachable functions, each after those it calls, as far as recursion allows.
+  llvm::ArrayRef<FunctionId> calleesFirst() const { return order; }
+  llvm::ArrayRef<FunctionId> callees(FunctionId function) const { return nodes[function].callees; }
+  unsigned callSites(FunctionId function) const { return nodes[function].callSites; }
+  bool isRecursive(FunctionId function) const { return nodes[function].isRecursive; }
+  bool hasRecursion() const { return llvm::any_of(nodes, std::mem_fn(&Node::isRecursive)); }
+  /// Whether a call from `caller` to `callee` can come back to `caller`.
+  bool inOneCycle(FunctionId caller, FunctionId callee) const { return nodes[caller].cycle == nodes[callee].cycle; }
+  /// Whether something that the graph does not show may call it.
+  bool isRoot(FunctionId function) const { return llvm::is_contained(roots, function); }
+
+private:
+  struct Node {
+    std::vector<FunctionId> callees;
+    unsigned callSites = 0, visitTime = 0, earliest = 0, cycle = 0;
+    bool isRecursive = false;
+  };
+
+  void visit(const Module& module, FunctionId function);
+
+  std::vector<Node> nodes;
+  std::vector<FunctionId> roots, order, open;
+  unsigned clock = 0;
+};
+
+/// A guess at how often code runs: every loop, and every recursion, counts as this many rounds.
+inline constexpr double roundsPerLoop = 8;
+/// Calls of each function for one run of the program.
+std::vector<double> estimateCalls(const Module& module);
+/// Visits each statement with the number of times that it runs for `runs` runs of `body`.
+void forEachStmtWithRuns(const Body& body, double runs, llvm::function_ref<void(const Stmt&, double)> visit);
+
+} // namespace nzc::ir

@@ -1,0 +1,217 @@
+// No step here may overflow unless the result does, so signs are removed with `~`, which the smallest integer survives.
+#include "ir/lowering/routines.h"
+
+namespace nzc::ir {
+namespace {
+
+const Variable first{0}, second{1};
+
+/// For what range analysis cannot see.
+Expr atLeast(int64_t low, Expr value) {
+  value.range = meet(value.range, {low, Range().high});
+  return value;
+}
+
+Expr doubled(Variable value, Safety safety) { return apply(Op::Add, value, value, safety); }
+
+/// Visits the bits of `words` from the highest, which is where a machine without shifts can see them: as the sign.
+void forEachBit(Builder& code, llvm::ArrayRef<Variable> words, Builder::Code visit) {
+  Variable left = code.let(code.module.wordBits);
+  code.loopWhile(left, [&] {
+    visit();
+    for (Variable word : words)
+      code.set(word, doubled(word, Safety::Wrapping));
+    code.set(left, left - 1);
+  });
+}
+
+void multiplyNaturals(Builder& code, Safety safety) {
+  Variable product = code.let(0), bit = code.let(1);
+  code.loop([&](Label done) {
+    code.when(second & bit, [&] {
+      code.set(product, apply(Op::Add, product, first, safety));
+      code.set(second, second - bit);
+    });
+    code.leaveIf(!second, done);
+    code.set(first, doubled(first, safety));
+    code.set(bit, bit + bit);
+  });
+  code.returnValues({product});
+}
+
+/// With x = ~x' for a negative x: x * y = -(x' * y) - y, and x * y = x' * y' + y' - x if both are negative.
+void multiplySigned(Builder& code, Safety safety) {
+  auto combine = [&](Op op, Expr a, Expr b) { return apply(op, std::move(a), std::move(b), safety); };
+  code.when(less(second, 0), [&] {
+    Variable negative = code.let(second);
+    code.set(second, first);
+    code.set(first, negative);
+  });
+  Variable isFirstNegative = code.let(less(first, 0)), isSecondNegative = code.let(less(second, 0));
+  code.when(isFirstNegative, [&] { code.set(first, ~first); });
+  code.when(isSecondNegative, [&] { code.set(second, ~second); });
+  Variable product = code.let(combine(Op::Mul, atLeast(0, first), atLeast(0, second)));
+  code.when(isSecondNegative, [&] {
+    code.returnValues({combine(Op::Add, combine(Op::Add, combine(Op::Add, product, first), second), 1)});
+  });
+  code.when(isFirstNegative, [&] { code.set(product, combine(Op::Sub, combine(Op::Sub, 0, product), second)); });
+  code.returnValues({product});
+}
+
+/// Takes off the largest doubling of the divisor that fits, again and again, so small quotients are quick.
+void divideNaturals(Builder& code) {
+  Variable quotient = code.let(0);
+  code.loopWhile(!less(first, second), [&] {
+    Variable multiple = code.let(second), count = code.let(1);
+    code.loopWhile(!less(first - multiple, multiple), [&] {
+      code.set(multiple, multiple + multiple);
+      code.set(count, count + count);
+    });
+    code.set(first, first - multiple);
+    code.set(quotient, quotient + count);
+  });
+  code.returnValues({quotient, first});
+}
+
+void divideSigned(Builder& code) {
+  code.trapIf(!second, error::zeroDivision);
+  Variable dividend = code.let(first), divisor = code.let(second), isMirrored = code.let(0);
+  Variable isNegated = code.let(less(second, 0));
+  code.when(less(second, 0), [&] {
+    code.when(equal(second, code.module.word().low), [&] {
+      code.when(less(0, first), [&] { code.returnValues({-1, first + second}); });
+      code.when(equal(first, second), [&] { code.returnValues({1, 0}); });
+      code.returnValues({0, first});
+    });
+    // a / b is -a / -b. One divisor is taken off first, so that -a fits.
+    code.set(divisor, 0 - second);
+    code.when(less(first, 0), [&] { code.set(dividend, second - first); }, [&] { code.set(dividend, 0 - first); });
+  });
+  code.when(less(dividend, 0), [&] {
+    code.set(dividend, ~dividend);
+    code.set(isMirrored, 1);
+  });
+  auto results = code.perform(Op::DivMod, 0, {atLeast(0, dividend), atLeast(1, divisor)});
+  Variable quotient = results[0], remainder = results[1];
+  code.when(isMirrored, [&] {
+    code.set(quotient, ~quotient);
+    code.set(remainder, divisor - remainder - 1);
+  });
+  code.when(isNegated, [&] {
+    code.set(remainder, 0 - remainder);
+    code.when(less(first, 0), [&] { code.set(quotient, apply(Op::Add, quotient, 1, Safety::Wrapping)); });
+  });
+  code.returnValues({quotient, remainder});
+}
+
+void shift(Builder& code, Op op, Safety safety) {
+  if (safety != Safety::Proven)
+    code.trapIf(less(second, 0), error::value);
+  int64_t longest = code.module.wordBits - (op == Op::Shr);
+  code.when(less(longest, second), [&] { code.set(second, longest); });
+  code.loopWhile(second, [&] {
+    code.set(first, op == Op::Shl ? doubled(first, safety) : first >> 1);
+    code.set(second, atLeast(1, second) - 1);
+  });
+  code.returnValues({first});
+}
+
+void combineBits(Builder& code, Op op) {
+  Variable result = code.let(0);
+  forEachBit(code, {first, second}, [&] {
+    Expr ones = less(first, 0) + less(second, 0);
+    Expr bit = op == Op::And ? less(1, ones) : op == Op::Or ? less(0, ones) : equal(ones, 1);
+    code.set(result, apply(Op::Add, doubled(result, Safety::Wrapping), bit, Safety::Wrapping));
+  });
+  code.returnValues({result});
+}
+
+void index(Builder& code, Safety safety) {
+  code.when(less(first, 0), [&] {
+    code.set(first, first + second);
+    if (safety == Safety::Checked)
+      code.trapIf(less(first, 0), error::index);
+  });
+  if (safety == Safety::Checked)
+    code.trapIf(!less(first, second), error::index);
+  code.returnValues({first});
+}
+
+/// Divides only by powers of ten that are close to the number, which is quick however division is done.
+void writeInteger(Builder& code) {
+  Range word = code.module.word();
+  Variable unit = code.let(1), smallerUnit = code.let(1), digits = code.let(1), extra = code.let(0);
+  code.when(less(first, 0), [&] {
+    code.perform(Op::WriteByte, 0, {'-'});
+    // The smallest integer is written as the largest, with one more in its last digit.
+    code.set(first, apply(Op::Sub, 0, first, Safety::Wrapping));
+    code.set(extra, less(first, 0));
+    code.set(first, apply(Op::Sub, first, extra, Safety::Wrapping));
+  });
+  code.loop([&](Label done) {
+    code.leaveIf(less(word.high / 10, unit), done);
+    code.leaveIf(less(first, unit * 10), done);
+    code.set(smallerUnit, unit);
+    code.set(unit, unit * 10);
+    code.set(digits, digits + 1);
+  });
+  code.loop([&](Label) {
+    auto parts = code.perform(Op::DivMod, 0, {atLeast(0, first), atLeast(1, unit)});
+    code.set(digits, digits - 1);
+    code.when(!digits, [&] {
+      code.perform(Op::WriteByte, 0, {parts[0] + extra + '0'});
+      code.returnValues({});
+    });
+    code.perform(Op::WriteByte, 0, {parts[0] + '0'});
+    code.set(first, parts[1]);
+    code.when(less(smallerUnit, unit), [&] { code.set(unit, smallerUnit); }, [&] { code.set(first, first * 10); });
+  });
+}
+
+/// The digits are summed as a negative number, which has room for one more.
+void readInteger(Builder& code) {
+  auto checked = [](Op op, Expr a, Expr b) { return apply(op, std::move(a), std::move(b), Safety::Checked); };
+  Variable value = code.let(0), found = code.let(0), sign = code.let(0);
+  code.loop([&](Label) {
+    Variable byte = code.perform(Op::ReadByte)[0];
+    code.block([&](Label next) {
+      code.when(less('/', byte), [&] {
+        code.trapIf(less('9', byte), error::value);
+        code.set(value, checked(Op::Add, checked(Op::Mul, value, 10), '0' - byte));
+        code.set(found, 1);
+        code.leave(next);
+      });
+      code.when(less(' ', byte), [&] {
+        code.trapIf(found + sign, error::value);
+        code.set(sign, byte);
+        code.leaveIf(equal(byte, '-') + equal(byte, '+'), next);
+        code.trap(error::value);
+      });
+      Variable ended = code.let(equal(byte, '\n') + !byte);
+      code.trapIf(!(ended + equal(byte, ' ') + equal(byte, '\r') + equal(byte, '\t')), error::value);
+      code.when(!found, [&] {
+        code.trapIf(sign, error::value);
+        code.leaveIf(!ended, next);
+      });
+      code.when(!equal(sign, '-'), [&] { code.set(value, checked(Op::Sub, 0, value)); });
+      code.returnValues({value, found, !!ended, !byte});
+    });
+  });
+}
+
+} // namespace
+
+void buildRoutine(Builder& code, RoutineKind kind) {
+  switch (kind.op) {
+  case Op::Mul: return kind.isNatural ? multiplyNaturals(code, kind.safety) : multiplySigned(code, kind.safety);
+  case Op::DivMod: return kind.isNatural ? divideNaturals(code) : divideSigned(code);
+  case Op::Shl:
+  case Op::Shr: return shift(code, kind.op, kind.safety);
+  case Op::Index: return index(code, kind.safety);
+  case Op::WriteInt: return writeInteger(code);
+  case Op::ReadInt: return readInteger(code);
+  default: return combineBits(code, kind.op);
+  }
+}
+
+} // namespace nzc::ir

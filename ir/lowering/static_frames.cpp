@@ -1,0 +1,257 @@
+#include "ir/lowering/static_frames.h"
+
+#include "ir/call_graph.h"
+#include "ir/liveness.h"
+
+#include <numeric>
+
+namespace nzc::ir {
+namespace {
+
+Expr address(unsigned global) { return {Op::Global, global, {0, Range().high}}; }
+
+/// Makes room for one more parameter after the others, and returns it.
+Variable addParameter(Function& function) {
+  Local added = function.parameters++, moved = function.locals++;
+  renameLocals(function.body, [&](Local local) { return local == added ? moved : local; });
+  return {added};
+}
+
+std::vector<unsigned> byWeight(llvm::ArrayRef<double> weights) {
+  std::vector<unsigned> order(weights.size());
+  std::iota(order.begin(), order.end(), 0);
+  llvm::stable_sort(order, [&](unsigned a, unsigned b) { return weights[a] > weights[b]; });
+  return order;
+}
+
+int64_t reserveWord(Module& module) { return module.data.size() + module.reservedWords++; }
+
+} // namespace
+
+MemoryStack::MemoryStack(Module& module, int64_t limit)
+    : top(module.globals++), end(module.globals++), grow(module.addFunction("grow_stack", 1, 0)),
+      isOnHeap(module.allocator), limit(std::min(limit, module.word().high / 2)) {
+  Builder code(module, module.functions[grow]);
+  if (!isOnHeap) {
+    code.trap(error::recursion);
+    return;
+  }
+  unsigned bottom = module.globals++;
+  Variable used = code.let(address(top) - address(bottom));
+  code.trapIf(less(this->limit, used), error::recursion);
+  Variable size = code.let(used + used + Variable{0} + 16);
+  Variable block = code.call(*module.allocator, {size})[0];
+  code.setGlobal(top, block + used);
+  code.setGlobal(end, block + size);
+  code.loopWhile(less(0, used), [&] {
+    code.set(used, used - 1);
+    code.store(block + used, load(address(bottom) + used, anyRegion), anyRegion);
+  });
+  code.setGlobal(bottom, block);
+  code.returnValues({});
+}
+
+void MemoryStack::start(Builder& code) const {
+  if (isOnHeap)
+    return;
+  code.setGlobal(top, {Op::HeapStart, 0});
+  code.setGlobal(end, {Op::HeapEnd, 0});
+  code.when(less(limit, address(end) - address(top)), [&] { code.setGlobal(end, address(top) + limit); });
+}
+
+void MemoryStack::push(Builder& code, llvm::ArrayRef<Expr> values) const {
+  int64_t count = values.size();
+  code.when(less(address(end), address(top) + count), [&] { code.call(grow, {count}); });
+  for (const Expr& value : values) {
+    code.store(address(top), value, anyRegion);
+    code.setGlobal(top, address(top) + 1);
+  }
+}
+
+void MemoryStack::pop(Builder& code, llvm::ArrayRef<Variable> variables) const {
+  for (Variable variable : llvm::reverse(variables)) {
+    code.setGlobal(top, address(top) - 1);
+    code.set(variable, load(address(top), anyRegion));
+  }
+}
+
+std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, bool needsStack) {
+  CallGraph graph(module);
+  // Until they are rewritten, calls keep the locals to save in their unused `otherwise`.
+  size_t largestFrame = 0;
+  for (FunctionId id : graph.calleesFirst()) {
+    if (!graph.isRecursive(id))
+      continue;
+    forEachStmtWithLiveness(module.functions[id], [&](Stmt& stmt, const LiveSet& live) {
+      if (stmt.op != Op::Call || !graph.inOneCycle(id, stmt.immediate))
+        return;
+      Stmt& saved = stmt.otherwise.emplace_back(Stmt{Op::Forget});
+      for (Local local : live.set_bits())
+        if (!llvm::is_contained(stmt.results, local))
+          saved.results.push_back(local);
+      largestFrame = std::max(largestFrame, saved.results.size());
+    });
+  }
+  std::optional<MemoryStack> stack;
+  if (largestFrame || needsStack) {
+    constexpr int64_t callsPerLevel = 2;
+    stack.emplace(module, module.recursionLimit ? callsPerLevel * module.recursionLimit * (largestFrame + 1) : Range().high);
+  }
+  for (FunctionId id : graph.calleesFirst())
+    rewriteStmts(module.functions[id].body, [&](Stmt& stmt, Body& out) {
+      Builder code(module, module.functions[id], out, stmt.place);
+      std::vector<Variable> saved;
+      if (stmt.op == Op::Call && !stmt.otherwise.empty())
+        for (Body marker = std::exchange(stmt.otherwise, {}); Local local : marker[0].results)
+          saved.push_back({local});
+      if (!saved.empty())
+        stack->push(code, std::vector<Expr>(saved.begin(), saved.end()));
+      out.push_back(std::move(stmt));
+      if (!saved.empty())
+        stack->pop(code, saved);
+    });
+  if (stack)
+    prepend(module, module.functions[0], [&](Builder& code) { stack->start(code); });
+  module.allocator.reset();
+  return stack;
+}
+
+std::vector<bool> numberRecursiveCalls(Module& module, llvm::function_ref<bool(FunctionId)> wanted) {
+  CallGraph graph(module);
+  std::vector<bool> isNumbered(module.functions.size());
+  std::vector<int64_t> calls(module.functions.size());
+  for (FunctionId id : graph.calleesFirst())
+    isNumbered[id] = graph.isRecursive(id) && wanted(id);
+  for (FunctionId id : graph.calleesFirst()) {
+    Function& function = module.functions[id];
+    Variable number = isNumbered[id] ? addParameter(function) : Variable();
+    function.results += isNumbered[id];
+    forEachStmt(function.body, [&](Stmt& stmt) {
+      if (stmt.op == Op::Return && isNumbered[id])
+        stmt.operands.push_back(number);
+      if (stmt.op == Op::Call && isNumbered[stmt.immediate]) {
+        stmt.operands.emplace_back(calls[stmt.immediate]++);
+        stmt.results.push_back(function.locals++);
+      }
+    });
+  }
+  return isNumbered;
+}
+
+void countRecursionDepth(Module& module) {
+  CallGraph graph(module);
+  for (FunctionId id : module.recursionLimit ? graph.calleesFirst() : llvm::None) {
+    Function& function = module.functions[id];
+    Variable depth = graph.isRecursive(id) ? addParameter(function) : Variable();
+    forEachStmt(function.body, [&](Stmt& stmt) {
+      if (stmt.op == Op::Call && graph.isRecursive(stmt.immediate))
+        stmt.operands.push_back(graph.inOneCycle(id, stmt.immediate) ? depth + 1 : Expr(0));
+    });
+    // A power of sixteen, or of two, is the cheapest to compare with.
+    int64_t limit = std::min<int64_t>(int64_t(1) << llvm::alignTo(llvm::Log2_64_Ceil(module.recursionLimit), 4), module.word().high);
+    if (graph.isRecursive(id))
+      prepend(module, function, [&](Builder& code) { code.trapIf(!less(depth, limit), error::recursion); });
+  }
+}
+
+void moveGlobalsToMemory(Module& module, unsigned kept) {
+  if (module.globals <= kept)
+    return;
+  std::vector<double> weights(module.globals), calls = estimateCalls(module);
+  for (FunctionId id = 0; id < calls.size(); ++id)
+    forEachStmtWithRuns(module.functions[id].body, calls[id], [&](const Stmt& stmt, double runs) {
+      if (stmt.op == Op::SetGlobal)
+        weights[stmt.immediate] += runs;
+      forEachOperandNode(stmt, [&](const Expr& node) {
+        if (node.op == Op::Global)
+          weights[node.immediate] += runs;
+      });
+    });
+  std::vector<unsigned> rank(module.globals);
+  for (auto ranked : llvm::enumerate(byWeight(weights)))
+    rank[ranked.value()] = ranked.index();
+  int64_t firstAddress = module.heapStart() - kept;
+  module.reservedWords += std::exchange(module.globals, kept) - kept;
+  for (Function& function : module.functions)
+    forEachStmt(function.body, [&](Stmt& stmt) {
+      forEachOperandNode(stmt, [&](Expr& node) {
+        if (node.op != Op::Global || (node.immediate = rank[node.immediate]) < kept)
+          return;
+        Range range = node.range;
+        node = load(firstAddress + node.immediate, anyRegion);
+        node.range = range;
+      });
+      if (stmt.op == Op::SetGlobal && (stmt.immediate = rank[stmt.immediate]) >= kept) {
+        stmt.operands.insert(stmt.operands.begin(), firstAddress + std::exchange(stmt.immediate, anyRegion));
+        stmt.op = Op::Store;
+      }
+    });
+}
+
+void addReservedWordsToRoots(Module& module) {
+  for (auto span : {module.variablesInData, std::pair(int64_t(module.data.size()), module.reservedWords)}) {
+    int64_t start = span.first, count = span.second;
+    auto isRootNode = [&](const Expr& node) { return count && (node.op == Op::Root || node.op == Op::RootCount); };
+    for (Function& function : module.functions)
+      hoistNodes(module, function, isRootNode, [&](Builder& code, Expr node) -> Expr {
+        if (node.op == Op::RootCount)
+          return node + count;
+        Expr index = code.share(std::move(node.operands[0]));
+        Variable word = code.fresh();
+        code.when(less(index, count), [&] { code.set(word, load(index + start, anyRegion)); },
+                  [&] { code.set(word, apply(Op::Root, index - count)); });
+        return word;
+      });
+  }
+}
+
+void moveLocalsToMemory(Module& module, Function& function, unsigned kept) {
+  if (function.locals <= kept)
+    return;
+  std::vector<double> weights(function.locals);
+  forEachStmtWithRuns(function.body, 1, [&](const Stmt& stmt, double runs) {
+    for (Local result : stmt.results)
+      weights[result] += runs;
+    forEachOperandNode(stmt, [&](const Expr& node) {
+      if (node.isLocal())
+        weights[node.immediate] += runs;
+    });
+  });
+  std::vector<double> spans(function.locals, 1);
+  forEachStmtWithLiveness(function, [&](Stmt&, const LiveSet& live) {
+    for (Local local : live.set_bits())
+      ++spans[local];
+  });
+  LiveSet moved(function.locals);
+  forEachStmtWithLiveness(function, [&](Stmt&, const LiveSet& live) {
+    for (LiveSet staying = LiveSet(live).reset(moved); staying.count() > kept; staying.reset(moved)) {
+      std::optional<Local> cheapest;
+      for (Local local : staying.set_bits())
+        if (!cheapest || weights[local] / spans[local] < weights[*cheapest] / spans[*cheapest])
+          cheapest = local;
+      moved.set(*cheapest);
+    }
+  });
+  std::vector<int64_t> addresses(function.locals);
+  for (Local local : moved.set_bits())
+    addresses[local] = reserveWord(module);
+  rewriteStmts(function.body, [&](Stmt& stmt, Body& out) {
+    forEachOperandNode(stmt, [&](Expr& node) {
+      if (Range range = node.range; node.isLocal() && moved[node.immediate])
+        (node = load(addresses[node.immediate], anyRegion)).range = range;
+    });
+    Builder code(module, function, out, stmt.place);
+    auto results = stmt.results;
+    out.push_back(std::move(stmt));
+    for (Local result : results)
+      if (moved[result])
+        code.store(addresses[result], Variable{result}, anyRegion);
+  });
+  prepend(module, function, [&](Builder& code) {
+    for (Local parameter = 0; parameter < function.parameters; ++parameter)
+      if (moved[parameter])
+        code.store(addresses[parameter], Variable{parameter}, anyRegion);
+  });
+}
+
+} // namespace nzc::ir

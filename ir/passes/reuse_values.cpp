@@ -1,0 +1,97 @@
+// Copy propagation and common subexpressions in one forward walk.
+//
+// Each place has the time of its last write. A fact "this local holds that expression" is good while no place in it
+// was written after the fact was made, and is dropped at the end of the body that made it.
+#include "ir/builder.h"
+#include "ir/passes/effects.h"
+#include "ir/passes/passes.h"
+
+namespace nzc::ir {
+namespace {
+
+class ValueReuse {
+public:
+  ValueReuse(const Effects& effects, Function& function)
+      : effects(effects), writeTimes(effects.places(function)), copies(function.locals) {
+    walk(function.body);
+  }
+
+private:
+  struct Fact {
+    Local holder = 0;
+    const Expr* value = nullptr;
+    unsigned time = 0;
+  };
+
+  bool holds(const Fact& fact) const {
+    if (!fact.value || writeTimes[effects.placeOfLocal(fact.holder)] != fact.time)
+      return false;
+    bool unchanged = true;
+    forEachNode(*fact.value, [&](const Expr& node) {
+      if (std::optional<size_t> place = effects.placeRead(node))
+        unchanged &= writeTimes[*place] < fact.time;
+    });
+    return unchanged;
+  }
+
+  void reuse(Expr& node) const {
+    constexpr size_t factsSearched = 64;
+    if (node.isLocal() && holds(copies[node.immediate])) {
+      const Expr& source = *copies[node.immediate].value;
+      node = source.isConstant() ? source : Expr(source.op, source.immediate, meet(node.range, source.range));
+    } else if (!node.operands.empty() && isWorthKeeping(node)) {
+      for (const Fact& fact : llvm::reverse(llvm::ArrayRef(kept).take_back(factsSearched)))
+        if (fact.value->sameAs(node) && holds(fact))
+          return void(node = Expr(Op::Local, fact.holder, node.range));
+    }
+  }
+
+  void noteWrites(const Stmt& stmt) {
+    ++clock;
+    effects.forEachPlaceWritten(stmt, [&](size_t place) { writeTimes[place] = clock; });
+  }
+
+  void walk(Body& body) {
+    size_t keptBefore = kept.size();
+    for (Stmt& stmt : body) {
+      forEachOperandNode(stmt, [&](Expr& node) { reuse(node); });
+      noteWrites(stmt);
+      if (stmt.op == Op::Loop)
+        forEachStmt(stmt.body, [&](const Stmt& inner) { noteWrites(inner); });
+      if (stmt.op == Op::SetLocal) {
+        Fact fact{stmt.results[0], stmt.operands.data(), clock};
+        if (info(fact.value->op).kind == OpKind::Leaf)
+          copies[fact.holder] = fact;
+        else if (isWorthKeeping(*fact.value))
+          kept.push_back(fact);
+      }
+      walk(stmt.body);
+      walk(stmt.otherwise);
+    }
+    kept.resize(keptBefore);
+    for (const Stmt& stmt : body)
+      if (stmt.op == Op::SetLocal)
+        copies[stmt.results[0]] = {};
+  }
+
+  const Effects& effects;
+  std::vector<unsigned> writeTimes;
+  std::vector<Fact> copies, kept;
+  unsigned clock = 0;
+};
+
+void giveSlowValuesLocals(Module& module, Function& function) {
+  hoistNodes(module, function, isWorthKeeping, [](Builder& builder, Expr node) { return builder.share(std::move(node)); });
+}
+
+} // namespace
+
+void reuseValues(Module& module) {
+  Effects effects(module);
+  for (Function& function : module.functions) {
+    giveSlowValuesLocals(module, function);
+    ValueReuse(effects, function);
+  }
+}
+
+} // namespace nzc::ir

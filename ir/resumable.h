@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ir/module.h"
+
+namespace nzc::ir {
+
+/// Turns a function with `Yield` into one that runs up to the next yield each time that it is called.
+///
+/// The new function takes the address of a frame, and returns whether it yielded, then the `yieldedWords` values.
+/// A new frame holds `startState` and then the arguments. Returns the frame's size in words.
+unsigned makeResumable(Module& module, Function& function, unsigned yieldedWords);
+inline constexpr int startState = 1;
+
+} // namespace nzc::ir

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/module.h"
+
+#include <llvm/Support/Error.h>
+
+namespace nzc::ir {
+
+/// Checks stack effects against the table of operations, and that every index and label names something.
+llvm::Error verify(const Module& module);
+
+} // namespace nzc::ir

@@ -1,0 +1,152 @@
+#include "runtime/bf/interpreter.h"
+
+#include "runtime/bf/engine.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/Twine.h>
+
+#include <sys/mman.h>
+
+namespace nzc::runtime::bf {
+namespace {
+
+/// A loop is compiled once it has cost this many interpreted commands for each of its own, about what compiling takes.
+constexpr uint64_t heatPerCommand = 30, leastHeat = 3000, heatPerHandover = 10;
+
+template <class Cell> class Interpreter {
+public:
+  Interpreter(const Program& program, const Options& options, const RunOptions& runOptions, Environment environment)
+      : program(program), options(options), runOptions(runOptions), environment(environment),
+        first(reinterpret_cast<Cell*>(environment.first)), last(reinterpret_cast<Cell*>(environment.last)), head(first) {}
+
+  template <bool isPlain> llvm::Expected<Outcome> run() {
+    const uint64_t maxSteps = runOptions.maxSteps.value_or(UINT64_MAX);
+    if constexpr (!isPlain)
+      tiers.resize(program.loops.size());
+    uint32_t declined = ~0U; // The loop that an engine has just handed back.
+    for (uint32_t next = 0;; ++clock) {
+      const Command& command = program.commands[next++];
+      uint64_t cost = 1;
+      switch (command.kind) {
+      case Kind::Add:
+        *head += command.amount;
+        cost = std::abs(command.amount);
+        break;
+      case Kind::Move:
+        if (!canReach(command.amount, command.amount))
+          return leftTape(command, head);
+        head += command.amount;
+        cost = std::abs(command.amount);
+        break;
+      case Kind::Read: *head = environment.read(*head); break;
+      case Kind::Write: environment.streams->write(uint8_t(*head)); break;
+      case Kind::End: return Outcome{runOptions.isOurs ? int(*head) : 0, isPlain ? std::optional(steps) : std::nullopt};
+      default: {
+        const Loop& loop = program.loops[command.amount];
+        if (*head && loop.isMultiplication && canReach(loop.lowest, loop.highest))
+          cost += multiply(loop) * loop.roundSteps;
+        next = 1 + (*head ? loop.open : loop.close);
+        if constexpr (!isPlain)
+          if (isHot(command, loop) && *head && std::exchange(declined, ~0U) != loop.open) {
+            environment.head = reinterpret_cast<uint8_t*>(head);
+            declined = next = compiled[tiers[command.amount].compiled - 1](environment);
+            head = reinterpret_cast<Cell*>(environment.head);
+            clock += heatPerHandover;
+            if (!canReach(0, 0))
+              return leftTapeScanning(next);
+          }
+      }
+      }
+      if constexpr (isPlain) {
+        if (runOptions.profile)
+          (*runOptions.profile)[command.position] += cost;
+        if ((steps += cost) > maxSteps)
+          return program.errorAt(command.position, "the program ran past --max-steps");
+      }
+    }
+  }
+
+private:
+  struct Tier {
+    uint64_t heat = 0, lastSeen = 0;
+    uint32_t compiled = 0; ///< Counts from 1.
+  };
+
+  bool canReach(int32_t lowest, int32_t highest) const { return first - head <= lowest && last - head >= highest; }
+
+  llvm::Error leftTape(const Command& move, const Cell* from) const {
+    if (move.amount < 0)
+      return program.errorAt(move.position + (from - first), "the head moved left of cell 0");
+    return program.errorAt(move.position + (last - from), "the head moved past --max-tape (" + llvm::Twine(options.maxTape) + " cells)");
+  }
+
+  /// Only a scan leaves the tape unchecked, and its move is the last one before the handover.
+  llvm::Error leftTapeScanning(uint32_t next) const {
+    while (program.commands[--next].kind != Kind::Move) {
+    }
+    return leftTape(program.commands[next], head - program.commands[next].amount);
+  }
+
+  /// Gives the number of rounds.
+  uint64_t multiply(const Loop& loop) {
+    Cell counter = *head, step = 0, *at = head;
+    auto body = llvm::ArrayRef(program.commands).slice(loop.open + 1, loop.close - loop.open - 1);
+    for (const Command& command : body)
+      command.kind == Kind::Move ? void(at += command.amount) : void(step += at == head ? command.amount : 0);
+    Cell rounds = step == 1 ? -counter : counter;
+    for (const Command& command : body)
+      command.kind == Kind::Move ? void(at += command.amount) : void(*at += uint32_t(rounds) * uint32_t(command.amount));
+    clock += body.size();
+    return rounds;
+  }
+
+  bool isHot(const Command& bracket, const Loop& loop) {
+    Tier& tier = tiers[bracket.amount];
+    if (tier.compiled)
+      return true;
+    tier.heat += bracket.kind == Kind::Close ? clock - tier.lastSeen : 0;
+    tier.lastSeen = clock;
+    if ((!options.isEager && tier.heat < leastHeat + heatPerCommand * (loop.close - loop.open)) || loop.height > tallestOptimized)
+      return false;
+    std::unique_ptr<OptimizedLoop> optimized = optimize(program, loop, 8 * sizeof(Cell));
+    CompiledLoop native = options.engine == Engine::Native ? compileNatively(optimized, sizeof(Cell)) : nullptr;
+    compiled.push_back(native ? std::move(native) : walkPortably(std::move(optimized), sizeof(Cell)));
+    tier.compiled = compiled.size();
+    return true;
+  }
+
+  const Program& program;
+  const Options& options;
+  const RunOptions& runOptions;
+  Environment environment;
+  Cell *first, *last, *head;
+  std::vector<Tier> tiers;
+  std::vector<CompiledLoop> compiled;
+  uint64_t steps = 0, clock = 0;
+};
+
+template <class Cell> llvm::Expected<Outcome> runWith(const Program& program, const Options& options, const RunOptions& runOptions, Environment environment) {
+  Interpreter<Cell> interpreter(program, options, runOptions, environment);
+  bool isPlain = options.engine == Engine::Plain || runOptions.countsSteps || runOptions.maxSteps || runOptions.profile;
+  return isPlain ? interpreter.template run<true>() : interpreter.template run<false>();
+}
+
+} // namespace
+
+llvm::Expected<Outcome> run(const Program& program, Streams& streams, const Options& options, const RunOptions& runOptions) {
+  // The whole tape is reserved, and the system supplies its pages as they are touched.
+  size_t cellBytes = options.cellBits / 8, margin = (program.text.size() + 1) * cellBytes, size = options.maxTape * cellBytes + 2 * margin;
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED)
+    return llvm::createStringError(std::errc::not_enough_memory, "cannot reserve the tape; lower --max-tape");
+  auto release = llvm::make_scope_exit([&] { munmap(memory, size); });
+  if (runOptions.profile)
+    runOptions.profile->assign(program.text.size(), 0);
+  uint8_t* first = static_cast<uint8_t*>(memory) + margin;
+  Environment environment{first, first, first + (options.maxTape - 1) * cellBytes, &streams, options.endOfInput};
+  return cellBytes == 1   ? runWith<uint8_t>(program, options, runOptions, environment)
+         : cellBytes == 2 ? runWith<uint16_t>(program, options, runOptions, environment)
+                          : runWith<uint32_t>(program, options, runOptions, environment);
+}
+
+} // namespace nzc::runtime::bf

@@ -1,0 +1,41 @@
+// The optimised form of a loop, which the JIT compiles and the portable engine walks.
+#pragma once
+
+#include "runtime/bf/algebra.h"
+#include "runtime/bf/program.h"
+
+namespace nzc::runtime::bf {
+
+/// Offsets count from a pointer that moves only at the end of a round.
+struct Node {
+  enum class Sort : uint8_t {
+    /// Unless the cells from `lowest` to `highest` are on the tape, hands over to the plain interpreter at `command`
+    /// with the head at `offset`.
+    Check,
+    Assign, ///< Sets all of `cells` at once.
+    Read,
+    Write,
+    Loop, ///< While the cell at `offset` is not 0: `body`, then move by `stride`.
+  };
+
+  Sort sort;
+  int32_t offset = 0;
+  std::optional<int32_t> lowest = {}, highest = {};
+  uint32_t command = 0;
+  std::vector<std::pair<int32_t, Formula>> cells = {};
+  std::vector<Node> body = {};
+  int32_t stride = 0;
+  bool isEntered = false, runsOnce = false;
+};
+
+struct OptimizedLoop {
+  Algebra algebra;
+  std::vector<Node> nodes = {}; ///< They end in a `Check` that always hands over.
+};
+
+/// Loops nested deeper are not optimised as a whole.
+inline constexpr unsigned tallestOptimized = 400;
+
+std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits);
+
+} // namespace nzc::runtime::bf

@@ -1,0 +1,201 @@
+// Runs stack code. All functions are linked into one array, and each frame's locals lie on the evaluation stack.
+#include "runtime/ir/interpreter.h"
+
+#include "ir/stack_code.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace nzc::runtime {
+namespace {
+
+using ir::Op;
+
+constexpr int64_t mostWords = 1 << 26;
+constexpr size_t deepestUnchecked = 1 << 22;
+
+struct Step {
+  Op op;
+  ir::Safety safety;
+  int64_t immediate;
+};
+
+class Interpreter {
+public:
+  Interpreter(const ir::Module& module, Streams& streams)
+      : module(module), streams(streams), memory(module.data), globals(module.globals) {
+    for (const ir::Function& function : module.functions)
+      link(function);
+  }
+
+  llvm::Expected<IrOutcome> run(uint64_t maxSteps);
+
+private:
+  struct Routine {
+    size_t entry, parameters, results, locals, frameSize;
+  };
+
+  struct Frame {
+    const Step* returnTo;
+    size_t base;
+  };
+
+  void link(const ir::Function& function) {
+    std::vector<ir::Instruction> own = ir::toStackCode(function);
+    size_t entry = code.size();
+    routines.push_back({entry, function.parameters, function.results, function.locals, function.locals + own.size()});
+    std::map<int64_t, int64_t> labels;
+    for (const ir::Instruction& instruction : own) {
+      if (instruction.op == Op::Label) {
+        labels[instruction.immediate] = int64_t(code.size());
+        continue;
+      }
+      code.push_back({instruction.op, instruction.safety, instruction.op == Op::Return ? function.results : instruction.immediate});
+      places.push_back(instruction.place);
+    }
+    for (Step& step : llvm::drop_begin(code, entry))
+      if (ir::info(step.op).kind == ir::OpKind::Linear)
+        step.immediate = labels[step.immediate];
+  }
+
+  IrOutcome trap(llvm::StringRef message, const Step* at, uint64_t steps) {
+    streams.write(module.errorLine(message));
+    ir::Place place = places[at - code.data()];
+    for (const Frame& frame : llvm::reverse(frames))
+      place = place.line ? place : places[frame.returnTo - 1 - code.data()];
+    return {{1, steps}, message.str(), place};
+  }
+
+  int readByte() {
+    int byte = streams.read();
+    return byte == Streams::endOfInput || byte == 255 ? 0 : byte;
+  }
+
+  /// Leaves the value and its three flags in `results`, or gives the error.
+  const llvm::StringLiteral* readInteger(int64_t* results) {
+    auto isBlank = [](int byte) { return byte == ' ' || byte == '\t' || byte == '\r'; };
+    int byte = readByte();
+    while (isBlank(byte))
+      byte = readByte();
+    int sign = byte == '-' ? -1 : byte == '+';
+    if (sign)
+      byte = readByte();
+    ir::Wide value = 0;
+    bool found = false;
+    for (; llvm::isDigit(char(byte)); byte = readByte(), found = true)
+      if ((value = value * 10 + byte - '0') > ir::Wide(module.word().high) + (sign < 0))
+        return &ir::error::overflow;
+    bool lineEnded = byte == '\n' || !byte;
+    std::ranges::copy(std::array<int64_t, 4>{int64_t(sign < 0 ? -value : value), found, lineEnded, !byte}, results);
+    return (sign && !found) || !(lineEnded || isBlank(byte)) ? &ir::error::value : nullptr;
+  }
+
+  int64_t heapEnd() const { return std::min(mostWords, module.word().high); }
+
+  /// Only an unchecked index gets outside the memory.
+  int64_t& word(int64_t address) {
+    if (uint64_t(address) < memory.size())
+      return memory[address];
+    if (address < 0 || address >= heapEnd())
+      return nowhere = 0;
+    memory.resize(std::min(heapEnd(), 2 * address + 1));
+    return memory[address];
+  }
+
+  const ir::Module& module;
+  Streams& streams;
+  std::vector<Step> code;
+  std::vector<ir::Place> places;
+  std::vector<Routine> routines;
+  std::vector<Frame> frames;
+  std::vector<int64_t> memory, globals, stack;
+  int64_t nowhere = 0;
+};
+
+llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
+  // Targets count depth in their own ways, so the limit has some slack.
+  const size_t deepest = module.recursionLimit ? 4 * size_t(module.recursionLimit) : deepestUnchecked;
+  const unsigned bits = module.wordBits;
+  stack.resize(routines[0].frameSize);
+  int64_t *locals = stack.data(), *top = locals + routines[0].locals;
+  uint64_t steps = 0;
+  const llvm::StringLiteral* error = nullptr;
+  const Step* next = code.data();
+  auto compute = [&](Op op, ir::Safety safety) __attribute__((always_inline)) {
+    ir::Evaluation result = ir::evaluate(op, safety, bits, top[-2], top[-1]);
+    (--top)[-1] = result.value;
+    error = result.error;
+  };
+  for (; !error && steps < maxSteps; ++steps) {
+    const Step& step = *next++;
+    switch (step.op) {
+    case Op::Const: *top++ = step.immediate; break;
+    case Op::Local: *top++ = locals[step.immediate]; break;
+    case Op::Global: *top++ = globals[step.immediate]; break;
+    case Op::SetLocal: locals[step.immediate] = *--top; break;
+    case Op::SetGlobal: globals[step.immediate] = *--top; break;
+    case Op::Load: top[-1] = word(top[-1]); break;
+    case Op::Store: top -= 2; word(top[0]) = top[1]; break;
+    case Op::HeapStart: *top++ = module.heapStart(); break;
+    case Op::HeapEnd: *top++ = heapEnd(); break;
+    case Op::RootCount: *top = int64_t(globals.size()) + (top - stack.data()); ++top; break;
+    case Op::Root: top[-1] = size_t(top[-1]) < globals.size() ? globals[top[-1]] : stack[top[-1] - globals.size()]; break;
+    case Op::Not: top[-1] = !top[-1]; break;
+    // The commonest are spelled out so that each gets its own specialised code.
+    case Op::Add: compute(Op::Add, step.safety); break;
+    case Op::Sub: compute(Op::Sub, step.safety); break;
+    case Op::Eq: compute(Op::Eq, step.safety); break;
+    case Op::Lt: compute(Op::Lt, step.safety); break;
+    default: compute(step.op, step.safety); break;
+    case Op::DivMod: {
+      int64_t quotient = ir::evaluate(Op::Div, ir::Safety::Wrapping, bits, top[-2], top[-1]).value;
+      compute(Op::Mod, ir::Safety::Wrapping);
+      *top = std::exchange(top[-1], quotient);
+      ++top;
+      break;
+    }
+    case Op::Jump: next = &code[step.immediate]; break;
+    case Op::JumpIf: next = *--top ? &code[step.immediate] : next; break;
+    case Op::JumpUnless: next = *--top ? next : &code[step.immediate]; break;
+    case Op::Call: {
+      const Routine& callee = routines[step.immediate];
+      size_t base = top - stack.data() - callee.parameters;
+      frames.push_back({next, size_t(locals - stack.data())});
+      if (base + callee.frameSize > stack.size())
+        stack.resize(2 * (base + callee.frameSize));
+      locals = &stack[base];
+      top = std::fill_n(locals + callee.parameters, callee.locals - callee.parameters, 0);
+      if (frames.size() > deepest)
+        return trap(ir::error::recursion, &step, steps);
+      next = &code[callee.entry];
+      break;
+    }
+    case Op::Return:
+      if (frames.empty())
+        return IrOutcome{{0, steps}, {}, {}};
+      top = std::copy(top - step.immediate, top, locals);
+      next = frames.back().returnTo;
+      locals = &stack[frames.back().base];
+      frames.pop_back();
+      break;
+    case Op::ReadByte: *top++ = readByte(); break;
+    case Op::ReadInt: error = readInteger(top); top += 4; break;
+    case Op::WriteByte: streams.write(uint8_t(*--top)); break;
+    case Op::WriteInt: streams.write(llvm::itostr(*--top)); break;
+    case Op::WriteText: streams.write(module.texts[step.immediate]); break;
+    case Op::Trap: return trap(module.texts[step.immediate], &step, steps);
+    case Op::Exit: return IrOutcome{{int(step.immediate), steps}, {}, {}};
+    case Op::Device: return llvm::createStringError(std::errc::not_supported, "the IR interpreter has no devices; run with --target");
+    }
+  }
+  if (error)
+    return trap(*error, next - 1, steps);
+  return llvm::createStringError(std::errc::timed_out, "the program ran past --max-steps");
+}
+
+} // namespace
+
+llvm::Expected<IrOutcome> interpret(const ir::Module& module, Streams& streams, const RunOptions& options) {
+  return Interpreter(module, streams).run(options.maxSteps.value_or(UINT64_MAX));
+}
+
+} // namespace nzc::runtime

@@ -1,0 +1,65 @@
+// What every interpreter takes and gives.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace nzc::runtime {
+
+/// A program's input and output, buffered. Output is flushed before input is awaited.
+class Streams {
+public:
+  using Source = std::function<std::string()>; ///< Gives more input, or nothing at its end.
+  using Sink = std::function<void(llvm::StringRef)>;
+  static constexpr int endOfInput = -1;
+
+  Streams(Source source, Sink sink, bool flushesLines = false)
+      : source(std::move(source)), sink(std::move(sink)), flushesLines(flushesLines) {}
+  /// Reads `input`, and appends to `output`.
+  Streams(std::string input, std::string& output);
+  ~Streams() { flush(); }
+
+  int peek();
+  int read() { return next < input.size() || peek() != endOfInput ? uint8_t(input[next++]) : endOfInput; }
+  void write(uint8_t byte) {
+    output += char(byte);
+    if (output.size() >= bufferSize || (flushesLines && byte == '\n'))
+      flush();
+  }
+  void write(llvm::StringRef text);
+  void flush();
+
+private:
+  static constexpr size_t bufferSize = 1 << 16;
+
+  Source source;
+  Sink sink;
+  bool flushesLines = false;
+  std::string input, output;
+  size_t next = 0;
+};
+
+/// Options that belong to one target, by name, as the command line gave them.
+using Settings = llvm::StringMap<std::string>;
+
+struct RunOptions {
+  Settings settings = {};
+  bool countsSteps = false;
+  std::optional<uint64_t> maxSteps = {};
+  /// The program was made by nzc, and so has an exit status even on a machine without one.
+  bool isOurs = false;
+  /// If present, receives the steps spent at each address.
+  std::vector<uint64_t>* profile = nullptr;
+};
+
+struct Outcome {
+  int status = 0;
+  std::optional<uint64_t> steps = {};
+};
+
+} // namespace nzc::runtime

@@ -1,0 +1,145 @@
+#include "tools/driver/driver.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/thread.h>
+
+namespace nzc::driver {
+namespace {
+
+llvm::Expected<ir::Module> lower(const Job& job, bool mayCollectGarbage = true) {
+  frontend::Options options = job.language;
+  options.mayCollectGarbage &= mayCollectGarbage;
+  if (job.backend)
+    options.deviceModules = job.backend->description().deviceModules;
+  return frontend::compile(job.source, options);
+}
+
+llvm::Error tooLarge(const Job& job, const backends::Artifact& artifact) {
+  constexpr size_t sharesShown = 8;
+  const backends::Description& target = job.backend->description();
+  std::string message = llvm::formatv("{0}: error: the program takes {1} {2}, and {3} holds {4}\nnote: the largest parts are",
+                                      job.source.name, artifact.size, target.unit,
+                                      job.emit.maxSize ? "--max-size" : "--target=" + target.name.str(), sizeLimit(job));
+  std::vector shares = artifact.shares();
+  for (const auto& [owner, size] : llvm::ArrayRef(shares).take_front(sharesShown))
+    message += llvm::formatv("\n{0,10}  {1}", size, owner);
+  return failure(message);
+}
+
+std::string describeTrap(const Job& job, const ir::Module& module, const runtime::IrOutcome& outcome) {
+  if (outcome.trap.empty())
+    return "";
+  std::string file = outcome.place.file < module.files.size() ? module.files[outcome.place.file] : job.source.name;
+  std::string message = file + (outcome.place.line ? ":" + std::to_string(outcome.place.line) : "") + ": error: " + outcome.trap;
+  if (outcome.trap == ir::error::overflow && job.language.intBits < 64)
+    message += llvm::formatv("\nnote: integers have {0} bits; try --int-bits=64", job.language.intBits);
+  return message;
+}
+
+} // namespace
+
+size_t sizeLimit(const Job& job) { return job.emit.maxSize ? job.emit.maxSize : job.backend->description().defaultMaxSize; }
+
+llvm::Expected<ir::Module> buildModule(const Job& job) {
+  llvm::Expected<ir::Module> module = lower(job);
+  if (!module)
+    return module;
+  return backends::optimized(std::move(*module), ir::Goal::Speed);
+}
+
+llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
+  backends::EmitOptions options = job.emit;
+  options.maxSize = sizeLimit(job);
+  for (bool mayCollectGarbage = true;; mayCollectGarbage = false) {
+    llvm::Expected<ir::Module> module = lower(job, mayCollectGarbage);
+    if (!module)
+      return module.takeError();
+    llvm::Expected<backends::Artifact> artifact = job.backend->emit(*module, options);
+    // The collector is the last thing to go.
+    if (!artifact || artifact->size <= options.maxSize || !ir::contains(*module, ir::Op::Root))
+      return artifact;
+  }
+}
+
+llvm::Expected<backends::Artifact> buildArtifact(const Job& job) {
+  llvm::Expected<backends::Artifact> artifact = buildSmallest(job);
+  if (artifact && artifact->size > sizeLimit(job))
+    return tooLarge(job, *artifact);
+  return artifact;
+}
+
+llvm::Expected<Result> run(const Job& job, runtime::Streams::Source input, runtime::Streams::Sink output,
+                           runtime::RunOptions options, bool flushesLines) {
+  std::string consumed;
+  runtime::Streams streams([&] {
+    std::string more = input();
+    consumed += job.backend ? more : "";
+    return more;
+  }, std::move(output), flushesLines);
+  Result result;
+  if (job.backend) {
+    llvm::Expected<backends::Artifact> artifact = buildArtifact(job);
+    if (!artifact)
+      return artifact.takeError();
+    options.isOurs = true;
+    llvm::Expected<runtime::Outcome> outcome = job.backend->run(job.source.name, artifact->bytes, streams, options);
+    if (!outcome)
+      return outcome.takeError();
+    result = {*outcome, std::move(*artifact)};
+    if (outcome->status != 1)
+      return result;
+  }
+  // A target prints only the name of its error, so the line comes from running the IR on the same input.
+  llvm::Expected<ir::Module> module = buildModule(job);
+  if (!module)
+    return module.takeError();
+  std::string ignored;
+  runtime::Streams replay(consumed, ignored);
+  llvm::Expected<runtime::IrOutcome> outcome = runtime::interpret(*module, job.backend ? replay : streams, job.backend ? runtime::RunOptions{.maxSteps = 1 << 30} : options);
+  if (!outcome && job.backend)
+    return llvm::consumeError(outcome.takeError()), result;
+  if (!outcome)
+    return outcome.takeError();
+  if (!job.backend)
+    result.outcome = *outcome;
+  result.failure = describeTrap(job, *module, *outcome);
+  return result;
+}
+
+llvm::Expected<std::string> readFile(llvm::StringRef path) {
+  auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer)
+    return failure(path + ": error: cannot read it: " + buffer.getError().message());
+  return (*buffer)->getBuffer().str();
+}
+
+llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes) {
+  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
+    out << bytes;
+    return llvm::Error::success();
+  });
+  return error ? failure(path + ": error: cannot write it: " + llvm::errorToErrorCode(std::move(error)).message()) : llvm::Error::success();
+}
+
+llvm::Expected<Job> jobForFile(llvm::StringRef path) {
+  llvm::Expected<std::string> text = readFile(path);
+  if (!text)
+    return text.takeError();
+  Job job{{path.str(), std::move(*text)}};
+  job.language.readBeside = [folder = llvm::sys::path::parent_path(path).str()](llvm::StringRef name) -> std::optional<frontend::Source> {
+    llvm::SmallString<128> beside(folder);
+    llvm::sys::path::append(beside, name);
+    llvm::Optional<std::string> contents = llvm::expectedToOptional(readFile(beside));
+    return contents ? std::optional(frontend::Source{beside.str().str(), std::move(*contents)}) : std::nullopt;
+  };
+  return job;
+}
+
+void onLargeStack(llvm::function_ref<void()> work) {
+  constexpr unsigned stackBytes = 1U << 30;
+  llvm::thread(llvm::Optional(stackBytes), work).join();
+}
+
+} // namespace nzc::driver

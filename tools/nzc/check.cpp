@@ -1,0 +1,60 @@
+// `nzc check`: one input, every way to run the program, and the first place where two of them part.
+#include "tools/nzc/commands.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace nzc::cli {
+namespace {
+
+struct Transcript {
+  std::string output;
+  int status = 0;
+};
+
+llvm::Expected<Transcript> record(const driver::Job& job, std::string input, const CommandLine& line) {
+  Transcript transcript;
+  llvm::Expected<driver::Result> result =
+      driver::run(job, [&] { return std::exchange(input, {}); }, [&](llvm::StringRef text) { transcript.output += text; },
+                  {.settings = line.options, .maxSteps = line.count("max-steps")});
+  if (!result)
+    return result.takeError();
+  transcript.status = result->outcome.status;
+  return transcript;
+}
+
+std::string describeDifference(const Transcript& expected, const Transcript& actual, llvm::StringRef target) {
+  if (expected.output == actual.output)
+    return llvm::formatv("exits with {0}, the IR with {1}", actual.status, expected.status);
+  llvm::StringRef common(expected.output.data(), std::ranges::mismatch(expected.output, actual.output).in1 - expected.output.begin());
+  size_t lineStart = common.rfind('\n') + 1;
+  auto lineOf = [&](llvm::StringRef output) { return lineStart < output.size() ? output.substr(lineStart).split('\n').first : "(no more output)"; };
+  return llvm::formatv("differs at line {0}, column {1}\n  {2,-10} {3}\n  {4,-10} {5}", common.count('\n') + 1,
+                       common.size() - lineStart + 1, "ir", lineOf(expected.output), target, lineOf(actual.output));
+}
+
+} // namespace
+
+llvm::Expected<int> check(const CommandLine& line) {
+  llvm::Expected<driver::Job> job = jobFor(line);
+  if (!job)
+    return job.takeError();
+  std::string input;
+  for (std::string more; !(more = readStandardInput()).empty();)
+    input += more;
+  const backends::Backend* only = std::exchange(job->backend, nullptr);
+  llvm::Expected<Transcript> expected = record(*job, input, line);
+  if (!expected)
+    return expected.takeError();
+  llvm::outs() << "ir: " << expected->output.size() << " bytes of output, exit status " << expected->status << '\n';
+  bool allAgree = true;
+  for (const backends::Backend* backend : only ? llvm::ArrayRef(only) : backends::allBackends()) {
+    llvm::StringRef name = (job->backend = backend)->description().name;
+    llvm::Expected<Transcript> actual = record(*job, input, line);
+    bool agrees = actual && actual->output == expected->output && actual->status == expected->status;
+    llvm::outs() << name << ": " << (agrees ? "the same" : actual ? describeDifference(*expected, *actual, name) : toString(actual.takeError())) << '\n';
+    allAgree &= agrees;
+  }
+  return allAgree ? Done : ProgramFailed;
+}
+
+} // namespace nzc::cli

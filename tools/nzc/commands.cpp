@@ -1,0 +1,107 @@
+#include "tools/nzc/commands.h"
+
+#include "ir/text.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace nzc::cli {
+namespace {
+
+void printSizes(const backends::Artifact& artifact) {
+  llvm::errs() << "size: " << artifact.size << '\n';
+  for (const auto& [owner, size] : artifact.shares())
+    llvm::errs() << "size of " << owner << ": " << size << '\n';
+}
+
+llvm::Expected<std::string> emitStage(const driver::Job& job, llvm::StringRef stage) {
+  if (stage == "ast")
+    return frontend::printSyntaxTree(job.source);
+  if (stage == "ir") {
+    llvm::Expected<ir::Module> module = driver::buildModule(job);
+    return module ? llvm::Expected<std::string>(ir::print(*module)) : module.takeError();
+  }
+  llvm::Expected<backends::Artifact> artifact = driver::buildSmallest(job);
+  if (!artifact)
+    return artifact.takeError();
+  return stage == "isa" ? artifact->instructionSet : artifact->assembly;
+}
+
+void writeStandardOutput(llvm::StringRef text) { (llvm::outs() << text).flush(); }
+
+} // namespace
+
+char UsageError::ID;
+
+llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
+  llvm::Expected<driver::Job> job = driver::jobForFile(line.file);
+  if (!job)
+    return job;
+  job->backend = backends::findBackend(line.options.lookup("target"));
+  job->language.intBits = line.count("int-bits").value_or(line.has("contest") ? 64 : 32);
+  job->language.checked = !line.has("unchecked");
+  job->emit = {.maxSize = line.count("max-size").value_or(0), .isForContest = line.has("contest"), .settings = line.options};
+  return job;
+}
+
+/// Whatever has come so far, so that a program can talk with a person.
+std::string readStandardInput() {
+  std::string chunk(1 << 16, 0);
+  llvm::Optional<size_t> count = llvm::expectedToOptional(llvm::sys::fs::readNativeFile(llvm::sys::fs::getStdinHandle(), {chunk.data(), chunk.size()}));
+  chunk.resize(count.getValueOr(0));
+  return chunk;
+}
+
+llvm::Expected<int> compile(const CommandLine& line) {
+  std::string stage = line.options.lookup("emit"), output = line.options.lookup("output");
+  llvm::Expected<driver::Job> job = jobFor(line);
+  if (!job)
+    return job.takeError();
+  if (!job->backend && stage != "ast" && stage != "ir")
+    return llvm::make_error<UsageError>("say what to compile for with --target; `nzc targets` lists them");
+  if (output.empty()) {
+    llvm::SmallString<128> path(line.file);
+    llvm::sys::path::replace_extension(path, stage.empty() ? job->backend->description().extensions[0] : "");
+    output = stage.empty() ? path.str() : "-";
+  }
+  if (llvm::sys::fs::equivalent(output, line.file))
+    return llvm::make_error<UsageError>("the output would replace " + line.file);
+  std::string bytes;
+  if (!stage.empty()) {
+    if (llvm::Error error = emitStage(*job, stage).moveInto(bytes))
+      return error;
+  } else if (llvm::Expected<backends::Artifact> artifact = driver::buildArtifact(*job)) {
+    if (line.has("stats"))
+      printSizes(*artifact);
+    bytes = std::move(artifact->bytes);
+  } else {
+    return artifact.takeError();
+  }
+  if (llvm::Error error = driver::writeFile(output, bytes))
+    return error;
+  return Done;
+}
+
+llvm::Expected<int> run(const CommandLine& line) {
+  llvm::Expected<driver::Job> job = jobFor(line);
+  if (!job)
+    return job.takeError();
+  runtime::RunOptions options{line.options, line.has("stats"), line.count("max-steps")};
+  driver::Result result;
+  if (const backends::Backend* machine = backends::backendForFile(line.file)) {
+    runtime::Streams streams(readStandardInput, writeStandardOutput, llvm::outs().is_displayed());
+    if (llvm::Error error = machine->run(line.file, job->source.text, streams, options).moveInto(result.outcome))
+      return error;
+  } else if (llvm::Error error = driver::run(*job, readStandardInput, writeStandardOutput, options, llvm::outs().is_displayed()).moveInto(result)) {
+    return error;
+  }
+  if (!result.failure.empty())
+    llvm::errs() << result.failure << '\n';
+  if (line.has("stats") && result.artifact)
+    printSizes(*result.artifact);
+  if (line.has("stats") && result.outcome.steps)
+    llvm::errs() << "steps: " << *result.outcome.steps << '\n';
+  return result.outcome.status;
+}
+
+} // namespace nzc::cli

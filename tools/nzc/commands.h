@@ -1,0 +1,25 @@
+#pragma once
+
+#include "tools/driver/driver.h"
+#include "tools/nzc/command_line.h"
+
+namespace nzc::cli {
+
+enum ExitStatus : uint8_t { Done = 0, ProgramFailed = 1, WrongUsage = 2 };
+
+/// A command line that parses, but whose parts do not go together.
+class UsageError : public llvm::ErrorInfo<UsageError, llvm::StringError> {
+public:
+  explicit UsageError(const llvm::Twine& message) : ErrorInfo(message, llvm::inconvertibleErrorCode()) {}
+  static char ID; // NOLINT(readability-identifier-naming): LLVM looks for this name.
+};
+
+llvm::Expected<driver::Job> jobFor(const CommandLine& line);
+std::string readStandardInput();
+
+/// Each gives the exit status.
+llvm::Expected<int> compile(const CommandLine& line);
+llvm::Expected<int> run(const CommandLine& line);
+llvm::Expected<int> check(const CommandLine& line);
+
+} // namespace nzc::cli
