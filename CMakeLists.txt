@@ -23,3 +23,6 @@ add_subdirectory(frontend)
 add_subdirectory(runtime)
 add_subdirectory(backends)
 add_subdirectory(tools)
+
+enable_testing()
+add_subdirectory(tests)

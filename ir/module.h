@@ -96,6 +96,8 @@ struct Module {
   std::optional<FunctionId> allocator;
 
   Range word() const { return Range::word(wordBits); }
+  /// No target has more memory, which proves most arithmetic on addresses.
+  Range addresses() const { return {0, int64_t(1) << std::min(wordBits - 2, 26U)}; }
   int64_t heapStart() const { return int64_t(data.size()) + reservedWords; }
   /// What the program prints when it traps.
   std::string errorLine(llvm::StringRef message) const { return (mayLeaveLineOpen ? "\n" : "") + message.str() + '\n'; }

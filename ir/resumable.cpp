@@ -90,7 +90,7 @@ private:
       stmt.operands[0] = taken;
       stmt.otherwise = code.capture([&] { rewrite(stmt.otherwise); });
     }
-    code.emit(std::move(stmt));
+    code.when(less(skipping, yields + 1), [&] { code.emit(std::move(stmt)); });
   }
 
   void rewriteYield(Stmt& stmt) {

@@ -84,7 +84,7 @@ void Words::addUp(Word target, Sum total, Safety safety) {
     total.terms.erase(kept);
   }
   // Without a bias, a carry can simply raise the next plane's `go`.
-  bool isSimple = !carries.bias && total.terms.empty(), marksCarry = !carries.bias && !isSimple;
+  bool isSimple = !carries.bias && total.terms.size() + inPlace.has_value() <= 1 && !hasFactor, marksCarry = !carries.bias && !isSimple;
   auto writeDigit = [&] {
     if (inPlace)
       loadTerm(*inPlace, false, {});
@@ -100,13 +100,18 @@ void Words::addUp(Word target, Sum total, Safety safety) {
   if (hasFactor)
     drain(result(), at(factor, 1));
   if (total.resultBound)
-    drain(result(), at(sum, 1));
+    drain(result(), {at(sum, 1), {at(go, 1), marksCarry}});
   up();
   add(at(sum), total.constant + carries.bias);
   if (isSimple) {
+    for (const Term& term : total.terms)
+      loop(at(term.word.lane), [&] {
+        loadTerm(term, false, {});
+        writeDigit();
+      });
     loop(at(sum), writeDigit);
   } else {
-    add(at(go), 1 + (marksCarry && (total.constant || total.resultBound)));
+    add(at(go), 1 + (marksCarry && total.constant));
     loop(at(go), [&] {
       if (marksCarry) {
         add(at(go), -1);
@@ -131,7 +136,8 @@ void Words::addUp(Word target, Sum total, Safety safety) {
   if (hasFactor)
     clear(at(factor));
   add(at(sum), target.isSigned - carries.bias);
-  needsTrim |= total.resultBound > 0;
+  if (total.isCheckedLoosely)
+    return returnOrOverflow();
   if (!inPlace || !needsTrim)
     return finishWord(target, needsTrim, safety);
 

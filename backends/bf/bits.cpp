@@ -13,11 +13,11 @@ void Words::shiftLeft(Word word, bool mayBecomeNegative, unsigned count, Safety 
   int planes = int(count / digitBits);
   if (planes >= 2 * longestShift) {
     add(note(0), planes / longestShift);
-    when(note(0), [&] { appendZero(word.lane, longestShift); });
+    when(note(0), [&] { appendZero(word, longestShift); });
     planes %= longestShift;
   }
   if (planes)
-    appendZero(word.lane, planes);
+    appendZero(word, planes);
   if (count % digitBits)
     return addUp({word.lane, mayBecomeNegative}, {{{word, 1 << count % digitBits}}}, safety);
   if (safety != Safety::Proven)
@@ -41,7 +41,7 @@ void Words::shiftRight(Word word, unsigned count) {
         drain(at(flag, plane), at(word.lane, plane + 1));
       });
     }
-    lower(word.lane, planes);
+    lower(word, planes);
   };
   count = std::min(count, wordBits);
   int planes = int(count / digitBits);

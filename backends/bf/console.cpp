@@ -7,15 +7,57 @@ namespace {
 
 using Safety = ir::Safety;
 
-void negate(Words& bf, Word number, bool resultIsSigned) {
-  bf.addUp({number.lane, resultIsSigned}, {{{number, -1}}}, Safety::Proven);
+// Both of these leave the decimal digits, each plus one, with the lowest in plane 1.
+
+void divideIntoDigits(Words& bf, Lane number, Lane digits) {
+  bf.add(bf.note(0), 1);
+  bf.when(bf.note(0), [&] {
+    bf.divideByConstant({number, false, true}, 10, true);
+    bf.drain(bf.result(), bf.at(bf.sum, 1));
+    bf.up();
+    bf.loop(bf.at(digits), [&] {
+      bf.drain(bf.at(bf.sum), bf.at(bf.sum, 1));
+      bf.up();
+    });
+    bf.drain(bf.at(bf.sum), bf.at(digits));
+    bf.add(bf.at(digits), 1);
+    bf.returnAlong(digits);
+    bf.ifNonZero(bf.at(number, 1), [&] { bf.add(bf.note(0), 1); }, 1);
+  });
+}
+
+/// Doubles the decimal number once for each bit, so that only carries of 0 or 1 cross from plane to plane.
+void doubleIntoDigits(Words& bf, Lane number, Lane digits) {
+  Cell digit = bf.at(digits), carry = bf.at(bf.go);
+  bf.add(bf.at(digits, 1), 1);
+  bf.loop(bf.at(number, 1), [&] {
+    bf.popTop(number);
+    bf.drain(bf.result(), bf.at(bf.go, 1));
+    bf.up();
+    bf.loop(digit, [&] {
+      bf.add(digit, -1);
+      bf.countDown(digit, 5,
+                   [&](int count) {
+                     bf.add(bf.at(bf.sum), count < 5 ? 1 : -4);
+                     bf.add(bf.at(bf.go, 1), count == 5);
+                   },
+                   [&] { bf.drain(digit, bf.at(bf.sum)); });
+      bf.drain(bf.at(bf.sum), Share(digit, 2));
+      bf.drain(carry, digit);
+      bf.add(digit, 1);
+      bf.up();
+    });
+    bf.drain(carry, Share(digit, 2));
+    bf.down();
+    bf.returnAlong(digits);
+  });
 }
 
 enum Sort : uint8_t { Digit, Blank, LineEnd, InputEnd, Plus, Minus, Other, sorts };
 
-/// Reads a byte, and leaves its sort in `result()` and a digit's value in `digit`. Each nested test subtracts up to the
+/// Reads a byte, and leaves its sort in `result()` and a digit's value in `spare`. Each nested test subtracts up to the
 /// next byte that matters, so no byte of a number ever wraps below 0, which would be slow to clear.
-void readAndSort(Words& bf, Cell digit) {
+void readAndSort(Words& bf) {
   struct Step {
     int byte;
     Sort sort;
@@ -40,7 +82,7 @@ void readAndSort(Words& bf, Cell digit) {
     });
   };
   from(from, 1);
-  bf.drain(value, digit);
+  bf.drain(value, byte);
 }
 
 } // namespace
@@ -50,35 +92,29 @@ void writeInteger(Words& bf, Word number, Lane digits) {
     bf.testNegative(number.lane);
     bf.when(bf.result(), [&] {
       bf.writeText("-");
-      negate(bf, number, false);
+      bf.negate(number, false);
     });
   }
-  bf.add(bf.note(0), 1);
-  bf.when(bf.note(0), [&] {
-    bf.raise(digits, 1);
-    bf.divideByConstant({number.lane, false, true}, 10, true);
-    bf.add(bf.at(digits, 1), 1);
-    bf.drain(bf.result(), bf.at(digits, 1));
-    bf.ifNonZero(bf.at(number.lane, 1), [&] { bf.add(bf.note(0), 1); }, 1);
-  });
-  bf.up();
+  bf.usesIdioms() ? divideIntoDigits(bf, number.lane, digits) : doubleIntoDigits(bf, number.lane, digits);
+  bf.goPastEnd(digits);
+  bf.down();
   bf.loop(bf.at(digits), [&] {
     bf.add(bf.at(digits), '0' - 1);
     bf.write(bf.at(digits));
     bf.clear(bf.at(digits));
-    bf.up();
+    bf.down();
   });
-  bf.returnAlong(bf.rail);
 }
 
 void readByte(Words& bf, Lane target) {
-  Cell byte = bf.at(bf.spare);
-  bf.read(byte);
-  bf.add(byte, 1);
-  bf.when(byte, [&] { bf.drain(byte, bf.result()); });
-  bf.declareZero(byte);
-  bf.add(byte, 16);
-  bf.divideSumBySpare(Share(bf.result()), Share(bf.note(0)));
+  bf.read(bf.result());
+  bf.add(bf.result(), 1);
+  bf.when(bf.result(), [&] {
+    bf.clear(bf.at(bf.spare));
+    bf.add(bf.at(bf.spare), 16);
+    bf.divideSumBySpare(Share(bf.note(1)), Share(bf.note(0)));
+  });
+  bf.drain(bf.note(1), bf.result());
   bf.fromResult(target, 15);
   bf.drain(bf.note(0), bf.result());
   bf.pushNibble(target);
@@ -86,7 +122,7 @@ void readByte(Words& bf, Lane target) {
 }
 
 void readInteger(Words& bf, Lane target, ReadFlags flags, Code reject) {
-  // `sign` is 0 before a sign, then 1 or 2 for plus or minus. `wrong` also holds the digit while that is added.
+  // `sign` is 0 before a sign, then 1 or 2 for plus or minus.
   Cell sign = bf.note(0), wrong = bf.note(1), goesOn = bf.note(2);
   Word number{target, false, true};
   auto whenSet = [&](Cell cell, Code body) { bf.ifNonZero(cell, body); };
@@ -95,11 +131,9 @@ void readInteger(Words& bf, Lane target, ReadFlags flags, Code reject) {
       bf.clear(flags.found);
       bf.add(flags.found, 1);
       bf.add(goesOn, 1);
-      bf.drain(wrong, bf.result());
-      bf.addUp(number, {{{number, 10}}, 0, 9}, Safety::Proven);
-      // Stops a number that is far too long; one bit too many is allowed, for the smallest integer.
-      bf.goPastEnd(target);
-      return bf.returnOrOverflow();
+      bf.drain(bf.at(bf.spare), bf.result());
+      // The smallest integer has one bit too many until it gets its sign.
+      return bf.addUp(number, {{{number, 10}}, 0, 9, true}, Safety::Proven);
     }
     if (sort == Blank) {
       bf.add(goesOn, 1);
@@ -119,21 +153,22 @@ void readInteger(Words& bf, Lane target, ReadFlags flags, Code reject) {
   Cell again = bf.at(bf.go);
   bf.add(again, 1);
   bf.when(again, [&] {
-    readAndSort(bf, wrong);
+    readAndSort(bf);
     bf.switchOnResult(sorts, sortByte);
     bf.drain(goesOn, again);
   });
   bf.when(sign, [&] {
     bf.add(wrong, 1);
     bf.copyCell(flags.found, Share(wrong, -1));
-    bf.when(sign, [&] { negate(bf, number, true); });
+    bf.drain(sign, goesOn);
   });
   bf.drain(wrong, bf.result());
   bf.loop(bf.result(), [&] {
     bf.clear(bf.result());
     reject();
   });
-  bf.normalise({target, true}, Safety::Checked);
+  bf.drain(goesOn, bf.result());
+  bf.when(bf.result(), bf.at(bf.flag), [&] { bf.addUp({target, true}, {{{number, -1}}}, Safety::Checked); }, [&] { bf.checkLength(target); });
 }
 
 } // namespace nzc::bf

@@ -17,12 +17,12 @@ bool isConstantIn(const Expr& expr, ir::Range range) { return expr.isConstant() 
 } // namespace
 
 ir::Capabilities capabilitiesOf(const TapeLayout& layout, ir::Goal goal) {
-  int64_t coefficient = Words(layout).largestCoefficient(), divisor = Words(layout).largestDivisor();
+  int64_t coefficient = Words::largestCoefficient, divisor = Words(layout).largestDivisor();
   bool sharesBits = goal == ir::Goal::Size;
   return [=](Op op, Safety, llvm::ArrayRef<Expr> operands) {
     using enum ir::Support;
     switch (op) {
-    case Op::Mul: return isConstantIn(operands[1], {-coefficient, coefficient}) ? Inline : areNatural(operands) ? Shared : Missing;
+    case Op::Mul: return isConstantIn(operands[1], {-coefficient, coefficient}) ? Inline : Shared;
     case Op::Div:
     case Op::Mod: return isConstantIn(operands[1], {2, divisor}) ? Inline : Missing;
     case Op::DivMod: return isNaturalDivision(operands) ? Shared : Missing;
@@ -105,7 +105,6 @@ Word Expressions::evaluate(const Expr& expr, std::optional<Lane> wanted) {
     return evaluateSum(expr, wanted);
   switch (expr.op) {
   case Op::Const: return constant(expr.immediate, wanted);
-  case Op::HeapStart: return constant(places.heapStart, wanted);
   case Op::HeapEnd: return constant(places.heapEnd, wanted);
   case Op::RootCount: return constant(places.slots + places.globals, wanted);
   case Op::Root: return evaluateRoot(expr.operands[0]);
@@ -151,7 +150,7 @@ std::optional<int> Expressions::evaluateInCell(const Expr& expr) {
 }
 
 std::optional<int64_t> Expressions::smallMultiplier(const Expr& expr) const {
-  int64_t largest = bf.largestCoefficient();
+  int64_t largest = Words::largestCoefficient;
   if (expr.op == Op::Mul && isConstantIn(expr.operands[1], {-largest, largest}))
     return expr.operands[1].immediate;
   // Whole planes are quicker to shift.
@@ -185,13 +184,11 @@ void Expressions::gatherAddends(const Expr& expr, int64_t coefficient, const Exp
 Word Expressions::evaluateSum(const Expr& expr, std::optional<Lane> wanted) {
   std::vector<Addend> addends;
   gatherAddends(expr, 1, expr, addends);
+  ir::Range smallConstants = bf.smallConstants(llvm::any_of(addends, [](Addend addend) { return std::abs(addend.coefficient) > 1; }));
   Sum sum;
   std::vector<Word> words;
   for (auto [addend, coefficient] : addends) {
-    int64_t largest = bf.largestConstant();
-    if (isConstantIn(*addend, {-largest, largest}) && std::abs(sum.constant + addend->immediate * coefficient) <= largest &&
-        (!bf.usesIdioms() || llvm::all_of(addends, [](Addend other) { return std::abs(other.coefficient) == 1; }) ||
-         std::abs(addend->immediate * coefficient) < bf.radix())) {
+    if (isConstantIn(*addend, {-255, 255}) && smallConstants.contains(sum.constant + addend->immediate * coefficient)) {
       sum.constant += int(addend->immediate * coefficient);
       continue;
     }
@@ -210,13 +207,10 @@ Word Expressions::evaluateSum(const Expr& expr, std::optional<Lane> wanted) {
 }
 
 Word Expressions::evaluateProduct(const Expr& expr, std::optional<Lane> wanted) {
-  Word a = evaluate(expr.operands[0]), b = evaluate(expr.operands[1]);
-  if (!b.isOwned && a.isOwned)
-    std::swap(a, b);
-  b = own(b);
+  Word a = own(evaluate(expr.operands[0])), b = own(evaluate(expr.operands[1]));
   bool isWantedFree = wanted && *wanted != a.lane && *wanted != b.lane;
   Word product{isWantedFree ? *wanted : temporary(), isSigned(expr), true};
-  bf.multiply(product, a, b.lane, expr.safety);
+  bf.multiply(product.lane, a, b, expr.safety);
   used(a);
   used(b);
   return product;
@@ -242,7 +236,8 @@ Word Expressions::evaluateRoot(const Expr& index) {
 }
 
 bool Expressions::testComparison(const Expr& expr) {
-  const Expr &left = expr.operands[0], &right = expr.operands[1];
+  const Expr& left = expr.operands[0];
+  const Expr right = expr.operands[1].op == Op::HeapEnd ? Expr(places.heapEnd) : expr.operands[1];
   auto testOne = [&](const Expr& operand, auto run) {
     Word word = evaluate(operand);
     run(word);

@@ -12,7 +12,7 @@ ir::Capabilities capabilitiesOf(const TapeLayout& layout, ir::Goal goal);
 struct Places {
   unsigned temporaries = 0, slots = 0, globals = 0;
   unsigned firstFlag = 0; ///< In the header.
-  int64_t heapStart = 0, heapEnd = 0;
+  int64_t heapEnd = 0;
 };
 
 class Expressions {

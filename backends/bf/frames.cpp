@@ -4,17 +4,17 @@
 namespace nzc::bf {
 namespace {
 
-int strideInPlanes(const Words& bf) { return bf.headerPlanes() + (bf.usesIdioms() ? 3 : 6); }
+int strideInPlanes(const Words& bf) { return bf.headerPlanes() + (bf.usesIdioms() ? 3 : 5); }
 
 } // namespace
 
-void enterFrame(Words& bf, llvm::ArrayRef<Lane> travelling, llvm::ArrayRef<Lane> staying) {
+void enterFrame(Words& bf, llvm::ArrayRef<Word> travelling, llvm::ArrayRef<Lane> staying) {
   int planes = strideInPlanes(bf), lowest = -bf.headerPlanes();
   Cell again = bf.at(bf.go), isPassing = bf.at(bf.flag);
   bf.add(again, 1);
   bf.when(again, [&] {
-    for (Lane lane : travelling)
-      bf.raise(lane, planes);
+    for (Word word : travelling)
+      bf.raise(word, planes);
     bf.goPastEnd(bf.rail);
     for (int plane = 0; plane < planes; ++plane)
       bf.add(bf.at(bf.rail, plane), 1);
@@ -33,7 +33,7 @@ void enterFrame(Words& bf, llvm::ArrayRef<Lane> travelling, llvm::ArrayRef<Lane>
   });
 }
 
-void leaveFrame(Words& bf, llvm::ArrayRef<Lane> travelling) {
+void leaveFrame(Words& bf, llvm::ArrayRef<Word> travelling) {
   int planes = strideInPlanes(bf);
   Cell again = bf.at(bf.go);
   bf.add(again, 1);
@@ -45,8 +45,8 @@ void leaveFrame(Words& bf, llvm::ArrayRef<Lane> travelling) {
     bf.returnAlong(bf.rail);
     bf.add(bf.at(bf.rail), 1);
     bf.down(planes);
-    for (Lane lane : travelling)
-      bf.lower(lane, planes);
+    for (Word word : travelling)
+      bf.lower(word, planes);
     bf.drain(bf.at(bf.rail), again);
   });
 }

@@ -6,7 +6,7 @@
 
 namespace nzc::bf {
 
-void enterFrame(Words& bf, llvm::ArrayRef<Lane> travelling, llvm::ArrayRef<Lane> staying);
-void leaveFrame(Words& bf, llvm::ArrayRef<Lane> travelling);
+void enterFrame(Words& bf, llvm::ArrayRef<Word> travelling, llvm::ArrayRef<Lane> staying);
+void leaveFrame(Words& bf, llvm::ArrayRef<Word> travelling);
 
 } // namespace nzc::bf

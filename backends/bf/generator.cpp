@@ -7,7 +7,10 @@
 #include "backends/bf/expressions.h"
 #include "backends/bf/frames.h"
 #include "backends/bf/memory.h"
+#include "backends/bf/walking_memory.h"
 #include "ir/call_graph.h"
+
+#include <llvm/Support/FormatVariadic.h>
 
 #include <cmath>
 
@@ -48,10 +51,11 @@ class Generator {
 public:
   Generator(const Plan& plan, unsigned digitBits, unsigned hopBits, unsigned temporaries)
       : plan(plan), module(plan.module), graph(module), heights(heightsOf(module, graph)), counter(plan.pieces.all.size()),
-        places{temporaries, plan.slots.words, module.globals, Cells::notes + 2 * counter.digits, module.heapStart()},
+        places{temporaries, plan.slots.words, module.globals, Cells::notes + 2 * counter.digits},
         bf({module.wordBits, digitBits, temporaries + places.slots + places.globals,
             places.firstFlag + plan.slots.flags + counter.digits * std::max(heights[0], 1U) - counter.digits,
-            !plan.storedValues.isEmpty()}) {
+            !plan.storedValues.isEmpty(), plan.walksMemory ? walkingLanes : 0}) {
+    places.heapEnd = std::min(walkingBytes, module.addresses().high);
     if (!plan.storedValues.isEmpty()) {
       memory.emplace(plan.storedValues, module.wordBits, hopBits);
       places.heapEnd = memory->words();
@@ -93,9 +97,9 @@ private:
   }
   bool shiftsFrame(ir::FunctionId id) const { return plan.shiftsFrames && graph.isRecursive(id); }
 
-  /// Shifts the origin by `planes` in `direction`, in rounds of eight, with `visit` at each plane that it reaches.
+  /// Shifts the origin by `planes` in `direction`, in a few rounds, with `visit` at each plane that it reaches.
   void walk(int planes, int direction, Code visit) {
-    constexpr int round = 8;
+    const int round = planes > 40 ? 8 : planes + 1;
     auto step = [&](int count) {
       while (count--) {
         bf.up(direction);
@@ -104,10 +108,11 @@ private:
     };
     Cell rounds = bf.at(bf.sum);
     bf.add(rounds, planes / round);
-    bf.when(rounds, [&] {
-      bf.drain(rounds, bf.at(bf.sum, direction * round));
-      step(round);
-    });
+    if (planes >= round)
+      bf.when(rounds, [&] {
+        bf.drain(rounds, bf.at(bf.sum, direction * round));
+        step(round);
+      });
     step(planes % round);
   }
 
@@ -119,9 +124,9 @@ private:
       walk(2 * bf.digits() + margin, -1, [] {});
     else
       bf.up(bf.headerPlanes());
-    if (memory) {
+    if (memory || plan.walksMemory) {
       artifact.mark(bf.size(), "data");
-      memory->writeData(bf, module.data);
+      memory ? memory->writeData(bf, module.data) : writeWalkingData(bf, module.data);
       artifact.mark(bf.size(), "start and dispatch");
     }
     walk(bf.digits() + bf.railSlack(), 1, [&] { bf.add(bf.at(bf.rail), 1); });
@@ -140,6 +145,21 @@ private:
     artifact.size = artifact.bytes.size();
   }
 
+public:
+  /// Still Brainfuck, as its comments use none of the eight commands.
+  std::string listing() const {
+    std::string text = llvm::formatv("planes of {0} cells: {1} scratch / {2} temporaries / {3} variables / {4} globals\nheader of {5} cells\n",
+                                     bf.width(), bf.scratchLanes(), places.temporaries, places.slots, places.globals, bf.headerCells);
+    for (const backends::Artifact::Mark& mark : artifact.marks) {
+      std::string owner = mark.owner;
+      llvm::erase_if(owner, [](char letter) { return llvm::StringRef("<>.").contains(letter); });
+      text += "\n" + owner + (mark.place.line ? " line " + std::to_string(mark.place.line) : "") + "\n";
+      text += llvm::StringRef(artifact.bytes).slice(mark.address, &mark == &artifact.marks.back() ? artifact.size : (&mark)[1].address);
+    }
+    return text + '\n';
+  }
+
+private:
   void dispatch(unsigned digitsLeft, size_t first) {
     if (!digitsLeft)
       return writePiece(first);
@@ -154,13 +174,27 @@ private:
       bf.add(cellOf(digit), int(piece / counter.weight(digit) % counter.radix));
   }
 
-  std::vector<Lane> lanes(unsigned firstSlot, unsigned endSlot, bool withGlobals) const {
-    std::vector<Lane> all;
-    for (unsigned slot = firstSlot; slot < endSlot; ++slot)
-      all.push_back(values.slot(slot));
-    for (unsigned global = 0; withGlobals && global < module.globals; ++global)
-      all.push_back(values.global(global));
-    return all;
+  /// The first slots, which hold `passed`, and the globals.
+  std::vector<Word> travelling(llvm::ArrayRef<ir::Range> passed) const {
+    std::vector<Word> words;
+    for (ir::Range range : passed)
+      words.push_back({values.slot(words.size()), !range.isNatural()});
+    for (unsigned global = 0; global < module.globals; ++global)
+      words.push_back({values.global(global), true});
+    return words;
+  }
+
+  void writeFrameEntry(const ir::Function& owner) {
+    std::vector<ir::Range> arguments(owner.parameters, ir::Range::none());
+    for (const ir::Function& caller : module.functions)
+      ir::forEachStmt(caller.body, [&](const Stmt& stmt) {
+        for (size_t index = 0; stmt.op == Op::Call && stmt.immediate == function && index < arguments.size(); ++index)
+          arguments[index] = join(arguments[index], stmt.operands[index].range);
+      });
+    std::vector<Lane> staying;
+    for (unsigned slot = std::max(owner.parameters, owner.results); slot < places.slots; ++slot)
+      staying.push_back(values.slot(slot));
+    enterFrame(bf, travelling(arguments), staying);
   }
 
   void writePiece(size_t index) {
@@ -168,7 +202,7 @@ private:
     const ir::Function& owner = module.functions[function = piece.function];
     artifact.mark(bf.size(), owner.name);
     if (shiftsFrame(function) && plan.pieces.entries[function] == index)
-      enterFrame(bf, lanes(0, owner.parameters, true), lanes(std::max(owner.parameters, owner.results), places.slots, false));
+      writeFrameEntry(owner);
     writeLabelled(pieceLabel, [&] { write(piece.body, true); });
     artifact.mark(bf.size(), "start and dispatch");
   }
@@ -219,6 +253,7 @@ private:
     for (const Stmt& stmt : body) {
       if (stmt.op != Op::Forget)
         artifact.mark(bf.size(), module.functions[function].name, stmt.place);
+      if (getenv("OPS")) artifact.mark(bf.size(), std::string(ir::info(stmt.op).mnemonic) + (stmt.operands.empty() ? "" : " " + std::string(ir::info(stmt.operands[0].op).mnemonic)), stmt.place); // DEBUG
       bool isLast = endsPiece && &stmt == &body.back();
       if (stmt.op == Op::If)
         writeIf(stmt, isLast);
@@ -248,8 +283,11 @@ private:
         setCounter(stmt.results[0], [&](unsigned digit) { return returnDigit(stmt.immediate, digit); });
       setCounter(plan.pieces.entries[stmt.immediate], counterCell);
     } else {
+      std::vector<ir::Range> results;
+      for (const ir::Expr& result : stmt.operands)
+        results.push_back(result.range);
       if (shiftsFrame(function))
-        leaveFrame(bf, lanes(0, module.functions[function].results, true));
+        leaveFrame(bf, travelling(results));
       for (unsigned digit = 0; digit < counter.digits; ++digit)
         bf.drain(returnDigit(function, digit), counterDigit(digit));
     }
@@ -276,7 +314,7 @@ private:
     case Op::Trap: return halt({module.errorLine(module.texts[stmt.immediate]), 1});
     case Op::Exit: return halt({"", int(stmt.immediate)});
     case Op::DivMod: return writeDivision(stmt);
-    case Op::Device: return memory->access(bf, values.slot(0), values.slot(1), values.slot(2));
+    case Op::Device: return writeDevice(stmt);
     case Op::WriteText: return bf.writeText(module.texts[stmt.immediate]);
     case Op::ReadByte: return readByte(bf, values.slot(stmt.results[0]));
     case Op::ReadInt: return writeReadInt(stmt);
@@ -296,14 +334,25 @@ private:
     }
   }
 
+  void writeDevice(const Stmt& stmt) {
+    llvm::StringRef name = module.texts[stmt.immediate];
+    if (name == device::access)
+      return memory->access(bf, values.slot(0), values.slot(1), values.slot(2));
+    if (name == device::take)
+      return takeByte(bf, values.slot(stmt.results[0]));
+    if (name != device::put)
+      return stepMachine(bf, name == device::stepUp ? 1 : -1);
+    Word byte = values.own(values.evaluate(stmt.operands[0]));
+    putByte(bf, byte.lane);
+    values.used(byte);
+  }
+
   void writeSetLocal(ir::Local local, const ir::Expr& value) {
     std::optional<Cell> flag = values.flagSlot(local);
     if (!flag)
       return values.evaluateInto(value, values.slot(local));
     if (value.isConstant())
       return bf.add(*flag, int(value.immediate));
-    if (value.isLocal() && value.immediate == local)
-      return;
     values.test(value);
     bf.drain(bf.result(), *flag);
   }
@@ -366,7 +415,9 @@ private:
 backends::Artifact generate(const Plan& plan, unsigned digitBits, unsigned hopBits) {
   // How many temporaries it takes shows only in the writing, and decides the width of a plane.
   constexpr unsigned plenty = 16;
-  return Generator(plan, digitBits, hopBits, Generator(plan, digitBits, 0, plenty).temporariesUsed()).artifact;
+  Generator generator(plan, digitBits, hopBits, Generator(plan, digitBits, 0, plenty).temporariesUsed());
+  generator.artifact.assembly = generator.listing();
+  return std::move(generator.artifact);
 }
 
 } // namespace nzc::bf

@@ -19,7 +19,7 @@ void complement(Words& bf, Lane lane, bool isNegative) {
 
 Memory::Memory(ir::Range values, unsigned wordBits, unsigned hopBits)
     : isSigned(!values.isNatural()), nibbles(int(llvm::divideCeil(values.width() - isSigned, 4)) + isSigned),
-      addressBits(std::min({hopBits + lowCounterBits + highCounterBits, mostAddressBits, wordBits - 1})) {
+      addressBits(std::min({hopBits + lowCounterBits + highCounterBits, mostAddressBits, wordBits - 2})) {
   for (unsigned bit = 0; bit < hopBits; bit += levelBits)
     counters.push_back({bit, std::min(levelBits, hopBits - bit)});
   counters.push_back({hopBits, lowCounterBits});

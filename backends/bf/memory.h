@@ -14,7 +14,7 @@ public:
   /// `values` is all that is ever stored. The longest hop is 2 ** `hopBits` slots.
   Memory(ir::Range values, unsigned wordBits, unsigned hopBits);
 
-  int64_t words() const { return (int64_t(1) << addressBits) - 1; }
+  int64_t words() const { return int64_t(1) << addressBits; }
   int slotWidth() const { return 2 + nibbles; }
 
   /// Each length of hop is written three times on the way out and three times on the way back.

@@ -3,7 +3,6 @@
 
 namespace nzc::bf {
 
-/// Takes the top digit of a natural word that is not 0 into `result()`.
 void Words::popTop(Lane lane) {
   goPastEnd(lane);
   down();
@@ -19,31 +18,56 @@ void Words::popTop(Lane lane) {
 }
 
 /// Multiplies by radix ** planes.
-void Words::appendZero(Lane lane, int planes) {
-  raise(lane, planes);
-  ifNonZero(at(lane, planes + 1), [&] {
-    for (int plane = planes; plane; --plane)
-      add(at(lane, plane), digitBias);
-  }, planes + 1);
+void Words::appendZero(Word word, int planes) {
+  testNonZero(word.lane);
+  when(result(), [&] { raise(word, planes, digitBias); });
 }
 
-void Words::multiply(Word product, Word a, Lane b, Safety safety) {
-  Word running{product.lane, false, true};
+void Words::multiply(Lane product, Word left, Word right, Safety safety) {
+  Word running{product, false, true};
+  Lane a = left.lane, b = right.lane;
+  Cell negatives = note(0);
+  for (Word operand : {left, right}) {
+    if (!operand.isSigned)
+      continue;
+    testNegative(operand.lane);
+    when(result(), [&] {
+      negate(operand, false);
+      add(negatives, 1);
+    });
+  }
+  // There is a round for each digit of `b`, so that should be the shorter.
+  goPastEnd(a);
+  loop(at(b), [&] {
+    returnAlong(rail);
+    up();
+    loop(at(b), [&] {
+      drain(at(b), at(spare));
+      drain(at(a), at(b));
+      drain(at(spare), at(a));
+      up();
+    });
+    returnAlong(rail);
+  });
+  returnAlong(rail);
   loop(at(b, 1), [&] {
-    appendZero(running.lane, 1);
+    appendZero(running, 1);
     popTop(b);
     loop(result(), [&] {
       add(result(), usesIdioms() ? 0 : -1);
-      addUp(running, {{{running}, {{a.lane}, 1, usesIdioms()}}}, Safety::Proven);
+      addUp(running, {{{running}, {{a}, 1, usesIdioms()}}}, Safety::Proven);
     });
   });
-  release(a);
-  if (safety == Safety::Wrapping)
-    return normalise(running, safety);
-  if (safety == Safety::Checked) {
-    goPastEnd(running.lane);
-    returnChecking(running, safety);
+  erase(a);
+  if (left.isSigned || right.isSigned) {
+    countDown(negatives, 2, [&](int count) { add(result(), count == 1 ? 1 : -1); });
+    when(result(), [&] { negate(running, true); });
+    running.isSigned = true;
   }
+  if (safety == Safety::Wrapping || (safety == Safety::Checked && running.isSigned))
+    return normalise(running, safety);
+  if (safety == Safety::Checked)
+    checkLength(product);
 }
 
 /// Leaves in `result()` a digit from 1 up to the true quotient: the remainder's top two digits over one more than the
@@ -84,8 +108,8 @@ void Words::divide(Lane quotient, Lane remainder, Lane a, Word b) {
     addUp(rest, {{{rest}, {divisor, -1, usesIdioms()}}}, Safety::Proven);
   };
   loop(at(a, 1), [&] {
-    appendZero(quotient, 1);
-    appendZero(remainder, 1);
+    appendZero({quotient}, 1);
+    appendZero(rest, 1);
     popTop(a);
     loop(result(), [&] {
       ensureDigit(remainder);

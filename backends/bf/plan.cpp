@@ -3,6 +3,7 @@
 #include "backends/bf/expressions.h"
 #include "ir/call_graph.h"
 #include "ir/lowering/static_frames.h"
+#include "ir/memory_order.h"
 
 namespace nzc::bf {
 namespace {
@@ -11,6 +12,7 @@ using ir::Op;
 
 /// Each lane makes every operation longer, so beyond these the least used variables live in memory.
 constexpr unsigned mostGlobals = 20, mostLiveLocals = 28;
+constexpr size_t mostWalkingData = 256;
 
 ir::Range findStoredValues(const ir::Module& module) {
   ir::Range values = ir::usesMemory(module) ? ir::Range{0, 1} : ir::Range::none();
@@ -24,25 +26,65 @@ ir::Range findStoredValues(const ir::Module& module) {
   return values;
 }
 
-void callForMemory(ir::Module& module) {
-  size_t callers = module.functions.size();
-  ir::FunctionId access = module.addFunction("memory", 3, 1);
+/// Turns the loads and stores of the first `callers` functions into calls. Arguments left over are 0 for a load and 1
+/// for a store, and a store's call names no result, as it leaves that lane empty.
+void callForMemory(ir::Module& module, size_t callers, ir::FunctionId load, ir::FunctionId store) {
   for (size_t id = 0; id < callers; ++id) {
     ir::Function& function = module.functions[id];
     ir::hoistNodes(module, function, [](const ir::Expr& node) { return node.op == Op::Load; },
-                   [&](ir::Builder& code, ir::Expr node) -> ir::Expr { return code.call(access, {std::move(node.operands[0]), 0, 0})[0]; });
-    // A store leaves the result's lane empty, so its call need not name one.
+                   [&](ir::Builder& code, ir::Expr node) -> ir::Expr {
+                     node.operands.resize(module.functions[load].parameters, 0);
+                     return code.call(load, std::move(node.operands))[0];
+                   });
     ir::forEachStmt(function.body, [&](ir::Stmt& stmt) {
       if (stmt.op != Op::Store)
         return;
       stmt.op = Op::Call;
-      stmt.immediate = access;
-      stmt.operands.emplace_back(1);
+      stmt.immediate = store;
+      stmt.operands.resize(module.functions[store].parameters, 1);
     });
     ir::buildTrees(function);
   }
+}
+
+void sendCourierForMemory(ir::Module& module) {
+  ir::FunctionId access = module.addFunction("memory", 3, 1);
+  callForMemory(module, access, access, access);
   ir::Builder code(module, module.functions[access]);
-  code.returnValues({code.perform(Op::Device, module.internText("memory"), {ir::Variable{0}, ir::Variable{1}, ir::Variable{2}}, 1)[0]});
+  code.returnValues({code.perform(Op::Device, module.internText(device::access), {ir::Variable{0}, ir::Variable{1}, ir::Variable{2}}, 1)[0]});
+}
+
+void walkForMemory(ir::Module& module) {
+  const ir::Variable address{0}, byte{1};
+  ir::Expr position(Op::Global, module.globals++, module.addresses());
+  ir::FunctionId seek = module.addFunction("memory", 1, 0), load = module.addFunction("memory", 1, 1), store = module.addFunction("memory", 2, 0);
+  ir::Builder seeking(module, module.functions[seek]), loading(module, module.functions[load]), storing(module, module.functions[store]);
+  ir::Expr goal(Op::Local, address.id, module.addresses());
+  ir::Variable distance = seeking.let(goal - position);
+  seeking.setGlobal(position.immediate, goal);
+  ir::Expr left(Op::Local, distance.id, {1, module.addresses().high});
+  auto walk = [&](llvm::StringRef step) {
+    ir::Expr fewer = left - 1;
+    fewer.range = module.addresses();
+    seeking.loopWhile(distance, [&] {
+      seeking.perform(Op::Device, module.internText(step));
+      seeking.set(distance, fewer);
+    });
+  };
+  seeking.when(less(distance, 0), [&] {
+    ir::Expr back = 0 - distance;
+    back.range = module.addresses();
+    seeking.set(distance, back);
+    walk(device::stepDown);
+  });
+  walk(device::stepUp);
+  seeking.returnValues({});
+  loading.call(seek, {address});
+  loading.returnValues({loading.perform(Op::Device, module.internText(device::take), {}, 1)[0]});
+  storing.call(seek, {address});
+  storing.perform(Op::Device, module.internText(device::put), {byte});
+  storing.returnValues({});
+  callForMemory(module, 1, load, store);
 }
 
 } // namespace
@@ -66,10 +108,13 @@ Plan makePlan(ir::Module module, unsigned digitBits, ir::Goal goal) {
   else
     ir::saveLocalsAcrossRecursion(module);
   module.allocator.reset();
+  ir::fixHeapStart(module);
   ir::shareLargeOperations(module, capabilities);
-  plan.storedValues = findStoredValues(module);
-  if (!plan.storedValues.isEmpty())
-    callForMemory(module);
+  if (ir::Range stored = findStoredValues(module); !stored.isEmpty()) {
+    plan.walksMemory = stored.within({0, 255}) && module.data.size() < mostWalkingData && ir::visitsMemoryInOrder(module);
+    plan.storedValues = plan.walksMemory ? ir::Range::none() : stored;
+    plan.walksMemory ? walkForMemory(module) : sendCourierForMemory(module);
+  }
   isNumbered.resize(module.functions.size());
   plan.slots = ir::assignSlots(module, plan.shiftsFrames ? ir::Convention::ShiftingFrames : ir::Convention::Slots);
   plan.pieces = ir::cutIntoPieces(module, isNumbered);

@@ -13,10 +13,16 @@ struct Plan {
   ir::Slots slots;
   ir::Pieces pieces;
   bool shiftsFrames = false;
-  ir::Range storedValues = ir::Range::none(); ///< Empty if the program has no memory.
+  bool walksMemory = false;
+  ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
 };
 
-/// The module must have been optimised. Loads and stores become calls of one function, whose body is a `Device`.
+/// The `Device` statements that loads and stores become.
+namespace device {
+inline constexpr llvm::StringLiteral access = "access", stepUp = "step up", stepDown = "step down", take = "take", put = "put";
+} // namespace device
+
+/// The module must have been optimised.
 Plan makePlan(ir::Module module, unsigned digitBits, ir::Goal goal);
 
 } // namespace nzc::bf

@@ -118,6 +118,11 @@ void Tape::when(Cell flag, Cell spare, Code then, Code otherwise) {
   isStopping |= firstMayStop;
 }
 
+void Tape::shift(int distance) {
+  openGuard();
+  head -= distance;
+}
+
 void Tape::scan(Cell cell, int stride) {
   loop(cell, [&] { shift(stride); });
 }

@@ -52,7 +52,7 @@ public:
   /// `spare` is a zero cell, and is zero again within both branches.
   void when(Cell flag, Cell spare, Code then, Code otherwise);
   /// Moves the origin.
-  void shift(int distance) { head -= distance; }
+  void shift(int distance);
   /// Shifts the origin by `stride` until `cell` is 0.
   void scan(Cell cell, int stride);
 

@@ -26,12 +26,13 @@ struct TapeLayout {
   unsigned headerCells = 0;
   /// With memory to the right of the machine, planes run left.
   bool planesRunLeft = false;
+  unsigned memoryLanes = 0;
 
+  /// Zero between operations. The last three exist only for wide digits.
+  static constexpr Lane sum{0}, spare{1}, flag{2}, go{3}, fifth{4}, sixth{5}, factor{6};
   /// Holds 1 in every plane that a word may reach. An operation that ends beyond it cannot find its way back to the
   /// base, which is how overflow stops the program.
-  static constexpr Lane rail{0};
-  /// Zero between operations. The last three exist only for wide digits.
-  static constexpr Lane sum{1}, spare{2}, flag{3}, go{4}, fifth{5}, sixth{6}, factor{7};
+  Lane rail{scratchLanes() - 1};
 
   /// Wide digits are for interpreters that know the idioms for comparing, multiplying and dividing cells.
   bool usesIdioms() const { return digitBits > 1; }
@@ -42,19 +43,27 @@ struct TapeLayout {
   int railSlack() const { return usesIdioms() ? 2 : 1; }
 
   int scratchLanes() const { return usesIdioms() ? 8 : 5; }
-  int lanesOnLeft() const { return int(wordLanes / 2); }
+  int wordsOnLeft() const { return int(std::min(wordLanes, (wordLanes + nearOnLeft()) / 2)); }
+  int lanesOnLeft() const { return wordsOnLeft() + int(memoryLanes); }
   /// The base plane has six zero cells from `sum` on, for dividing a byte.
-  int width() const { return lanesOnLeft() + std::max<int>(scratchLanes() + int(wordLanes) - lanesOnLeft(), sixth.offset + 1); }
+  int width() const { return lanesOnLeft() + std::max<int>(scratchLanes() + int(wordLanes) - wordsOnLeft(), sixth.offset + 1); }
   int stride() const { return planesRunLeft ? -width() : width(); }
-  /// Words lie on both sides of the scratch lanes, the first nearest.
-  Lane word(unsigned index) const { return {index % 2 ? -int(index / 2) - 1 : scratchLanes() + int(index / 2)}; }
+  /// Words lie on both sides of the scratch lanes, the first nearest to `sum`.
+  unsigned nearOnLeft() const { return scratchLanes() - 2; }
+  Lane word(unsigned index) const {
+    int later = int(index) - int(nearOnLeft());
+    return {later < 0 ? -int(index) - 1 : later % 2 ? -int(nearOnLeft()) - 1 - later / 2 : scratchLanes() + later / 2};
+  }
+  Lane memoryLane(unsigned index) const { return {-wordsOnLeft() - 1 - int(index)}; }
   Cell at(Lane lane, int plane = 0) const { return {lane.offset + plane * stride()}; }
 
-  int headerPlanes() const { return (int(headerCells) + width() - 2) / (width() - 1); }
-  /// The nearest first. The header leaves the rail's lane free, as a new frame lies over the rail of the old.
+  /// The header leaves the rail's lane free, as a new frame lies over the rail of the old, and the memory's.
+  int headerWidth() const { return width() - 1 - int(memoryLanes); }
+  int headerPlanes() const { return (int(headerCells) + headerWidth() - 1) / headerWidth(); }
+  /// The nearest first.
   Cell header(unsigned index) const {
-    int plane = int(index) / (width() - 1), rank = int(index) % (width() - 1);
-    int offset = (planesRunLeft ? rank : width() - 2 - rank) - lanesOnLeft();
+    int plane = int(index) / headerWidth(), rank = int(index) % headerWidth();
+    int offset = (planesRunLeft ? rank : headerWidth() - 1 - rank) - wordsOnLeft();
     return at({offset + (offset >= rail.offset)}, -1 - plane);
   }
   /// The first cell to the right of everything, if planes run left.

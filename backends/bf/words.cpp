@@ -41,28 +41,49 @@ void Words::assign(Lane target, Word source) {
   returnAlong(rail);
 }
 
-void Words::raise(Lane lane, int planes) {
-  goPastEnd(lane);
-  down();
-  loop(at(lane), [&] {
-    drain(at(lane), at(lane, planes));
-    down();
-  });
+// Every cell of a word holds at least `floor`. Only what is above that is moved, which takes far fewer steps, and the
+// floor is then laid at one end and taken up at the other.
+
+void Words::addToPlanes(Lane lane, int first, int count, int amount) {
+  for (int plane = first; plane < first + count; ++plane)
+    add(at(lane, plane), amount);
 }
 
-void Words::lower(Lane lane, int planes) {
+void Words::moveAboveFloor(Word word, int planes) {
+  add(at(word.lane), -floorOf(word));
+  drain(at(word.lane), at(word.lane, planes));
+  add(at(word.lane), floorOf(word));
+}
+
+void Words::raise(Word word, int planes, int filler) {
+  goPastEnd(word.lane);
+  addToPlanes(word.lane, 0, planes, floorOf(word));
+  down();
+  loop(at(word.lane), [&] {
+    moveAboveFloor(word, planes);
+    down();
+  });
+  addToPlanes(word.lane, 1, planes, filler - floorOf(word));
+}
+
+void Words::lower(Word word, int planes) {
+  addToPlanes(word.lane, 1, planes, floorOf(word));
   up(planes + 1);
-  loop(at(lane), [&] {
-    drain(at(lane), at(lane, -planes));
+  loop(at(word.lane), [&] {
+    moveAboveFloor(word, -planes);
     up();
   });
-  down(planes + 1);
-  returnAlong(lane);
+  for (int plane = 0; plane < planes; ++plane) {
+    down();
+    add(at(word.lane), -floorOf(word));
+  }
+  down();
+  returnAlong(word.lane);
 }
 
 void Words::loadDigit(Word word, llvm::ArrayRef<Share> targets, Code ifPresent) {
   // The sign digit counts as -1, so a signed digit is taken one too high and corrected.
-  int taken = word.isSigned ? signDigit : digitBias;
+  int taken = floorOf(word);
   llvm::SmallVector<Share, 4> all(targets.begin(), targets.end());
   if (!word.isOwned) {
     all.push_back(at(spare));
@@ -102,11 +123,10 @@ void Words::toResult(Word word) {
   goPastEnd(word.lane);
   down();
   loop(at(word.lane), [&] {
-    drain(at(go), Share(at(go, -1), radix()));
-    loadDigit({word.lane, false, word.isOwned}, Share(at(go, -1)));
+    drain(at(sum), Share(at(sum, -1), radix()));
+    loadDigit({word.lane, false, word.isOwned}, Share(at(sum, -1)));
     down();
   });
-  drain(at(go), result());
 }
 
 void Words::popNibble(Lane lane) {
@@ -120,18 +140,15 @@ void Words::popNibble(Lane lane) {
     });
   };
   from(from, 1);
-  lower(lane, planes);
+  lower({lane}, planes);
 }
 
 void Words::pushNibble(Lane lane) {
   int planes = int(4 / digitBits);
-  raise(lane, planes);
+  raise({lane}, planes, digitBias);
   drain(result(), planes == 1 ? at(lane, 1) : at(sum, 1));
-  for (int plane = 1, bound = 15; plane <= planes; ++plane, bound /= radix()) {
-    add(at(lane, plane), digitBias);
-    if (plane < planes)
-      divideSum(bound, radix(), Share(at(plane + 1 < planes ? sum : lane, plane + 1)), Share(at(lane, plane)), plane);
-  }
+  for (int plane = 1, bound = 15; plane < planes; ++plane, bound /= radix())
+    divideSum(bound, radix(), Share(at(plane + 1 < planes ? sum : lane, plane + 1)), Share(at(lane, plane)), plane);
 }
 
 void Words::trim(Lane lane, int filler) {
@@ -234,6 +251,11 @@ void Words::finishWord(Word word, bool needsTrim, Safety safety) {
   if (needsTrim)
     finishDigits(word, safety);
   returnChecking(word, safety);
+}
+
+void Words::checkLength(Lane lane) {
+  goPastEnd(lane);
+  returnChecking({lane}, Safety::Checked);
 }
 
 void Words::normalise(Word word, Safety safety) {

@@ -23,6 +23,8 @@ struct Sum {
   llvm::SmallVector<Term, 3> terms;
   int constant = 0;
   int resultBound = 0; ///< If not 0, `result()` is added too, and is at most this.
+  /// For a natural sum: stops the program only if it has more bits than a word, sign included.
+  bool isCheckedLoosely = false;
 };
 
 class Words : public Cells {
@@ -35,10 +37,10 @@ public:
   void erase(Lane lane);
   void release(Word word) { word.isOwned ? erase(word.lane) : void(); }
   void assign(Lane target, Word source);
-  /// Moves the digits away from the base, and leaves the planes below them empty.
-  void raise(Lane lane, int planes);
+  /// Moves the digits away from the base, and puts `filler` in the planes below them.
+  void raise(Word word, int planes, int filler = 0);
   /// Moves the digits towards the base, over planes that are empty.
-  void lower(Lane lane, int planes);
+  void lower(Word word, int planes);
   void fromResult(Lane target, int bound);
   /// The word must be from 0 to 255.
   void toResult(Word word);
@@ -48,12 +50,19 @@ public:
   void pushNibble(Lane lane);
   /// Removes leading digits that say nothing, and checks or wraps a word that may be too long.
   void normalise(Word word, Safety safety);
+  /// Of a natural word.
+  void checkLength(Lane lane);
 
   // addition.cpp
-  int largestCoefficient() const { return usesIdioms() ? 12 : 10; }
-  int largestConstant() const { return usesIdioms() ? 60 : 12; }
+  // These keep every total within a cell, and the ladders short.
+  static constexpr int largestCoefficient = 10;
+  ir::Range smallConstants(bool hasMultiplier) const {
+    return !usesIdioms() ? ir::Range{-2, 12} : hasMultiplier ? ir::Range{-3, 15} : ir::Range{-12, 60};
+  }
   /// The target is empty, or the lane of an owned term.
   void addUp(Word target, Sum sum, Safety safety);
+  /// In place and unchecked, so the result may have one bit too many.
+  void negate(Word word, bool resultIsSigned) { addUp({word.lane, resultIsSigned}, {{{{word.lane, word.isSigned, true}, -1}}}, Safety::Proven); }
 
   // comparison.cpp: each sets `result()`, and keeps its operands.
   void testNonZero(Lane lane);
@@ -68,8 +77,10 @@ public:
 
   // multiplication.cpp
   int largestDivisor() const { return usesIdioms() ? 16 : 20; }
-  /// Natural words; `b` is used up.
-  void multiply(Word product, Word a, Lane b, Safety safety);
+  /// Takes the top digit of a natural word that is not 0 into `result()`.
+  void popTop(Lane lane);
+  /// Both must be owned.
+  void multiply(Lane product, Word a, Word b, Safety safety);
   /// Natural words; `a` is used up.
   void divide(Lane quotient, Lane remainder, Lane a, Word b);
   /// Leaves the remainder in `result()`. With `keepsQuotient` the word must be owned, and becomes the quotient.
@@ -86,6 +97,9 @@ public:
 private:
   struct Carries;
 
+  static int floorOf(Word word) { return word.isSigned ? signDigit : digitBias; }
+  void addToPlanes(Lane lane, int first, int count, int amount);
+  void moveAboveFloor(Word word, int planes);
   /// Adds this plane's digit to the targets, and runs `ifPresent` if there is one.
   void loadDigit(Word word, llvm::ArrayRef<Share> targets, Code ifPresent = {});
   void loadTerm(const Term& term, bool marksCarry, Code ifPresent);
@@ -97,8 +111,7 @@ private:
   void finishDigits(Word word, Safety safety);
   void returnChecking(Word word, Safety safety);
   void compareFromTop(Word a, Word b, bool onlyDiffers);
-  void popTop(Lane lane);
-  void appendZero(Lane lane, int planes);
+  void appendZero(Word word, int planes);
   void estimateQuotient(Lane remainder, Lane divisor);
 };
 

@@ -82,19 +82,25 @@ std::vector<Value> Lowering::unpack(const Value& value, size_t count) {
     std::vector<std::vector<ir::Variable>> slots(count);
     for (auto& slot : slots)
       setWords(slot, coerce(unknown(), type));
-    ir::Variable seen = code().let(0);
+    // Flags cost less than a counter: each says that its target is still to be filled.
+    std::vector<ir::Variable> isEmpty;
+    while (isEmpty.size() < count)
+      isEmpty.push_back(code().let(1));
     iterate(source, [&](const Value& item) {
       Value kept = settle(item);
       kept = coerce(kept, types.widen(type, kept.type));
-      ir::Body chain = code().capture([&] { code().trap(ir::error::value); });
-      for (size_t index = count; index--;) {
-        ir::Body store = code().capture([&] { setWords(slots[index], kept); });
-        chain = code().capture([&] { code().branch(equal(seen, index), std::move(store), std::move(chain)); });
-      }
-      code().emit(std::move(chain));
-      code().set(seen, seen + 1);
+      code().block([&](ir::Label stored) {
+        for (size_t index = 0; index < count; ++index)
+          code().when(isEmpty[index], [&] {
+            setWords(slots[index], kept);
+            code().set(isEmpty[index], 0);
+            code().leave(stored);
+          });
+        code().trap(ir::error::value);
+      });
     });
-    code().trapIf(!equal(seen, count), ir::error::value);
+    if (count)
+      code().trapIf(isEmpty.back(), ir::error::value);
     std::vector<Value> elements;
     for (auto& slot : slots)
       elements.push_back(getWords(type, slot));

@@ -159,7 +159,7 @@ Value Lowering::getAttribute(const Value& anyObject, llvm::StringRef name) {
     const Class& owner = *(object.is(TypeKind::Class) ? object.type->as<const Class*>() : classOf(object.type));
     bool seesInside = owner.members || inLibrary();
     if (const auto field = llvm::find(owner.recordFields, name); object.is(TypeKind::Record) && field != owner.recordFields.end() &&
-                                                                 (seesInside || owner.name == "range"))
+                                                                 (seesInside || owner.name == "range" || owner.name == "_Version"))
       return object.part(field - owner.recordFields.begin());
     bool isField = object.is(TypeKind::Object) && seesInside && object.type->site().fields.contains(name);
     std::optional<Value> member = seesInside || !name.startswith("_") || name.startswith("__") ? findMember(owner, name) : std::nullopt;

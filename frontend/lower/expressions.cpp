@@ -42,7 +42,9 @@ Value Lowering::lowerExpression(const Node& node) {
   case Kind::Or: return lowerLogical(node);
   case Kind::Compare: return lowerComparisons(node, 1, evaluate(node[0]));
   case Kind::Conditional:
-    return choose(condition(node[1]), [&] { return evaluate(node[0]); }, [&] { return evaluate(node[2]); });
+    return forEachTypeTested(node[1], [&] {
+      return choose(condition(node[1]), [&] { return evaluate(node[0]); }, [&] { return evaluate(node[2]); });
+    });
   case Kind::Lambda: return defineFunction(node);
   case Kind::Generator: {
     Value iterable = lowerIterable(node[1]);
@@ -148,13 +150,17 @@ Value Lowering::lowerSubscript(const Node& node) {
   // `List[int]` and `Generic[T]` are only annotations.
   if (container.is(TypeKind::Class))
     return container;
-  auto index = lowerIndex(node[1]);
+  auto [suffix, arguments] = lowerIndex(node[1]);
+  return subscript(container, suffix, arguments);
+}
+
+Value Lowering::subscript(const Value& container, const std::string& suffix, const std::vector<Value>& arguments) {
   return dispatch(container, [&](const Value& alternative) {
-    if (alternative.is(TypeKind::Tuple) && !node[1].is(Kind::Slice))
-      return tupleItem(alternative, index.second[0]);
-    if (std::optional<Value> slice = alternative.is(TypeKind::Tuple) ? tupleSlice(alternative, index.second) : std::nullopt)
+    if (alternative.is(TypeKind::Tuple) && arguments.size() == 1)
+      return tupleItem(alternative, arguments[0]);
+    if (std::optional<Value> slice = alternative.is(TypeKind::Tuple) ? tupleSlice(alternative, arguments) : std::nullopt)
       return *slice;
-    return callMethod(alternative, "__get" + index.first, index.second);
+    return callMethod(alternative, "__get" + suffix, arguments);
   });
 }
 

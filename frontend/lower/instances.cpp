@@ -145,6 +145,7 @@ void Lowering::runModule(SourceModule& source) {
       if (isMain) {
         types.longTupleClass = hookClass("_Tuple");
         types.arrayClass = hookClass("_Array");
+        callHook("_start_heap", {});
       } else {
         code().when({ir::Op::Global, instance.hasRunFlag}, [&] { code().returnValues({}); });
         code().setGlobal(instance.hasRunFlag, 1);

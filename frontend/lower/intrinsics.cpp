@@ -120,7 +120,9 @@ Value Lowering::callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> argume
   if (name == "_settle")
     return settle(arguments[0]);
   if (name == "_resume")
-    return dispatch(arguments[0], [&](const Value& iterator) { return resume(iterator); });
+    return dispatch(arguments[0], [&](const Value& iterator) {
+      return iterator.is(TypeKind::Iterator) ? resume(iterator) : typeError("`" + describe(iterator.type) + "` is not an iterator");
+    });
   if (name == "_is_fixed_tuple")
     return dispatch(arguments[0], [&](const Value& value) { return boolean(value.is(TypeKind::Tuple)); });
   if (name == "_address")
@@ -131,6 +133,8 @@ Value Lowering::callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> argume
     return unknown();
   if (name == "_word_max")
     return integer(module.word().high);
+  if (name == "_address_limit")
+    return integer(module.addresses().high);
   if (name == "_int_bits")
     return integer(program.options.intBits);
   if (name == "_each_type")

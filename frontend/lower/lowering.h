@@ -158,6 +158,7 @@ private:
   void writeCell(Cell& cell, const Value& value);
   void deleteName(llvm::StringRef name);
   void noteCellRead(Cell& cell);
+  Value forEachTypeTested(const Node& test, Producer lower);
   void shareByReference(Scope& owner, llvm::StringRef name);
   void forEachCopiedCapture(TypeRef type, llvm::function_ref<void(Scope&, llvm::StringRef)> visit);
   Value settle(const Value& value);
@@ -211,6 +212,7 @@ private:
   /// The method suffix (`item__` or `slice__`) and the arguments of a subscript.
   std::pair<std::string, std::vector<Value>> lowerIndex(const Node& index);
   Value lowerSubscript(const Node& node);
+  Value subscript(const Value& container, const std::string& suffix, const std::vector<Value>& arguments);
   Value tupleItem(const Value& tuple, const Value& index);
   std::optional<Value> tupleSlice(const Value& tuple, llvm::ArrayRef<Value> bounds);
 

@@ -212,17 +212,20 @@ Value Lowering::lowerMembership(const Value& item, const Node& container) {
     });
     return boolean(code().let(found));
   };
-  auto byMethod = [&] { return callMethod(evaluate(container), "__contains__", {item}); };
   bool isDisplay = container.is(Kind::Tuple) || container.is(Kind::List) || container.is(Kind::Set);
   if (isDisplay && llvm::none_of(container.children, [](const Node& element) { return element.is(Kind::Starred); }))
     return isAmong(lowerElements(container.children).positional);
   if (!container.is(Kind::String) || container.value.size() > longestSpelledOut || describe(item.type) != "str" ||
       !llvm::isASCII(container.value))
-    return byMethod();
-  std::vector<Value> characters;
-  for (char character : container.value)
+    return callMethod(evaluate(container), "__contains__", {item});
+  // Neither way puts the literal in memory, as the second is nearly always found to be dead.
+  std::vector<Value> characters, bytes;
+  for (char character : container.value) {
     characters.push_back(text({&character, 1}));
-  return choose(compute(Op::Eq, item.words[1], 1), [&] { return isAmong(characters); }, byMethod);
+    bytes.push_back(integer(character));
+  }
+  return choose(compute(Op::Eq, item.words[1], 1), [&] { return isAmong(characters); },
+                [&] { return callMethod(item, "_is_part_of", {tuple(bytes)}); });
 }
 
 /// `left` is the value of the operand before the operator at `index`.

@@ -17,6 +17,15 @@ std::vector<Lowering::Piece> Lowering::printedPieces(const Node& node, bool isLa
     return {{node.value}};
   if (std::optional<std::vector<Piece>> pieces = lowerPieces(node))
     return *pieces;
+  if (node.is(Kind::Subscript) && node[1].is(Kind::Slice) && node[1][2]) {
+    Value whole = evaluate(node[0]);
+    std::vector<Value> bounds = lowerIndex(node[1]).second;
+    // Only a literal step is sure not to fail halfway through the line.
+    if (describe(whole.type) != "str" || !bounds[2].constant().value_or(0))
+      return {{.value = subscript(whole, "slice__", bounds)}};
+    bounds.insert(bounds.begin(), whole);
+    return {{.value = record(hookClass("_TextSlice"), bounds)}};
+  }
   if (!node.is(Kind::Starred))
     return {{.value = evaluate(node)}};
   Value items = evaluate(node[0]);

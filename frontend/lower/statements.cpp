@@ -26,7 +26,7 @@ void Lowering::lowerSuite(const Node& suite) {
 void Lowering::lowerStatement(const Node& node) {
   llvm::SaveAndRestore keepNode(here), keepUserNode(userNode);
   llvm::SaveAndRestore keepPlace(code().place);
-  llvm::SaveAndRestore<std::optional<Diagnostic>*> reportAtOnce(active->deferredError, nullptr);
+  llvm::SaveAndRestore<std::optional<Diagnostic>*> reportAtOnce(active->deferredError, inLibrary() ? active->deferredError : nullptr);
   lookAt(node);
   if (!inLibrary())
     code().place = {frame().module->fileIndex, program.diagnostics.lineOf(node.text)};
@@ -39,7 +39,7 @@ void Lowering::lowerStatement(const Node& node) {
   case Kind::AugmentedAssign: return lowerAugmentedAssign(node);
   case Kind::AnnotatedAssign: return node[2] ? assign(node[0], evaluate(node[2])) : void();
   case Kind::Del: return deleteTarget(node[0]);
-  case Kind::If: return lowerIf(node);
+  case Kind::If: return void(forEachTypeTested(node[0], [&] { return lowerIf(node), none(); }));
   case Kind::While: return lowerWhile(node);
   case Kind::For: return lowerFor(node);
   case Kind::Def: return writeName(node[1].value, defineFunction(node));

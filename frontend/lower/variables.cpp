@@ -101,7 +101,7 @@ Value Lowering::readLocal(llvm::StringRef name) {
   if (!binding.type && !scope.cellsWrittenInside.contains(name)) {
     if (std::optional<Value> builtin = scope.sort == Scope::Sort::Module ? builtinName(name) : std::nullopt)
       return *builtin;
-    return error("`" + name + "` is used before it is assigned");
+    return inLibrary() ? unknown() : error("`" + name + "` is used before it is assigned");
   }
   if (scope.cells.contains(name))
     return readCell(cellOf(*frame().home, name));
@@ -185,6 +185,27 @@ void Lowering::deleteName(llvm::StringRef name) {
   flow().bindings[variable] = {};
   if (active->storage[variable].facts->needsFlag)
     code().set(active->storage[variable].boundFlag, 0);
+}
+
+/// The library tests types to choose its code, so a test of a union is lowered once for each alternative.
+Value Lowering::forEachTypeTested(const Node& test, Producer lower) {
+  const Node* tested = nullptr;
+  forEachNode(test, [&](const Node& node) {
+    bool isTypeTest = node.is(Kind::Call) && llvm::is_contained(std::array{"isinstance", "_has", "_is_fixed_tuple"}, node[0].value);
+    const Node* subject = isTypeTest ? &node[1] : node.is(Kind::Compare) && node[1].value.starts_with("is") ? &node[0] : nullptr;
+    const Scope& scope = *frame().home->scope;
+    if (!inLibrary() || !subject || !subject->is(Kind::Name) || !scope.binds(subject->value))
+      return;
+    TypeRef type = flow().bindings[frame().firstVariable + scope.localIndex.lookup(subject->value)].type;
+    tested = !tested && type && type->is(TypeKind::Union) ? subject : tested;
+  });
+  if (!tested)
+    return lower();
+  return dispatch(readName(tested->value), [&](const Value& alternative) {
+    llvm::SaveAndRestore inAlternative(active->context, &active->context->child(&test, classOf(alternative.type)));
+    writeName(tested->value, alternative);
+    return forEachTypeTested(test, lower);
+  });
 }
 
 void Lowering::shareByReference(Scope& owner, llvm::StringRef name) { mustRestart |= owner.cells.insert(name).second; }

@@ -6,9 +6,7 @@ namespace nzc::ir {
 namespace {
 
 RoutineKind kindOf(Op op, Safety safety, llvm::ArrayRef<Expr> operands) {
-  bool isNatural = op == Op::DivMod ? isNaturalDivision(operands)
-                   : op == Op::Index ? operands[0].range.isNatural()
-                                     : op == Op::Mul && areNatural(operands);
+  bool isNatural = op == Op::DivMod ? isNaturalDivision(operands) : op == Op::Index && operands[0].range.isNatural();
   return {op, safety, isNatural};
 }
 

@@ -25,8 +25,14 @@ void forEachBit(Builder& code, llvm::ArrayRef<Variable> words, Builder::Code vis
   });
 }
 
-void multiplyNaturals(Builder& code, Safety safety) {
+/// With a negative second factor, x * y = (-x) * ~y + (-x).
+void multiply(Builder& code, Safety safety) {
   Variable product = code.let(0), bit = code.let(1);
+  code.when(less(second, 0), [&] {
+    code.set(first, apply(Op::Sub, 0, first, safety));
+    code.set(second, ~second);
+    code.set(product, first);
+  });
   code.loop([&](Label done) {
     code.when(second & bit, [&] {
       code.set(product, apply(Op::Add, product, first, safety));
@@ -36,25 +42,6 @@ void multiplyNaturals(Builder& code, Safety safety) {
     code.set(first, doubled(first, safety));
     code.set(bit, bit + bit);
   });
-  code.returnValues({product});
-}
-
-/// With x = ~x' for a negative x: x * y = -(x' * y) - y, and x * y = x' * y' + y' - x if both are negative.
-void multiplySigned(Builder& code, Safety safety) {
-  auto combine = [&](Op op, Expr a, Expr b) { return apply(op, std::move(a), std::move(b), safety); };
-  code.when(less(second, 0), [&] {
-    Variable negative = code.let(second);
-    code.set(second, first);
-    code.set(first, negative);
-  });
-  Variable isFirstNegative = code.let(less(first, 0)), isSecondNegative = code.let(less(second, 0));
-  code.when(isFirstNegative, [&] { code.set(first, ~first); });
-  code.when(isSecondNegative, [&] { code.set(second, ~second); });
-  Variable product = code.let(combine(Op::Mul, atLeast(0, first), atLeast(0, second)));
-  code.when(isSecondNegative, [&] {
-    code.returnValues({combine(Op::Add, combine(Op::Add, combine(Op::Add, product, first), second), 1)});
-  });
-  code.when(isFirstNegative, [&] { code.set(product, combine(Op::Sub, combine(Op::Sub, 0, product), second)); });
   code.returnValues({product});
 }
 
@@ -203,7 +190,7 @@ void readInteger(Builder& code) {
 
 void buildRoutine(Builder& code, RoutineKind kind) {
   switch (kind.op) {
-  case Op::Mul: return kind.isNatural ? multiplyNaturals(code, kind.safety) : multiplySigned(code, kind.safety);
+  case Op::Mul: return multiply(code, kind.safety);
   case Op::DivMod: return kind.isNatural ? divideNaturals(code) : divideSigned(code);
   case Op::Shl:
   case Op::Shr: return shift(code, kind.op, kind.safety);

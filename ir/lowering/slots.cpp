@@ -34,6 +34,7 @@ public:
     findPreferences();
     colour();
     renameLocals(function.body, [&](Local local) { return slots[local]; });
+    simplifyControl(function);
   }
 
   std::vector<Local> slots;
@@ -90,7 +91,9 @@ private:
     std::vector<Expr> returned;
     for (unsigned index = 0; index < function.results; ++index) {
       results.push_back(code.fresh().id);
-      returned.push_back(fixed(results.back(), index));
+      Range range = Range::none();
+      forEachStmt(original, [&](const Stmt& stmt) { range = stmt.op == Op::Return ? join(range, stmt.operands[index].range) : range; });
+      returned.push_back(fixed(results.back(), index, range));
     }
     code.emit(returnsAsBreaks(std::move(original), code.freshLabel(), results));
     code.returnValues(std::move(returned));

@@ -2,6 +2,7 @@
 
 #include "ir/call_graph.h"
 #include "ir/liveness.h"
+#include "ir/passes/passes.h"
 
 #include <numeric>
 
@@ -186,6 +187,15 @@ void moveGlobalsToMemory(Module& module, unsigned kept) {
         stmt.op = Op::Store;
       }
     });
+}
+
+void fixHeapStart(Module& module) {
+  for (Function& function : module.functions)
+    forEachExpr(function.body, [&](Expr& node) {
+      if (node.op == Op::HeapStart)
+        node = module.heapStart();
+    });
+  foldExpressions(module);
 }
 
 void addReservedWordsToRoots(Module& module) {

@@ -37,6 +37,9 @@ void countRecursionDepth(Module& module);
 /// Moves globals, the least used first, to reserved memory until only `kept` are left.
 void moveGlobalsToMemory(Module& module, unsigned kept);
 
+/// Once no more memory will be reserved, turns `HeapStart` into a constant and folds what that allows.
+void fixHeapStart(Module& module);
+
 /// Makes the collector's roots include the reserved memory.
 void addReservedWordsToRoots(Module& module);
 

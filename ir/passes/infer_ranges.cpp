@@ -150,7 +150,7 @@ private:
     case Op::Global: return globals[expr.immediate].range;
     case Op::Load: return regions[expr.immediate].range;
     case Op::Root: return module.word();
-    default: return {0, module.word().high};
+    default: return module.addresses();
     }
   }
 

@@ -10,7 +10,6 @@ namespace {
 
 using ir::Op;
 
-constexpr int64_t mostWords = 1 << 26;
 constexpr size_t deepestUnchecked = 1 << 22;
 
 struct Step {
@@ -89,7 +88,7 @@ private:
     return (sign && !found) || !(lineEnded || isBlank(byte)) ? &ir::error::value : nullptr;
   }
 
-  int64_t heapEnd() const { return std::min(mostWords, module.word().high); }
+  int64_t heapEnd() const { return module.addresses().high; }
 
   /// Only an unchecked index gets outside the memory.
   int64_t& word(int64_t address) {

@@ -32,6 +32,7 @@ const std::vector<Setting>& generalOptions() {
       {"max-size", "N", "the size to fit, in the target's unit"},
       {"contest", "", "for a judge: 64-bit integers, and code tuned to its interpreter"},
       {"stats", "", "print sizes, and after a run its steps, to standard error"},
+      {"profile", "", "after a run, print each line's share of the steps and the size"},
       {"max-steps", "N", "stop a run after this many steps"},
       {"help", "", "print this"},
       {"version", "", "print the version"}};

@@ -1,6 +1,7 @@
 #include "tools/nzc/commands.h"
 
 #include "ir/text.h"
+#include "tools/driver/profile.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -86,7 +87,12 @@ llvm::Expected<int> run(const CommandLine& line) {
   llvm::Expected<driver::Job> job = jobFor(line);
   if (!job)
     return job.takeError();
+  if (line.has("profile") && !job->backend)
+    return llvm::make_error<UsageError>("--profile needs a source and a --target");
   runtime::RunOptions options{line.options, line.has("stats"), line.count("max-steps")};
+  std::vector<uint64_t> profile;
+  if (line.has("profile"))
+    options.profile = &profile;
   driver::Result result;
   if (const backends::Backend* machine = backends::backendForFile(line.file)) {
     runtime::Streams streams(readStandardInput, writeStandardOutput, llvm::outs().is_displayed());
@@ -97,6 +103,8 @@ llvm::Expected<int> run(const CommandLine& line) {
   }
   if (!result.failure.empty())
     llvm::errs() << result.failure << '\n';
+  if (options.profile && result.artifact)
+    llvm::errs() << driver::formatProfile(driver::attribute(*result.artifact, profile), job->source.text);
   if (line.has("stats") && result.artifact)
     printSizes(*result.artifact);
   if (line.has("stats") && result.outcome.steps)

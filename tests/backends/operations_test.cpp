@@ -1,0 +1,173 @@
+// Every operation of the IR on every back end, at the edges, against exact arithmetic done here.
+#include "ir/builder.h"
+#include "ir/text.h"
+#include "tests/support/testing.h"
+
+#include <llvm/ADT/APSInt.h>
+#include <llvm/ADT/StringExtras.h>
+
+using namespace nzc;
+using namespace nzc::testing;
+using ir::Op;
+using ir::Safety;
+
+namespace {
+
+struct Machine {
+  const backends::Backend* backend; // Null for the IR interpreter.
+  unsigned bits;
+  bool isForContest;
+};
+
+std::vector<Machine> allMachines() {
+  std::vector<Machine> machines{{nullptr, 32, false}, {nullptr, 64, false}};
+  for (const backends::Backend* backend : backends::allBackends())
+    for (Machine machine : {Machine{backend, 32, false}, {backend, 64, true}, {backend, 16, false}})
+      machines.push_back(machine);
+  return machines;
+}
+
+std::string expectedLine(Op op, Safety safety, unsigned bits, int64_t left, int64_t right) {
+  llvm::APInt a(256, left, true), b(256, right, true), exact(256, 0);
+  if ((op == Op::Div || op == Op::Mod) && !right)
+    return "ZeroDivisionError\n";
+  if ((op == Op::Shl || op == Op::Shr) && right < 0)
+    return "ValueError\n";
+  if (op == Op::Index && (left >= right || left < -right))
+    return "IndexError\n";
+  auto quotient = [&] { return llvm::APIntOps::RoundingSDiv(a, b, llvm::APInt::Rounding::DOWN); };
+  switch (op) {
+  case Op::Add: exact = a + b; break;
+  case Op::Sub: exact = a - b; break;
+  case Op::Mul: exact = a * b; break;
+  case Op::Div: exact = quotient(); break;
+  case Op::Mod: exact = a - quotient() * b; break;
+  case Op::Shl: exact = a.shl(std::min<int64_t>(right, 100)); break;
+  case Op::Shr: exact = a.ashr(std::min<int64_t>(right, 100)); break;
+  case Op::Index: exact = left < 0 ? a + b : a; break;
+  case Op::And: exact = a & b; break;
+  case Op::Or: exact = a | b; break;
+  case Op::Xor: exact = a ^ b; break;
+  case Op::Eq: exact = left == right; break;
+  case Op::Lt: exact = left < right; break;
+  default: exact = !left;
+  }
+  if (!exact.isSignedIntN(bits) && safety == Safety::Checked)
+    return "OverflowError\n";
+  return std::to_string(exact.trunc(bits).getSExtValue()) + "\n";
+}
+
+/// What the compiler may assume, which decides the code that it picks.
+struct Shape {
+  bool isNatural = false, keepsOperands = false;
+  std::optional<int64_t> constant = {};
+  bool constantIsLeft = false;
+};
+
+ir::Module buildProgram(Op op, Safety safety, unsigned bits, Shape shape) {
+  ir::Module module{.wordBits = bits};
+  ir::Builder code(module, module.functions[module.addFunction("main", 0, 0)]);
+  code.loop([&](ir::Label) {
+    std::vector<ir::Expr> operands;
+    for (bool isLeft : {true, false}) {
+      auto read = code.perform(Op::ReadInt);
+      code.when(!read[1], [&] { code.returnValues({}); });
+      if (shape.isNatural || (op == Op::Index && !isLeft))
+        code.trapIf(less(read[0], 0), "negative");
+      operands.push_back(shape.constant && shape.constantIsLeft == isLeft ? ir::Expr(*shape.constant) : read[0]);
+    }
+    code.perform(Op::WriteInt, 0, {op == Op::Not ? !operands[0] : ir::apply(op, operands[0], operands[1], safety)});
+    code.writeText("\n");
+    for (const ir::Expr& operand : shape.keepsOperands ? operands : std::vector<ir::Expr>())
+      code.perform(Op::WriteInt, 0, {operand});
+  });
+  return module;
+}
+
+std::vector<int64_t> edges(unsigned bits, bool isNatural, std::mt19937_64& random) {
+  int64_t largest = llvm::maxIntN(bits), root = int64_t(1) << bits / 2;
+  std::vector<int64_t> values{0, 1, 2, 15, 16, root - 1, root / 2, largest / 2 + 1, largest};
+  for (int count = 0; count < 2; ++count)
+    values.push_back(int64_t(random() & largest) >> random() % bits);
+  for (size_t index = 0, count = isNatural ? 0 : values.size(); index < count; ++index)
+    values.push_back(~values[index]);
+  return values;
+}
+
+void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
+  std::mt19937_64 random(unsigned(op) + machine.bits);
+  ir::Module module = buildProgram(op, safety, machine.bits, shape);
+  std::string bytes;
+  if (machine.backend)
+    bytes = take(machine.backend->emit(module, {.maxSize = machine.backend->description().defaultMaxSize, .isForContest = machine.isForContest})).bytes;
+  auto check = [&](const std::string& input, const std::string& expected) {
+    BOOST_TEST_CONTEXT(machine.bits << " bits, " << ir::printInstruction(module, op, safety, 0) << " " << shape.constant.value_or(-999) << shape.isNatural << shape.keepsOperands << shape.constantIsLeft << input) {
+    Transcript got = machine.backend ? run(*machine.backend, bytes, input) : run(module, input);
+    auto [want, have] = std::ranges::mismatch(expected, got.output);
+    size_t line = std::count(expected.begin(), want, '\n');
+    BOOST_CHECK_MESSAGE(got.output == expected,
+                        (machine.backend ? machine.backend->description().name.str() : "ir")
+                            << " " << machine.bits << " " << ir::printInstruction(module, op, safety, 0) << " natural " << shape.isNatural
+                            << " kept " << shape.keepsOperands << " constant " << shape.constant.value_or(-999) << " on "
+                            << (*std::next(llvm::split(input, '\n').begin(), line)).str() << " gives "
+                            << got.output.substr(got.output.rfind('\n', have - got.output.begin() - 1) + 1, 24));
+    }
+  };
+  std::vector<int64_t> lefts = edges(machine.bits, shape.isNatural, random), rights = edges(machine.bits, shape.isNatural || op == Op::Index, random);
+  if (op == Op::Shl || op == Op::Shr) {
+    lefts.resize(4, 0);
+    lefts.insert(lefts.end(), {llvm::maxIntN(machine.bits), shape.isNatural ? 5 : -1, shape.isNatural ? 77 : llvm::minIntN(machine.bits)});
+    rights = {shape.isNatural ? 1000 : -1};
+    for (unsigned count = 0; count <= machine.bits + 1; ++count)
+      rights.push_back(count);
+  }
+  if (shape.constant)
+    (shape.constantIsLeft ? lefts : rights) = {*shape.constant};
+  // All cases that succeed share one run; of those that stop the program, a seeded sample runs.
+  std::string input, expected;
+  for (int64_t left : lefts)
+    for (int64_t right : rights) {
+      std::string line = expectedLine(op, safety, machine.bits, left, right);
+      bool isIgnored = shape.constant && shape.isNatural && *shape.constant < 0;
+      std::string pair = std::to_string(isIgnored && shape.constantIsLeft ? 0 : left) + " " + std::to_string(isIgnored && !shape.constantIsLeft ? 0 : right) + "\n";
+      if (!llvm::isAlpha(line[0])) {
+        input += pair;
+        expected += line + (shape.keepsOperands ? std::to_string(left) + std::to_string(right) : "");
+      } else if (shape.constant || random() % 8 == 0) {
+        check(pair, line);
+      }
+    }
+  check(input, expected);
+}
+
+constexpr Op arithmetic[] = {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Mod, Op::Shl, Op::Shr, Op::Index, Op::And, Op::Or, Op::Xor, Op::Eq, Op::Lt, Op::Not};
+
+std::vector<Safety> safetiesOf(Op op) {
+  return ir::isFallible(op) && op != Op::Index ? std::vector{Safety::Checked, Safety::Wrapping} : std::vector{Safety::Checked};
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(backends_operations)
+
+BOOST_AUTO_TEST_CASE(on_variables) {
+  for (Machine machine : allMachines())
+    for (Op op : arithmetic)
+      for (Safety safety : safetiesOf(op))
+        for (bool isNatural : {false, true})
+          checkOperation(op, safety, machine, {isNatural, isNatural == (safety == Safety::Wrapping || machine.bits == 16)});
+}
+
+BOOST_AUTO_TEST_CASE(with_constants) {
+  std::mt19937 random(1);
+  for (Machine machine : allMachines())
+    for (Op op : llvm::ArrayRef(arithmetic).drop_back())
+      for (int64_t constant : {-17, -3, -1, 0, 1, 2, 3, 7, 10, 15, 16, 31, 40, 255, 1000}) {
+        if (op == Op::Index && constant < 0)
+          continue;
+        std::vector<Safety> safeties = safetiesOf(op);
+        checkOperation(op, safeties[random() % safeties.size()], machine, {random() % 2 == 0, random() % 2 == 0, constant, random() % 5 == 0});
+      }
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,40 @@
+#include "tests/support/testing.h"
+
+namespace nzc::testing {
+
+driver::Job jobFor(std::string source, llvm::StringRef target, std::string name) {
+  return {{std::move(name), std::move(source)}, backends::findBackend(target)};
+}
+
+Transcript run(const driver::Job& job, std::string input) {
+  Transcript transcript;
+  auto source = [&] { return std::exchange(input, {}); };
+  transcript.status = take(driver::run(job, source, [&](llvm::StringRef text) { transcript.output += text; }, {})).outcome.status;
+  return transcript;
+}
+
+Transcript run(const ir::Module& module, std::string input) {
+  Transcript transcript;
+  runtime::Streams streams(std::move(input), transcript.output);
+  transcript.status = take(runtime::interpret(module, streams)).status;
+  streams.flush();
+  return transcript;
+}
+
+Transcript run(const backends::Backend& backend, llvm::StringRef bytes, std::string input, runtime::RunOptions options) {
+  Transcript transcript;
+  runtime::Streams streams(std::move(input), transcript.output);
+  transcript.status = take(backend.run("test", bytes, streams, options)).status;
+  streams.flush();
+  return transcript;
+}
+
+std::string readSource(const std::string& path) { return take(driver::readFile(NZC_SOURCE_DIR "/" + path)); }
+
+} // namespace nzc::testing
+
+int main(int argc, char** argv) {
+  int status = 0;
+  nzc::driver::onLargeStack([&] { status = boost::unit_test::unit_test_main([] { return true; }, argc, argv); });
+  return status;
+}
