@@ -11,9 +11,9 @@ void Artifact::mark(size_t address, std::string owner, ir::Place place) {
 
 std::vector<std::pair<std::string, size_t>> Artifact::shares() const {
   std::map<std::string, size_t> sizes;
-  for (size_t index = 0; index < marks.size(); ++index)
-    if (!marks[index].owner.empty())
-      sizes[marks[index].owner] += (index + 1 < marks.size() ? marks[index + 1].address : size) - marks[index].address;
+  for (const Mark& mark : marks)
+    if (!mark.owner.empty() && endOf(mark) > mark.address)
+      sizes[mark.owner] += endOf(mark) - mark.address;
   std::vector<std::pair<std::string, size_t>> sorted(sizes.begin(), sizes.end());
   llvm::stable_sort(sorted, [](const auto& a, const auto& b) { return a.second > b.second; });
   return sorted;

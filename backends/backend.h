@@ -21,16 +21,19 @@ struct Artifact {
   /// Says what the code from `address` up to the next mark is.
   struct Mark {
     size_t address;
-    std::string owner; ///< A function, or a part of the machine.
+    std::string owner; ///< A function, or a part of the machine; empty for a gap.
     ir::Place place;
   };
 
   std::string bytes; ///< Of the file.
   size_t size = 0;   ///< In the target's unit; it may be over the limit.
+  size_t end = 0;    ///< Of the last mark, if the code has gaps.
   std::vector<Mark> marks;
   std::string instructionSet, assembly;
+  runtime::Files files; ///< Any others that the options ask for.
 
   void mark(size_t address, std::string owner, ir::Place place = {});
+  size_t endOf(const Mark& mark) const { return &mark == &marks.back() ? std::max(size, end) : (&mark)[1].address; }
   /// How much of the size each owner takes, the largest first.
   std::vector<std::pair<std::string, size_t>> shares() const;
 };
@@ -49,6 +52,7 @@ struct Description {
   size_t defaultMaxSize;
   std::vector<Setting> settings = {};
   std::vector<std::string> deviceModules = {}; ///< The library modules that only it has.
+  bool hasFixedSize = false;                   ///< --max-size can only lower its limit.
 };
 
 class Backend {

@@ -39,6 +39,14 @@ void CallGraph::visit(const Module& module, FunctionId function) {
   }
 }
 
+unsigned CallGraph::longestChain() const {
+  std::vector<unsigned> lengths(nodes.size());
+  for (FunctionId function : order)
+    for (FunctionId callee : callees(function))
+      lengths[function] = std::max(lengths[function], lengths[callee] + 1);
+  return *std::ranges::max_element(lengths) + lengths[roots.back()] + 2;
+}
+
 void forEachStmtWithRuns(const Body& body, double runs, llvm::function_ref<void(const Stmt&, double)> visit) {
   constexpr double branchShare = 0.6;
   for (const Stmt& stmt : body) {

@@ -15,6 +15,8 @@ public:
   unsigned callSites(FunctionId function) const { return nodes[function].callSites; }
   bool isRecursive(FunctionId function) const { return nodes[function].isRecursive; }
   bool hasRecursion() const { return llvm::any_of(nodes, std::mem_fn(&Node::isRecursive)); }
+  /// The most calls that can be in progress without a recursive one among them, or more.
+  unsigned longestChain() const;
   /// Whether a call from `caller` to `callee` can come back to `caller`.
   bool inOneCycle(FunctionId caller, FunctionId callee) const { return nodes[caller].cycle == nodes[callee].cycle; }
   /// Whether something that the graph does not show may call it.

@@ -4,8 +4,8 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
 
-#include <atomic>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -47,6 +47,9 @@ private:
 /// Options that belong to one target, by name, as the command line gave them.
 using Settings = llvm::StringMap<std::string>;
 
+/// Contents by path, for the caller to write.
+using Files = std::map<std::string, std::string>;
+
 struct RunOptions {
   Settings settings = {};
   bool countsSteps = false;
@@ -60,6 +63,7 @@ struct RunOptions {
 struct Outcome {
   int status = 0;
   std::optional<uint64_t> steps = {};
+  Files files = {};
 };
 
 } // namespace nzc::runtime

@@ -154,7 +154,7 @@ public:
       std::string owner = mark.owner;
       llvm::erase_if(owner, [](char letter) { return llvm::StringRef("<>.").contains(letter); });
       text += "\n" + owner + (mark.place.line ? " line " + std::to_string(mark.place.line) : "") + "\n";
-      text += llvm::StringRef(artifact.bytes).slice(mark.address, &mark == &artifact.marks.back() ? artifact.size : (&mark)[1].address);
+      text += llvm::StringRef(artifact.bytes).slice(mark.address, artifact.endOf(mark));
     }
     return text + '\n';
   }

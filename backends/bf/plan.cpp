@@ -11,7 +11,8 @@ namespace {
 using ir::Op;
 
 /// Each lane makes every operation longer, so beyond these the least used variables live in memory.
-constexpr unsigned mostGlobals = 20, mostLiveLocals = 28;
+unsigned mostGlobals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 20; }
+unsigned mostLiveLocals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 24; }
 constexpr size_t mostWalkingData = 256;
 
 ir::Range findStoredValues(const ir::Module& module) {
@@ -92,12 +93,13 @@ void walkForMemory(ir::Module& module) {
 Plan makePlan(ir::Module module, unsigned digitBits, ir::Goal goal) {
   ir::Capabilities capabilities = capabilitiesOf({module.wordBits, digitBits}, goal);
   ir::expandMissing(module, capabilities, goal);
-  ir::mergeFunctions(module, true);
-  ir::moveGlobalsToMemory(module, mostGlobals);
+  ir::forgetRegions(module);
+  ir::mergeFunctions(module);
+  ir::moveGlobalsToMemory(module, mostGlobals(goal));
   ir::CallGraph graph(module);
   for (ir::FunctionId id : graph.calleesFirst())
     if (!graph.isRecursive(id))
-      ir::moveLocalsToMemory(module, module.functions[id], mostLiveLocals);
+      ir::moveLocalsToMemory(module, module.functions[id], mostLiveLocals(goal));
   ir::addReservedWordsToRoots(module);
 
   Plan plan;

@@ -40,6 +40,8 @@ struct Definition {
   std::vector<llvm::StringRef> captures = {};
 
   Scope& scope() const { return module->scopes.at(node); }
+  /// It uses its iterable once, so that need not be settled.
+  bool isComprehension() const { return node->is(Kind::Lambda, "comprehension"); }
   bool hasDecorator(llvm::StringRef name) const;
   std::string name() const;
 };

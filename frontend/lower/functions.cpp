@@ -129,7 +129,7 @@ std::optional<std::vector<Value>> Lowering::bindArguments(const Value& function,
     } else {
       return fail("needs a value for `" + parameter[1].value + "`");
     }
-    bound.back() = conform(definition.module->isLibrary ? bound.back() : settle(bound.back()), &parameter[2]);
+    bound.back() = conform(definition.module->isLibrary || definition.isComprehension() ? bound.back() : settle(bound.back()), &parameter[2]);
   }
   if (!arguments.keywords.empty())
     return fail("cannot take `" + arguments.keywords[0].first + "=` here");

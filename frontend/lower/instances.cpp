@@ -123,9 +123,9 @@ void Lowering::enterFunction(Context& home, llvm::ArrayRef<Value> arguments, Fra
   llvm::SaveAndRestore atDefinition(here, definition.node);
   runFrame(inner, [&] {
     for (auto [name, value] : llvm::zip(home.scope->locals, arguments.drop_front()))
-      if (definition.node->value.empty() || home.scope->cells.contains(name)) {
+      if (!definition.isComprehension()) {
         writeName(name, value);
-      } else { // A comprehension uses its iterable once, so that need not be settled.
+      } else {
         setWords(active->storage[inner.firstVariable].words, value);
         flow().bindings[inner.firstVariable] = {value.type};
       }

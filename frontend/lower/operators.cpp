@@ -104,7 +104,10 @@ Value Lowering::integerOperation(Op op, const Value& left, const Value& right) {
 
   // The library's own bookkeeping is always checked, and may use the whole word.
   bool isUsers = !inLibrary() || frame().module->name == "_numbers";
-  ir::Expr word = compute(op, left.words[0], right.words[0], isUsers && !program.options.checked ? Safety::Wrapping : Safety::Checked);
+  Safety safety = isUsers && !program.options.checked ? Safety::Wrapping : Safety::Checked;
+  if (!isUsers && frame().module->scope().binds("_never_overflows"))
+    safety = Safety::Proven;
+  ir::Expr word = compute(op, left.words[0], right.words[0], safety);
   if (!ir::isFallible(op))
     return {left.is(TypeKind::Bool) && right.is(TypeKind::Bool) ? types.boolean : types.integer, {word}};
   return integer(isUsers && op != Op::Mod && op != Op::Shr ? fitInt(word) : word);

@@ -255,24 +255,16 @@ std::optional<Interpreted> interpretColdCode(Module& module, size_t nativeInstru
   // The longest token must fit a word.
   if (module.wordBits < 32)
     return {};
+  forgetRegions(module);
+  mergeFunctions(module);
   for (FunctionId id = 0, count = module.functions.size(); nativeInstructions && id < count; ++id)
     if (countInstructions(module.functions[id].body) > nativeInstructions / 4)
       outlineLoops(module, id);
   std::vector<bool> isNative = chooseNative(module, nativeInstructions);
   moveGlobalsToMemory(module, globalsKept);
   limitStackDepth(module, stackDepth);
-  MemoryStack returns = *saveLocalsAcrossRecursion(module, true);
-  // The interpreter itself grows the stack, so that and the allocator must be native.
-  isNative.resize(module.functions.size(), true);
-  for (std::vector<FunctionId> pending{FunctionId(isNative.size() - 1)}; !pending.empty();) {
-    FunctionId id = pending.back();
-    pending.pop_back();
-    isNative[id] = true;
-    forEachStmt(module.functions[id].body, [&](const Stmt& stmt) {
-      if (stmt.op == Op::Call)
-        pending.push_back(stmt.immediate);
-    });
-  }
+  MemoryStack returns = *saveLocalsAcrossRecursion(module, CallGraph(module).longestChain());
+  isNative.resize(module.functions.size());
 
   const TokenCosts costs{4, 1, 150, 0, false, false, false};
   std::optional<TokenProgram> program = encodeTokens(module, costs, [&](FunctionId id) { return !isNative[id]; });

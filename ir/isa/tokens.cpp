@@ -92,7 +92,7 @@ private:
       } else if (op == Op::Trap && costs.hasInlineText) {
         emit(Op::Jump, errorLabel(module.texts[immediate]));
       } else {
-        emit(op == Op::Return && id == 0 ? Op::Exit : op, op == Op::Load || op == Op::Store ? 0 : immediate, safety);
+        emit(op == Op::Return && id == 0 ? Op::Exit : op, immediate, safety);
         code.back().isNativeCall = op == Op::Call && !isToken(immediate);
       }
     }

@@ -55,7 +55,7 @@ struct TokenProgram {
 /// Rewrites calls and trees so that they need at most `depth` words of stack.
 void limitStackDepth(Module& module, unsigned depth);
 
-/// Encodes the functions that `isToken` picks, the entry first. No other may call them, and none may have a local
+/// Encodes the functions that `isToken` picks, the entry first. The regions must be forgotten. No other function may call them, and none may have a local
 /// that is live across a recursive call. Empty if there are more kinds of instruction than opcodes.
 std::optional<TokenProgram> encodeTokens(Module& module, const TokenCosts& costs, llvm::function_ref<bool(FunctionId)> isToken,
                           llvm::ArrayRef<llvm::StringRef> machineErrors = {});

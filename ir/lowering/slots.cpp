@@ -74,15 +74,22 @@ private:
       forEachOperandNode(stmt, [&](Expr& node) { node.immediate = node.isLocal() ? copyOf(node.immediate) : node.immediate; });
       auto results = stmt.results;
       for (Local& result : stmt.results)
-        result = stmt.op == Op::Call ? function.locals++ : copyOf(result);
+        result = stmt.op == Op::Call || stmt.op == Op::ReadInt ? function.locals++ : copyOf(result);
+      auto carriers = stmt.results;
       Builder around(module, function, out, stmt.place);
+      // Its flags must arrive in flag slots, whatever else is assigned to their locals.
+      if (stmt.op == Op::ReadInt) {
+        around.emit(std::move(stmt));
+        for (size_t index = 0; index < results.size(); ++index)
+          around.set({copyOf(results[index])}, {Op::Local, carriers[index], index ? Range{0, 1} : Range()});
+        return;
+      }
       if (stmt.op != Op::Call)
         return around.emit(std::move(stmt));
       for (size_t index = 0; index < stmt.operands.size(); ++index) {
         Range range = stmt.operands[index].range;
         stmt.operands[index] = fixed(around.let(std::move(stmt.operands[index])).id, index, range);
       }
-      auto carriers = stmt.results;
       around.emit(std::move(stmt));
       for (size_t index = 0; index < results.size(); ++index)
         receive(around, results[index], carriers[index], index);

@@ -29,15 +29,15 @@ int64_t reserveWord(Module& module) { return module.data.size() + module.reserve
 
 } // namespace
 
-MemoryStack::MemoryStack(Module& module, int64_t limit)
-    : top(module.globals++), end(module.globals++), grow(module.addFunction("grow_stack", 1, 0)),
-      isOnHeap(module.allocator), limit(std::min(limit, module.word().high / 2)) {
+MemoryStack::MemoryStack(Module& module, int64_t limit, int64_t slack)
+    : top(module.globals++), end(module.globals++), bottom(module.allocator ? module.globals++ : 0), grow(module.addFunction("grow_stack", 1, 0)),
+      isOnHeap(module.allocator), limit(std::min(limit, module.word().high / 2)), slack(slack), firstBlock(module.heapStart()) {
   Builder code(module, module.functions[grow]);
   if (!isOnHeap) {
     code.trap(error::recursion);
     return;
   }
-  unsigned bottom = module.globals++;
+  module.reservedWords += 2 * slack;
   Variable used = code.let(address(top) - address(bottom));
   code.trapIf(less(this->limit, used), error::recursion);
   Variable size = code.let(used + used + Variable{0} + 16);
@@ -53,16 +53,22 @@ MemoryStack::MemoryStack(Module& module, int64_t limit)
 }
 
 void MemoryStack::start(Builder& code) const {
-  if (isOnHeap)
-    return;
+  if (isOnHeap) {
+    code.setGlobal(bottom, slack ? firstBlock : 0);
+    code.setGlobal(top, address(bottom));
+    return code.setGlobal(end, address(bottom) + 2 * slack);
+  }
   code.setGlobal(top, {Op::HeapStart, 0});
   code.setGlobal(end, {Op::HeapEnd, 0});
   code.when(less(limit, address(end) - address(top)), [&] { code.setGlobal(end, address(top) + limit); });
 }
 
+void MemoryStack::makeRoom(Builder& code, int64_t words) const {
+  if (words += slack)
+    code.when(less(address(end), address(top) + words), [&] { code.call(grow, {words}); });
+}
+
 void MemoryStack::push(Builder& code, llvm::ArrayRef<Expr> values) const {
-  int64_t count = values.size();
-  code.when(less(address(end), address(top) + count), [&] { code.call(grow, {count}); });
   for (const Expr& value : values) {
     code.store(address(top), value, anyRegion);
     code.setGlobal(top, address(top) + 1);
@@ -76,7 +82,7 @@ void MemoryStack::pop(Builder& code, llvm::ArrayRef<Variable> variables) const {
   }
 }
 
-std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, bool needsStack) {
+std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t slack) {
   CallGraph graph(module);
   // Until they are rewritten, calls keep the locals to save in their unused `otherwise`.
   size_t largestFrame = 0;
@@ -94,22 +100,23 @@ std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, bool needsS
     });
   }
   std::optional<MemoryStack> stack;
-  if (largestFrame || needsStack) {
+  if (largestFrame || slack) {
     constexpr int64_t callsPerLevel = 2;
-    stack.emplace(module, module.recursionLimit ? callsPerLevel * module.recursionLimit * (largestFrame + 1) : Range().high);
+    stack.emplace(module, module.recursionLimit ? callsPerLevel * module.recursionLimit * (largestFrame + 1) : Range().high, slack);
   }
   for (FunctionId id : graph.calleesFirst())
     rewriteStmts(module.functions[id].body, [&](Stmt& stmt, Body& out) {
       Builder code(module, module.functions[id], out, stmt.place);
+      Body marker = stmt.op == Op::Call ? std::exchange(stmt.otherwise, {}) : Body();
+      if (marker.empty() || !stack)
+        return out.push_back(std::move(stmt));
       std::vector<Variable> saved;
-      if (stmt.op == Op::Call && !stmt.otherwise.empty())
-        for (Body marker = std::exchange(stmt.otherwise, {}); Local local : marker[0].results)
-          saved.push_back({local});
-      if (!saved.empty())
-        stack->push(code, std::vector<Expr>(saved.begin(), saved.end()));
+      for (Local local : marker[0].results)
+        saved.push_back({local});
+      stack->makeRoom(code, int64_t(saved.size()));
+      stack->push(code, std::vector<Expr>(saved.begin(), saved.end()));
       out.push_back(std::move(stmt));
-      if (!saved.empty())
-        stack->pop(code, saved);
+      stack->pop(code, saved);
     });
   if (stack)
     prepend(module, module.functions[0], [&](Builder& code) { stack->start(code); });

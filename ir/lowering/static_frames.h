@@ -8,24 +8,26 @@ namespace nzc::ir {
 /// A stack of words in memory. With a heap it is a block that doubles; without one it is all of memory.
 class MemoryStack {
 public:
-  /// Growing beyond `limit` words raises RecursionError.
-  MemoryStack(Module& module, int64_t limit);
+  /// Growing beyond `limit` words raises RecursionError. There is always room for `slack` more words.
+  MemoryStack(Module& module, int64_t limit, int64_t slack);
 
+  /// This may allocate, which the library does not allow just anywhere; it is safe at a recursive call.
+  void makeRoom(Builder& code, int64_t words) const;
   void push(Builder& code, llvm::ArrayRef<Expr> values) const;
   void pop(Builder& code, llvm::ArrayRef<Variable> variables) const;
   /// Must run before the first push.
   void start(Builder& code) const;
 
 private:
-  unsigned top, end;
+  unsigned top, end, bottom;
   FunctionId grow;
   bool isOnHeap;
-  int64_t limit;
+  int64_t limit, slack, firstBlock;
 };
 
 /// Makes each recursive call push the locals that it would overwrite, and pop them afterwards.
-/// `needsStack` asks for the stack even if nothing is saved.
-std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, bool needsStack = false);
+/// With `slack`, the stack is made even if nothing is saved, for the caller to keep return addresses on.
+std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t slack = 0);
 
 /// Gives the recursive functions that `wanted` picks a last parameter and result that number the call, so that where
 /// to return to is saved like any other local. Gives the functions that it changed.

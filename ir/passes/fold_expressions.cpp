@@ -16,7 +16,7 @@ Expr flag(Expr test) {
 
 class Folder {
 public:
-  explicit Folder(const Module& module) : word(module.word()) {}
+  explicit Folder(const Module& module) : bits(module.wordBits), word(module.word()) {}
 
   void fold(Expr& node) const {
     while (std::optional<Expr> simpler = simplify(node)) {
@@ -32,6 +32,9 @@ private:
     if (!isArithmetic(node.op))
       return {};
     Expr& left = node.operands[0];
+    if (llvm::all_of(node.operands, std::mem_fn(&Expr::isConstant)))
+      if (Evaluation result = evaluate(node.op, node.safety, bits, left.immediate, node.operands.back().immediate); !result.error)
+        return Expr(result.value);
     if (node.op == Op::Not) {
       if (left.op == Op::Not && left.operands[0].range.isFlag())
         return std::move(left.operands[0]);
@@ -97,6 +100,7 @@ private:
     return inner.safety == Safety::Proven || (inner.safety == outer && (outer == Safety::Wrapping || (a < 0) == (b < 0)));
   }
 
+  unsigned bits;
   Range word;
 };
 

@@ -7,11 +7,10 @@
 namespace nzc::ir {
 namespace {
 
-std::vector<int64_t> fingerprint(const Function& function, FunctionId self, bool ignoreRegions) {
+std::vector<int64_t> fingerprint(const Function& function, FunctionId self) {
   std::vector<int64_t> print{function.parameters, function.results};
   auto add = [&](Op op, int64_t immediate) {
-    bool isIgnored = (ignoreRegions && (op == Op::Load || op == Op::Store)) || (op == Op::Call && immediate == self);
-    print.insert(print.end(), {int64_t(op), isIgnored ? -1 : immediate});
+    print.insert(print.end(), {int64_t(op), op == Op::Call && immediate == self ? -1 : immediate});
   };
   forEachStmt(function.body, [&](const Stmt& stmt) {
     forEachOperandNode(stmt, [&](const Expr& node) {
@@ -46,7 +45,15 @@ void redirectCalls(Function& function, llvm::ArrayRef<FunctionId> newIds) {
 
 } // namespace
 
-void mergeFunctions(Module& module, bool ignoreRegions) {
+void forgetRegions(Module& module) {
+  for (Function& function : module.functions)
+    forEachStmt(function.body, [](Stmt& stmt) {
+      stmt.immediate = stmt.op == Op::Store ? anyRegion : stmt.immediate;
+      forEachOperandNode(stmt, [](Expr& node) { node.immediate = node.op == Op::Load ? anyRegion : node.immediate; });
+    });
+}
+
+void mergeFunctions(Module& module) {
   CallGraph graph(module);
   std::vector<FunctionId> replacements(module.functions.size());
   std::iota(replacements.begin(), replacements.end(), 0);
@@ -57,7 +64,7 @@ void mergeFunctions(Module& module, bool ignoreRegions) {
     if (graph.isRoot(id))
       continue;
     compactLocals(function);
-    replacements[id] = seen.try_emplace(fingerprint(function, id, ignoreRegions), id).first->second;
+    replacements[id] = seen.try_emplace(fingerprint(function, id), id).first->second;
     if (replacements[id] != id)
       absorbFacts(module.functions[replacements[id]], function);
   }

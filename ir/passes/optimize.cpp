@@ -14,7 +14,7 @@ public:
     tidyFunctions();
     inlineFunctions(true);
     simplify();
-    apply([](Module& module) { mergeFunctions(module, false); });
+    apply(mergeFunctions);
     for (int round = 0; round < 2; ++round) {
       inlineFunctions(false);
       simplify();
@@ -26,7 +26,7 @@ public:
 
   void runAfterExpansion() {
     simplify();
-    apply([](Module& module) { mergeFunctions(module, false); });
+    apply(mergeFunctions);
     inlineFunctions(false);
     finish();
   }

@@ -31,8 +31,10 @@ void cacheLoopInvariants(Module& module);
 /// Moves an assignment into the only expression that reads it.
 void buildTrees(Function& function);
 void inlineCalls(Module& module, Goal goal, bool smallOnly);
-/// Makes one function of those with the same code. Only the last pass may ignore regions.
-void mergeFunctions(Module& module, bool ignoreRegions);
+/// Makes one function of those with the same code.
+void mergeFunctions(Module& module);
+/// Puts every load and store in `anyRegion`, after which more functions are the same. Ranges already found stay.
+void forgetRegions(Module& module);
 void removeUnusedFunctions(Module& module);
 /// Removes parameters that a function never reads and results that no caller reads.
 void trimSignatures(Module& module);

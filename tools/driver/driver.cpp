@@ -40,7 +40,11 @@ std::string describeTrap(const Job& job, const ir::Module& module, const runtime
 
 } // namespace
 
-size_t sizeLimit(const Job& job) { return job.emit.maxSize ? job.emit.maxSize : job.backend->description().defaultMaxSize; }
+size_t sizeLimit(const Job& job) {
+  const backends::Description& target = job.backend->description();
+  bool isGiven = job.emit.maxSize && !(target.hasFixedSize && job.emit.maxSize > target.defaultMaxSize);
+  return isGiven ? job.emit.maxSize : target.defaultMaxSize;
+}
 
 llvm::Expected<ir::Module> buildModule(const Job& job) {
   llvm::Expected<ir::Module> module = lower(job);

@@ -9,7 +9,7 @@ namespace nzc::driver {
 Profile attribute(const backends::Artifact& artifact, llvm::ArrayRef<uint64_t> steps) {
   Profile profile;
   for (const backends::Artifact::Mark& mark : artifact.marks) {
-    size_t end = &mark == &artifact.marks.back() ? artifact.size : (&mark)[1].address;
+    size_t end = artifact.endOf(mark);
     if (mark.owner.empty())
       continue;
     llvm::ArrayRef<uint64_t> own = steps.take_front(end).drop_front(std::min(mark.address, steps.size()));

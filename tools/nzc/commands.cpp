@@ -28,6 +28,16 @@ llvm::Expected<std::string> emitStage(const driver::Job& job, llvm::StringRef st
   return stage == "isa" ? artifact->instructionSet : artifact->assembly;
 }
 
+llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line) {
+  for (const std::string& path : llvm::make_first_range(files))
+    if (llvm::sys::fs::equivalent(path, line.file))
+      return llvm::make_error<UsageError>("the output would replace " + line.file);
+  for (const auto& [path, bytes] : files)
+    if (llvm::Error error = driver::writeFile(path, bytes))
+      return error;
+  return llvm::Error::success();
+}
+
 void writeStandardOutput(llvm::StringRef text) { (llvm::outs() << text).flush(); }
 
 } // namespace
@@ -65,20 +75,19 @@ llvm::Expected<int> compile(const CommandLine& line) {
     llvm::sys::path::replace_extension(path, stage.empty() ? job->backend->description().extensions[0] : "");
     output = stage.empty() ? path.str() : "-";
   }
-  if (llvm::sys::fs::equivalent(output, line.file))
-    return llvm::make_error<UsageError>("the output would replace " + line.file);
-  std::string bytes;
+  runtime::Files files;
   if (!stage.empty()) {
-    if (llvm::Error error = emitStage(*job, stage).moveInto(bytes))
+    if (llvm::Error error = emitStage(*job, stage).moveInto(files[output]))
       return error;
   } else if (llvm::Expected<backends::Artifact> artifact = driver::buildArtifact(*job)) {
     if (line.has("stats"))
       printSizes(*artifact);
-    bytes = std::move(artifact->bytes);
+    files = std::move(artifact->files);
+    files[output] = std::move(artifact->bytes);
   } else {
     return artifact.takeError();
   }
-  if (llvm::Error error = driver::writeFile(output, bytes))
+  if (llvm::Error error = writeFiles(files, line))
     return error;
   return Done;
 }
@@ -101,6 +110,8 @@ llvm::Expected<int> run(const CommandLine& line) {
   } else if (llvm::Error error = driver::run(*job, readStandardInput, writeStandardOutput, options, llvm::outs().is_displayed()).moveInto(result)) {
     return error;
   }
+  if (llvm::Error error = writeFiles(result.outcome.files, line))
+    return error;
   if (!result.failure.empty())
     llvm::errs() << result.failure << '\n';
   if (options.profile && result.artifact)

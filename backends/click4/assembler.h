@@ -1,0 +1,105 @@
+// Lays out Click4 code with labels. Generated code and hand-written assembly both come through here.
+#pragma once
+
+#include "backends/backend.h"
+#include "runtime/click4/machine.h"
+
+namespace nzc::click4 {
+
+using namespace runtime::click4;
+
+enum Register : uint8_t { R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12, R13, R14, R15 };
+
+struct Label {
+  unsigned id;
+};
+
+/// A number, or one that is computed from a label's address once that is known.
+struct Nibble {
+  using Part = unsigned (*)(unsigned address);
+
+  Nibble(unsigned value) : value(int(value)) {}
+  Nibble(Label label, Part part, int offset = 0) : value(offset), label(label), part(part) {}
+
+  int value;
+  std::optional<Label> label;
+  Part part = nullptr;
+};
+
+/// The four operands that address a cell, in the order that `JMP` and `LOAD` take them.
+std::array<Nibble, 4> coordinates(Label label, int offset = 0);
+std::array<Nibble, 4> coordinates(unsigned address);
+
+struct Image {
+  std::vector<uint8_t> nibbles; ///< Longer than a cartridge if the program does not fit.
+  std::vector<bool> isUsed;
+  std::vector<backends::Artifact::Mark> marks;
+  std::vector<unsigned> addresses; ///< Of the labels.
+  size_t used = 0;
+  /// The first code that ran into something placed at a fixed address.
+  std::optional<backends::Artifact::Mark> collision;
+};
+
+class Assembler {
+public:
+  Label newLabel() { return {labels++}; }
+  Label here();
+  void bind(Label label);
+  /// What follows goes to this address, or as soon after as it can.
+  void placeAt(unsigned address);
+  /// The next cells lie within one run of 16, so that one register can step through them.
+  void keepTogether(unsigned cells);
+  void mark(std::string owner, ir::Place place = {});
+
+  void emit(Opcode opcode, llvm::ArrayRef<Nibble> operands = {});
+  void data(Nibble nibble);
+
+  /// Left out if the register is known to hold the value.
+  void set(Register target, Nibble value);
+  void copy(Register target, Register source);
+  void inc(Register target, unsigned times = 1);
+  void dec(Register target, unsigned times = 1);
+  void nand(Register target, Register a, Register b) { emit(Opcode::Nand, {target, a, b}); }
+  void invert(Register target, Register source) { nand(target, source, source); }
+  /// `spare` may be the target, unless that is also the source.
+  void mask(Register target, Register source, unsigned bits, Register spare);
+  void point(llvm::ArrayRef<Nibble> cell);
+  void load(Register target = R0);
+  void save(Register source = R0);
+  void incIfNonZero(Register target, Register condition);
+
+  // Each takes the shortest form that reaches.
+  void jump(Label target);
+  void jumpIfZero(Register condition, Label target);
+  void jumpIfNonZero(Register condition, Label target);
+  void ifZero(Register condition, llvm::function_ref<void()> body);
+  void ifNonZero(Register condition, llvm::function_ref<void()> body);
+
+  /// What each register is known to hold. Binding a label forgets it all.
+  using Knowledge = std::array<std::optional<uint8_t>, 16>;
+  Knowledge known;
+  /// Nibbles so far, with jumps at their longest.
+  size_t estimate = 0;
+
+  Image finish() const;
+
+private:
+  struct Item {
+    enum class Sort : uint8_t { Nibble, Label, Jump, JumpIfZero, JumpIfNonZero, Place, Together, Mark };
+
+    Sort sort;
+    Nibble nibble = 0U; ///< Or the register, address, count or number of the mark.
+    Label label = {};
+  };
+
+  void addJump(Item::Sort sort, Register condition, Label target);
+  void skipOver(llvm::function_ref<void(Label)> jumpPast, llvm::function_ref<void()> body);
+  /// False if a short jump turned out not to reach.
+  bool layOut(Image& image, std::vector<bool>& isLong) const;
+
+  std::vector<Item> items;
+  std::vector<backends::Artifact::Mark> marks;
+  unsigned labels = 0;
+};
+
+} // namespace nzc::click4

@@ -1,0 +1,20 @@
+// Memory past the cartridge, in pages of 1,024 cells that R3 selects. In a page, R1 picks one of four squares of
+// 16 by 16, R4 its row and R2 its column.
+#pragma once
+
+#include "backends/click4/assembler.h"
+
+namespace nzc::click4 {
+
+inline constexpr unsigned tablePage = 4;
+
+enum Square : uint8_t {
+  Sums,    ///< (row + column) % 16
+  Carries, ///< (row + column) / 16
+  Zeros,
+};
+
+/// Fills the three squares, and leaves R0 to R4, R7 and R8 changed. R2 and R4 must be 0.
+void buildTables(Assembler& code, unsigned page = tablePage, bool withZeros = true);
+
+} // namespace nzc::click4

@@ -1,0 +1,49 @@
+// The console, tick for tick.
+#pragma once
+
+#include "runtime/click4/machine.h"
+#include "runtime/machine.h"
+
+namespace nzc::runtime::click4 {
+
+class Console {
+public:
+  struct Sound {
+    uint64_t tick; ///< When it was queued.
+    uint8_t note;
+  };
+
+  /// With no streams the host port is plain memory, as on the real console.
+  explicit Console(const Nibbles& cartridge, Streams* host = nullptr);
+
+  /// As the console does when a program is run again: memory stays as it is.
+  void restart();
+  /// Runs the instructions that end by that tick, or until the program exits through the port.
+  void runUntil(uint64_t lastTick);
+  void step() { runUntil(ticks + 1 + operations[memory[pc]].operands.size()); }
+
+  std::array<uint8_t, memorySize> memory{}, screen{};
+  std::array<uint8_t, 16> registers{};
+  unsigned pc = 0;
+  uint64_t ticks = 0;
+  uint8_t keys = 0;
+  std::vector<Sound> sounds;
+
+  /// Off, the program is told that there is no host to read from, and so uses the keys.
+  bool hostHasInput = true;
+  bool hasUsedPort = false;
+  std::optional<int> exitStatus;
+  /// If present, receives the ticks spent at each address.
+  std::vector<uint64_t>* profile = nullptr;
+
+private:
+  template <bool isProfiled> void execute(uint64_t lastTick);
+  void draw();
+  uint8_t readPort(Port port);
+  void writePort(Port port, uint8_t nibble);
+
+  Streams* host;
+  std::optional<uint8_t> highOutput, lowInput;
+};
+
+} // namespace nzc::runtime::click4
