@@ -253,7 +253,6 @@ private:
     for (const Stmt& stmt : body) {
       if (stmt.op != Op::Forget)
         artifact.mark(bf.size(), module.functions[function].name, stmt.place);
-      if (getenv("OPS")) artifact.mark(bf.size(), std::string(ir::info(stmt.op).mnemonic) + (stmt.operands.empty() ? "" : " " + std::string(ir::info(stmt.operands[0].op).mnemonic)), stmt.place); // DEBUG
       bool isLast = endsPiece && &stmt == &body.back();
       if (stmt.op == Op::If)
         writeIf(stmt, isLast);

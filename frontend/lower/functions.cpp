@@ -32,7 +32,7 @@ Value Lowering::defineFunction(const Node& node) {
     if (isUnsure && !(home->sort == Scope::Sort::Module && builtinName(name)))
       shareByReference(*home, name);
     definition.captures.push_back(name);
-    parts.push_back(mustRestart ? unknown() : isBoxed(*home, name) ? boxOf(name, *home) : readName(name));
+    parts.push_back(isBoxed(*home, name) ? boxOf(name, *home) : readName(name));
   }
   for (const Node& parameter : parametersOf(node).children)
     if (isKeptDefault(parameter[3], definition))

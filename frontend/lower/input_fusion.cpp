@@ -27,7 +27,7 @@ bool onlyConvertsItsWords(const Node& function) {
   return loop[0].is(Kind::Name) && !otherUses;
 }
 
-llvm::StringRef libraryNameOfType(TypeRef type) {
+llvm::StringRef libraryNameOf(TypeRef type) {
   if (type->is(TypeKind::Method))
     type = type->parts[0];
   if (type->is(TypeKind::Class) && !type->as<const Class*>()->members)
@@ -38,30 +38,34 @@ llvm::StringRef libraryNameOfType(TypeRef type) {
 
 } // namespace
 
-/// The library function or class that a name or dotted name means, found without running anything.
-llvm::StringRef Lowering::libraryNameOf(const Node& node) {
+/// The type of a name or dotted name, found without running anything.
+TypeRef Lowering::peekType(const Node& node) {
   const Node* root = &node;
   while (root->is(Kind::Attribute))
     root = &(*root)[0];
   bool opensInput = root->is(Kind::Call) && (*root)[0].is(Kind::Name, "open") && root->size() == 2 && (*root)[1].is(Kind::Number);
   if (!root->is(Kind::Name) && !opensInput)
-    return "";
+    return types.unknown;
   TypeRef type = nullptr;
   code().capture([&] { type = evaluate(node).type; });
-  return libraryNameOfType(type);
+  return type;
 }
 
 /// `input`, `readline` or `read`, if `node` calls one and at most trims the result.
 llvm::StringRef Lowering::readerCalledBy(const Node& node) {
   if (isPlainMethodCall(node, "strip") || isPlainMethodCall(node, "rstrip") || isPlainMethodCall(node, "decode"))
     return readerCalledBy(node[0][0]);
-  llvm::StringRef name = node.is(Kind::Call) && node.size() == 1 ? libraryNameOf(node[0]) : "";
-  return name == "input" || name == "readline" || name == "read" ? name : "";
+  TypeRef callee = node.is(Kind::Call) && node.size() == 1 ? peekType(node[0]) : types.unknown;
+  llvm::StringRef name = libraryNameOf(callee);
+  if (name != "input" && name != "readline" && name != "read")
+    return "";
+  callHook("_note_reading", {name == "input" ? hook("str") : Value{callee->parts[1]->parts[0]}});
+  return name;
 }
 
 std::optional<Value> Lowering::fuseIntegerReading(const Node& node) {
-  bool isMap = node.is(Kind::Call) && node.size() == 3 && node[0].is(Kind::Name, "map") && libraryNameOf(node[0]) == "map" &&
-               libraryNameOf(node[1]) == "int";
+  bool isMap = node.is(Kind::Call) && node.size() == 3 && node[0].is(Kind::Name, "map") && libraryNameOf(peekType(node[0])) == "map" &&
+               libraryNameOf(peekType(node[1])) == "int";
   bool isComprehension = node.is(Kind::Generator) && onlyConvertsItsWords(node[0]) && !frame().home->scope->ownerOf("int");
   if (!isMap && !isComprehension)
     return {};
@@ -79,7 +83,7 @@ Value Lowering::evaluateForImmediateUse(const Node& node) {
 }
 
 std::optional<Value> Lowering::fuseCall(const Node& node, const Value& callee) {
-  llvm::StringRef name = libraryNameOfType(callee.type);
+  llvm::StringRef name = libraryNameOf(callee.type);
   if (node.size() != 2 || name.empty() || callee.is(TypeKind::Method))
     return {};
   const Node& argument = node[1];

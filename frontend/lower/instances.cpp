@@ -48,8 +48,8 @@ void Lowering::noteCall(Instance& instance) {
   if (again)
     learn(instance.repeats);
   Scope& scope = instance.definition->scope();
-  if (again && !scope.cells.empty() && !std::exchange(scope.repeats, true))
-    mustRestart = true;
+  if (again && !scope.cells.empty() && !scope.repeats)
+    scopeChanges.emplace_back([&scope] { scope.repeats = true; });
 }
 
 void Lowering::noteCellsRead(const Instance& callee) {

@@ -304,7 +304,7 @@ private:
   void writeLine(llvm::ArrayRef<std::vector<Piece>> items, llvm::ArrayRef<Piece> separator, llvm::ArrayRef<Piece> end);
 
   // input_fusion.cpp
-  llvm::StringRef libraryNameOf(const Node& node);
+  TypeRef peekType(const Node& node);
   llvm::StringRef readerCalledBy(const Node& node);
   std::optional<Value> fuseIntegerReading(const Node& node);
   std::optional<Value> fuseCall(const Node& node, const Value& callee);
@@ -316,7 +316,8 @@ private:
   std::map<const Definition*, std::deque<Instance>> instances;
   llvm::StringMap<const Class*> hookClasses;
   unsigned pass = 0, globals = 0;
-  bool mustRestart = false;
+  /// Changes to where variables live, which make every fact stale, and so wait for the end of the pass.
+  std::vector<std::function<void()>> scopeChanges;
   /// What the program as a whole does, by name: as the last pass found, and as this one has so far.
   std::set<std::string, std::less<>> traits, traitsSeen;
 

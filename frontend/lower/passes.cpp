@@ -15,7 +15,9 @@ std::optional<ir::Module> Lowering::run() {
   constexpr unsigned mostPasses = 100;
   do {
     runPass();
-    if (mustRestart)
+    for (const auto& change : scopeChanges)
+      change();
+    if (!scopeChanges.empty())
       return {};
   } while ((types.changed || updateTraits()) && pass < mostPasses && !program.diagnostics.hasErrors());
   if (pass == mostPasses && errors.empty())

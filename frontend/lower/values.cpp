@@ -144,7 +144,8 @@ ir::Expr Lowering::truth(const Value& value) {
         return boolean(truth(call(*method, {})));
     return boolean(1);
   });
-  // Where nothing is known yet, both ways stay open.
+  // Where nothing is known yet both ways stay open, so that the user's errors in them show; the library has none.
+  flow().isReachable &= !result.isUnknown() || !inLibrary();
   return result.isUnknown() ? ir::Expr(code().let(0)) : result.words[0];
 }
 

@@ -208,7 +208,10 @@ Value Lowering::forEachTypeTested(const Node& test, Producer lower) {
   });
 }
 
-void Lowering::shareByReference(Scope& owner, llvm::StringRef name) { mustRestart |= owner.cells.insert(name).second; }
+void Lowering::shareByReference(Scope& owner, llvm::StringRef name) {
+  if (!owner.cells.contains(name))
+    scopeChanges.emplace_back([&owner, name] { owner.cells.insert(name); });
+}
 
 void Lowering::forEachCopiedCapture(TypeRef type, llvm::function_ref<void(Scope&, llvm::StringRef)> visit) {
   if (type->is(TypeKind::Function)) {

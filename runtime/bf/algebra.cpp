@@ -12,6 +12,13 @@ Formula withoutConstant(Formula formula) {
   return formula;
 }
 
+template <class Function> Table tabulate(Function function) {
+  Table table;
+  for (unsigned value = 0; value < table.size(); ++value)
+    table[value] = function(uint8_t(value));
+  return table;
+}
+
 } // namespace
 
 Formula Algebra::make(Atom atom) {
@@ -20,6 +27,12 @@ Formula Algebra::make(Atom atom) {
   if (isNew)
     atoms.push_back(&entry->first);
   return {0, {{entry->second, 1}}};
+}
+
+Formula Algebra::cell(int32_t offset) {
+  if (!cells.count(offset))
+    cells[offset] = make({Sort::Cell, offset}).terms[0].atom;
+  return {0, {{cells[offset], 1}}};
 }
 
 bool Algebra::hasSymbol(const Formula& formula) const {
@@ -54,24 +67,21 @@ Table Algebra::extractFunctionOf(const Formula& argument, Formula& formula) cons
     formula = rest;
   else
     slope = 0;
-  Table table;
-  for (unsigned value = 0; value < table.size(); ++value)
-    table[value] = formula.constant + slope * value;
+  Table table = tabulate([first = uint8_t(formula.constant), step = uint8_t(slope)](uint8_t value) { return first + step * value; });
   formula.constant = 0;
   llvm::erase_if(formula.terms, [&](Formula::Term term) {
     const Atom& atom = *atoms[term.atom];
     if (atom.sort != Sort::Table || atom.left != argument)
       return false;
-    for (unsigned value = 0; value < table.size(); ++value)
-      table[value] += term.factor * (*atom.table)[value];
+    table = tabulate([&, added = *atom.table, factor = uint8_t(term.factor)](uint8_t value) { return table[value] + factor * added[value]; });
     return true;
   });
   return table;
 }
 
-Formula Algebra::apply(const Formula& argument, llvm::function_ref<unsigned(unsigned)> function) {
+Formula Algebra::apply(const Formula& argument, const Table& function) {
   if (argument.isConstant())
-    return constant(function(argument.constant));
+    return constant(function[argument.constant]);
   // A function of functions of one value is a function of that value.
   Formula base = withoutConstant(argument), rest;
   for (Formula::Term term : argument.terms)
@@ -79,15 +89,16 @@ Formula Algebra::apply(const Formula& argument, llvm::function_ref<unsigned(unsi
       base = atom.left;
   Table table = extractFunctionOf(base, rest = argument);
   if (!rest.isConstant())
-    for (unsigned value = 0; value < table.size(); ++value)
-      table[value] = value + argument.constant;
-  bool isLinear = true;
+    table = tabulate([&](uint8_t value) { return value + argument.constant; });
   for (uint8_t& entry : table)
-    entry = function(entry);
-  for (unsigned value = 0; value < table.size(); ++value)
-    isLinear &= table[value] == uint8_t(table[0] + value * (table[1] - table[0]));
-  if (isLinear)
-    return add({table[0]}, base, table[1] - table[0]);
+    entry = function[entry];
+  return lookUp(base, table);
+}
+
+Formula Algebra::lookUp(const Formula& base, const Table& table) {
+  uint8_t slope = table[1] - table[0];
+  if (std::ranges::adjacent_find(table, [slope](uint8_t a, uint8_t b) { return uint8_t(b - a) != slope; }) == table.end())
+    return add({table[0]}, base, slope);
   return make({.sort = Sort::Table, .left = base, .table = &*tables.insert(table).first});
 }
 
@@ -96,11 +107,13 @@ Formula Algebra::ifNonZero(const Formula& condition, const Formula& value) {
     return condition.is(0) ? Formula() : value;
   Formula rest = value, part;
   if (hasTables()) {
-    Formula test = apply(condition, [](unsigned cell) { return cell != 0; });
-    if (test.terms.size() == 1 && atoms[test.terms[0].atom]->sort == Sort::Table) {
-      const Atom& passes = *atoms[test.terms[0].atom];
+    static const Table isNonZero = tabulate([](uint8_t cell) { return cell != 0; });
+    if (condition != lastCondition)
+      lastTest = apply(lastCondition = condition, isNonZero);
+    if (lastTest.terms.size() == 1 && atoms[lastTest.terms[0].atom]->sort == Sort::Table) {
+      const Atom& passes = *atoms[lastTest.terms[0].atom];
       Table table = extractFunctionOf(passes.left, rest);
-      part = apply(passes.left, [&](unsigned cell) { return (*passes.table)[cell] * table[cell]; });
+      part = lookUp(passes.left, tabulate([&](uint8_t cell) { return (*passes.table)[cell] * table[cell]; }));
     }
   }
   return rest.is(0) ? part : add(part, make({Sort::IfNonZero, 0, condition, rest}));
@@ -108,15 +121,15 @@ Formula Algebra::ifNonZero(const Formula& condition, const Formula& value) {
 
 Formula Algebra::less(const Formula& a, const Formula& b) {
   if (b.isConstant())
-    return apply(a, [&](unsigned value) { return value < b.constant; });
+    return apply(a, tabulate([&](uint8_t value) { return value < b.constant; }));
   if (a.isConstant())
-    return apply(b, [&](unsigned value) { return a.constant < value; });
+    return apply(b, tabulate([&](uint8_t value) { return a.constant < value; }));
   return make({Sort::Less, 0, a, b});
 }
 
 Formula Algebra::quotient(const Formula& a, const Formula& b) {
   if (b.isConstant())
-    return apply(a, [&](unsigned value) { return b.constant ? value / b.constant : 0; });
+    return apply(a, tabulate([&](uint8_t value) { return b.constant ? value / b.constant : 0; }));
   return make({Sort::Quotient, 0, a, b});
 }
 
@@ -129,7 +142,7 @@ Formula Algebra::joinTables(const Formula& formula) {
     Formula rest = result;
     Table table = extractFunctionOf(atom.left, rest);
     if (rest.terms.size() + 1 < result.terms.size() || (rest.terms.size() < result.terms.size() && (term.factor != 1 || result.constant)))
-      result = add(rest, apply(atom.left, [&](unsigned value) { return table[value]; }));
+      result = add(rest, lookUp(atom.left, table));
   }
   return result;
 }

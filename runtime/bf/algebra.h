@@ -4,11 +4,10 @@
 // which is how a nest of tests on one cell, or a division by a constant, becomes a single look-up.
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <array>
-#include <deque>
 #include <map>
 #include <set>
 
@@ -65,14 +64,14 @@ public:
   bool hasSymbol(const Formula& formula) const;
 
   Formula constant(int64_t value) const { return {uint32_t(value) & mask}; }
-  Formula cell(int32_t offset) { return make({Atom::Sort::Cell, offset}); }
+  Formula cell(int32_t offset);
   Formula freshSymbol() { return make({.sort = Atom::Sort::Symbol, .offset = symbols++, .hasSymbol = true}); }
   /// a + b * factor
   Formula add(const Formula& a, const Formula& b, int64_t factor = 1) const;
   Formula multiply(const Formula& a, const Formula& b);
   Formula ifNonZero(const Formula& condition, const Formula& value);
   /// These three need `hasTables`.
-  Formula apply(const Formula& argument, llvm::function_ref<unsigned(unsigned)> function);
+  Formula apply(const Formula& argument, const Table& function);
   Formula less(const Formula& a, const Formula& b);
   Formula quotient(const Formula& a, const Formula& b);
   /// Joins the tables in `formula` that have the same argument.
@@ -84,11 +83,16 @@ public:
 
 private:
   Formula make(Atom atom);
+  /// `base` has no constant.
+  Formula lookUp(const Formula& base, const Table& table);
 
   std::map<Atom, AtomId> ids;
   std::vector<const Atom*> atoms;
+  llvm::DenseMap<int32_t, AtomId> cells;
   std::set<Table> tables;
   int32_t symbols = 0;
+  /// One condition guards many cells in a row.
+  Formula lastCondition, lastTest;
 };
 
 } // namespace nzc::runtime::bf

@@ -35,8 +35,19 @@ void ClosedForms::addWritten(const Loop& loop, int32_t head, std::set<int32_t>& 
 }
 
 bool ClosedForms::apply(const Loop& loop, int32_t head, Cells& cells) {
-  fuel = 10 * longestStudied;
-  return applyWithFuel(loop, head, cells);
+  fuel = 4 * longestStudied;
+  if (loop.isMultiplication || loop.drift != Drift::None || !loop.isPure || loop.close - loop.open > longestStudied)
+    return applyWithFuel(loop, head, cells);
+  // Studying a loop copies the cells many times, so it gets only those that it touches.
+  Cells touched;
+  int32_t offset = head;
+  for (const Command& command : llvm::ArrayRef(program.commands).slice(loop.open, loop.close - loop.open))
+    command.kind == Kind::Move ? void(offset += command.amount) : void(touched[offset] = get(cells, offset));
+  if (!applyWithFuel(loop, head, touched))
+    return false;
+  for (auto& [place, value] : touched)
+    cells[place] = std::move(value);
+  return true;
 }
 
 bool ClosedForms::applyWithFuel(const Loop& loop, int32_t head, Cells& cells) {
@@ -48,7 +59,10 @@ bool ClosedForms::applyWithFuel(const Loop& loop, int32_t head, Cells& cells) {
     return applyDivision(loop, head, cells);
   if (!loop.isPure || loop.close - loop.open > longestStudied)
     return false;
-  return applyOnce(loop, head, cells) || applyCounted(loop, head, cells);
+  Cells after = cells;
+  if (!runBody(loop, head, after))
+    return false;
+  return get(after, head).is(0) ? applyOnce(head, cells, after) : applyCounted(loop, head, cells);
 }
 
 bool ClosedForms::runBody(const Loop& loop, int32_t head, Cells& cells) {
@@ -96,10 +110,8 @@ bool ClosedForms::applyDivision(const Loop& loop, int32_t head, Cells& cells) {
   return true;
 }
 
-bool ClosedForms::applyOnce(const Loop& loop, int32_t head, Cells& cells) {
-  Cells after = cells;
-  if (!runBody(loop, head, after) || !get(after, head).is(0))
-    return false;
+/// `after` is what one round makes of the cells.
+bool ClosedForms::applyOnce(int32_t head, Cells& cells, Cells& after) {
   Formula condition = get(cells, head);
   unsigned masks = 0;
   for (auto& [offset, value] : after) {
@@ -139,7 +151,7 @@ bool ClosedForms::applyCounted(const Loop& loop, int32_t head, Cells& cells) {
     else
       changing.merge(changed);
   }
-  auto changeOf = [&](int32_t offset) { return algebra.add(end[offset], start[offset], -1); };
+  auto changeOf = [&](int32_t offset) { return algebra.add(get(end, offset), get(start, offset), -1); };
   if (!changing.contains(head) || !changeOf(head).isConstant() || changeOf(head).constant % 2 == 0)
     return false;
   Formula rounds = algebra.add({}, get(cells, head), -int64_t(inverseOfOdd(changeOf(head).constant)));
@@ -157,7 +169,7 @@ bool ClosedForms::applyCounted(const Loop& loop, int32_t head, Cells& cells) {
         continue;
       Table totals = algebra.extractFunctionOf(start[other], change);
       std::partial_sum(totals.begin(), totals.end(), totals.begin());
-      auto totalTo = [&](const Formula& top) { return algebra.apply(top, [&](unsigned value) { return totals[value]; }); };
+      auto totalTo = [&](const Formula& top) { return algebra.apply(top, totals); };
       Formula first = get(cells, other);
       before = algebra.add(algebra.add(before, totalTo(first)), totalTo(algebra.add(first, rounds, -1)), -1);
       before = algebra.add(before, algebra.less(first, rounds), totals.back());

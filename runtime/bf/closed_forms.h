@@ -4,10 +4,12 @@
 #include "runtime/bf/algebra.h"
 #include "runtime/bf/program.h"
 
+#include <boost/container/flat_map.hpp>
+
 namespace nzc::runtime::bf {
 
 /// The cells that are known to differ from `Algebra::cell`, by offset.
-using Cells = std::map<int32_t, Formula>;
+using Cells = boost::container::flat_map<int32_t, Formula>;
 
 class ClosedForms {
 public:
@@ -24,7 +26,7 @@ private:
   bool runBody(const Loop& loop, int32_t head, Cells& cells);
   void applyMultiplication(const Loop& loop, int32_t head, Cells& cells);
   bool applyDivision(const Loop& loop, int32_t head, Cells& cells);
-  bool applyOnce(const Loop& loop, int32_t head, Cells& cells);
+  bool applyOnce(int32_t head, Cells& cells, Cells& after);
   bool applyCounted(const Loop& loop, int32_t head, Cells& cells);
 
   const Program& program;

@@ -11,7 +11,7 @@ namespace nzc::runtime::bf {
 namespace {
 
 /// A loop is compiled once it has cost this many interpreted commands for each of its own, about what compiling takes.
-constexpr uint64_t heatPerCommand = 30, leastHeat = 3000, heatPerHandover = 10;
+constexpr uint64_t heatPerCommand = 200, leastHeat = 8000, heatPerHandover = 10;
 
 template <class Cell> class Interpreter {
 public:
@@ -70,6 +70,8 @@ private:
   struct Tier {
     uint64_t heat = 0, lastSeen = 0;
     uint32_t compiled = 0; ///< Counts from 1.
+    uint32_t commandsSeen = 0;
+    bool wasEntered = false;
   };
 
   bool canReach(int32_t lowest, int32_t highest) const { return first - head <= lowest && last - head >= highest; }
@@ -100,19 +102,31 @@ private:
     return rounds;
   }
 
+  /// Compiled code hands back what it has not seen, so a loop can grow hot again and be compiled anew.
   bool isHot(const Command& bracket, const Loop& loop) {
     Tier& tier = tiers[bracket.amount];
-    if (tier.compiled)
-      return true;
     tier.heat += bracket.kind == Kind::Close ? clock - tier.lastSeen : 0;
     tier.lastSeen = clock;
-    if ((!options.isEager && tier.heat < leastHeat + heatPerCommand * (loop.close - loop.open)) || loop.height > tallestOptimized)
-      return false;
-    std::unique_ptr<OptimizedLoop> optimized = optimize(program, loop, 8 * sizeof(Cell));
+    if (*head && !std::exchange(tier.wasEntered, true))
+      noteEntered(loop);
+    // A loop that never goes round again is left to the loop around it.
+    bool isDue = options.isEager ? !tier.compiled
+                                 : bracket.kind == Kind::Close && *head && tier.heat > leastHeat + heatPerCommand * tier.commandsSeen;
+    if (!isDue || loop.height > tallestOptimized)
+      return tier.compiled;
+    std::unique_ptr<OptimizedLoop> optimized =
+        optimize(program, loop, 8 * sizeof(Cell), [&](uint32_t inner) { return options.isEager || tiers[inner].wasEntered; });
     CompiledLoop native = options.engine == Engine::Native ? compileNatively(optimized, sizeof(Cell)) : nullptr;
     compiled.push_back(native ? std::move(native) : walkPortably(std::move(optimized), sizeof(Cell)));
     tier.compiled = compiled.size();
+    tier.heat = 0;
     return true;
+  }
+
+  void noteEntered(const Loop& entered) {
+    const Loop* loop = &entered;
+    for (; loop != program.loops.data() && loop->height <= tallestOptimized; loop = &program.loops[loop->parent])
+      tiers[loop - program.loops.data()].commandsSeen += entered.ownCommands;
   }
 
   const Program& program;

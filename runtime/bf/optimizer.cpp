@@ -12,11 +12,11 @@ namespace {
 constexpr int32_t nothingKnown = 1 << 30;
 /// The end of the tape is far, so a check there asks for this much more, and few are needed.
 constexpr int32_t checkedAhead = 4096;
-constexpr size_t largestAssignment = 24, longestFormula = 8, mostConstants = 48;
+constexpr size_t largestAssignment = 24, longestFormula = 8, mostConstants = 16, longestCompiledUnseen = 24;
 
 class Optimizer {
 public:
-  Optimizer(const Program& program, Algebra& algebra) : program(program), algebra(algebra), forms(program, algebra) {}
+  Optimizer(const Program& program, Algebra& algebra, WasEntered wasEntered) : program(program), algebra(algebra), wasEntered(wasEntered), forms(program, algebra) {}
 
   void optimize(const Loop& loop, std::vector<Node>& out) {
     State state;
@@ -106,6 +106,12 @@ private:
         index = loop.close;
         if (forms.get(state.cells, state.head).is(0))
           continue;
+        if (loop.close - loop.open > longestCompiledUnseen && !wasEntered(command.amount)) {
+          flush(state, run, out);
+          out.push_back(unseenLoop(loop, state));
+          startRun(index + 1);
+          continue;
+        }
         bool isClosed = forms.apply(loop, state.head, state.cells);
         if (isClosed && loop.drift != Drift::None)
           reach(0, divisionCells - 1);
@@ -155,6 +161,13 @@ private:
       state.highest = -nothingKnown;
   }
 
+  /// Code that has never run is left to the plain interpreter, which also keeps it from spoiling what is known.
+  static Node unseenLoop(const Loop& loop, State& state) {
+    state.cells[state.head] = {};
+    state.stored[state.head] = 0;
+    return {.sort = Node::Sort::Loop, .offset = state.head, .body = {{.sort = Node::Sort::Check, .offset = state.head, .command = loop.open}}, .runsOnce = true};
+  }
+
   Node openLoop(const Loop& loop, State& state) {
     Node node{.sort = Node::Sort::Loop, .offset = state.head, .isEntered = state.stored.contains(state.head), .runsOnce = endsOnZero(loop)};
     if (!node.runsOnce) {
@@ -185,14 +198,15 @@ private:
 
   const Program& program;
   Algebra& algebra;
+  WasEntered wasEntered;
   ClosedForms forms;
 };
 
 } // namespace
 
-std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits) {
+std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits, WasEntered wasEntered) {
   auto optimized = std::make_unique<OptimizedLoop>(OptimizedLoop{Algebra(cellBits)});
-  Optimizer(program, optimized->algebra).optimize(loop, optimized->nodes);
+  Optimizer(program, optimized->algebra, wasEntered).optimize(loop, optimized->nodes);
   return optimized;
 }
 

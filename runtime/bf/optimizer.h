@@ -36,6 +36,9 @@ struct OptimizedLoop {
 /// Loops nested deeper are not optimised as a whole.
 inline constexpr unsigned tallestOptimized = 400;
 
-std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits);
+/// Whether the loop with this number has ever had a round.
+using WasEntered = llvm::function_ref<bool(uint32_t)>;
+
+std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits, WasEntered wasEntered);
 
 } // namespace nzc::runtime::bf

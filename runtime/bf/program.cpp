@@ -16,6 +16,8 @@ struct OpenLoop {
 void close(Loop& loop, const OpenLoop& open, Loop& outer, int32_t offsetInOuter) {
   loop.drift = combine(loop.drift, open.offset > 0 ? Drift::Right : open.offset < 0 ? Drift::Left : Drift::None);
   loop.isMultiplication = loop.height == 1 && loop.isPure && !open.offset && std::abs(open.counterChange) == 1;
+  loop.ownCommands += loop.close - loop.open;
+  outer.ownCommands -= loop.close - loop.open;
   outer.height = std::max(outer.height, loop.height + 1);
   outer.lowest = std::min(outer.lowest, offsetInOuter + loop.lowest);
   outer.highest = std::max(outer.highest, offsetInOuter + loop.highest);
@@ -59,8 +61,8 @@ llvm::Expected<Program> parse(llvm::StringRef name, llvm::StringRef text) {
       commands.push_back({symbol == ',' ? Kind::Read : Kind::Write, 0, position});
       loop.isPure = false;
     } else if (symbol == '[') {
-      open.push_back({uint32_t(program.loops.size())});
-      program.loops.push_back({.open = uint32_t(commands.size()), .roundSteps = 1});
+      program.loops.push_back({.open = uint32_t(commands.size()), .parent = open.back().index, .roundSteps = 1});
+      open.push_back({uint32_t(program.loops.size() - 1)});
       commands.push_back({Kind::Open, int32_t(open.back().index), position});
     } else if (symbol == ']') {
       if (open.size() == 1)

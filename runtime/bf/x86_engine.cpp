@@ -212,6 +212,8 @@ private:
   }
 
   Gp combine(const Atom& atom) {
+    prepare(atom.left);
+    prepare(atom.right);
     Gp left = own(evaluate(atom.left), atom.sort == Atom::Sort::Quotient);
     Operand right = evaluate(atom.right);
     if (atom.sort == Atom::Sort::Product) {
@@ -237,13 +239,17 @@ private:
     return left;
   }
 
-  Operand evaluate(const Formula& formula) {
-    if (formula.terms.size() == 1 && formula.terms[0].factor == 1 && !formula.constant)
-      return take(formula.terms[0].atom);
-    // Atoms that are made of others come first, so that no sum waits in a register while they are computed.
+  /// Computes the atoms that are made of others, so that no partial result waits in a register meanwhile.
+  void prepare(const Formula& formula) {
     for (Formula::Term term : formula.terms)
       if (algebra[term.atom].sort != Atom::Sort::Cell && !values[term.atom].reg && !values[term.atom].slot)
         materialise(term.atom);
+  }
+
+  Operand evaluate(const Formula& formula) {
+    if (formula.terms.size() == 1 && formula.terms[0].factor == 1 && !formula.constant)
+      return take(formula.terms[0].atom);
+    prepare(formula);
     std::optional<Gp> total;
     int32_t constant = immediate(formula.constant);
     for (Formula::Term term : formula.terms) {

@@ -101,14 +101,13 @@ void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
   if (machine.backend)
     bytes = take(machine.backend->emit(module, {.maxSize = machine.backend->description().defaultMaxSize, .isForContest = machine.isForContest})).bytes;
   auto check = [&](const std::string& input, const std::string& expected) {
-    BOOST_TEST_CONTEXT(machine.bits << " bits, " << ir::printInstruction(module, op, safety, 0) << " " << shape.constant.value_or(-999) << shape.isNatural << shape.keepsOperands << shape.constantIsLeft << input) {
+    BOOST_TEST_CONTEXT(machine.bits << " bits, " << ir::printInstruction(module, op, safety, 0) << ", natural " << shape.isNatural << ", kept " << shape.keepsOperands << ", constant " << (shape.constant ? std::to_string(*shape.constant) : "none")) {
     Transcript got = machine.backend ? run(*machine.backend, bytes, input) : run(module, input);
     auto [want, have] = std::ranges::mismatch(expected, got.output);
     size_t line = std::count(expected.begin(), want, '\n');
     BOOST_CHECK_MESSAGE(got.output == expected,
                         (machine.backend ? machine.backend->description().name.str() : "ir")
-                            << " " << machine.bits << " " << ir::printInstruction(module, op, safety, 0) << " natural " << shape.isNatural
-                            << " kept " << shape.keepsOperands << " constant " << shape.constant.value_or(-999) << " on "
+                            << " on "
                             << (*std::next(llvm::split(input, '\n').begin(), line)).str() << " gives "
                             << got.output.substr(got.output.rfind('\n', have - got.output.begin() - 1) + 1, 24));
     }

@@ -1,5 +1,8 @@
 #include "tests/support/testing.h"
 
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
+
 namespace nzc::testing {
 
 driver::Job jobFor(std::string source, llvm::StringRef target, std::string name) {
@@ -27,6 +30,25 @@ Transcript run(const backends::Backend& backend, llvm::StringRef bytes, std::str
   transcript.status = take(backend.run("test", bytes, streams, options)).status;
   streams.flush();
   return transcript;
+}
+
+Folder::Folder() {
+  llvm::SmallString<128> made;
+  BOOST_REQUIRE(!llvm::sys::fs::createUniqueDirectory("nzc-test", made));
+  path = made.str();
+}
+
+Folder::~Folder() { llvm::sys::fs::remove_directories(path); }
+
+void Folder::write(const std::string& name, llvm::StringRef contents) const { llvm::cantFail(driver::writeFile(path + "/" + name, contents)); }
+
+Transcript Folder::shell(const std::string& command, const std::string& input) const {
+  write(".in", input);
+  write(".out", "");
+  std::string in = path + "/.in", out = path + "/.out";
+  int status = llvm::sys::ExecuteAndWait("/bin/sh", {"sh", "-c", R"(cd "$0" && PATH="${1%/*}:$PATH" && )" + command, path, NZC_BINARY},
+                                         llvm::None, {llvm::StringRef(in), llvm::StringRef(out), llvm::StringRef(out)});
+  return {read(".out"), status};
 }
 
 std::string readSource(const std::string& path) { return take(driver::readFile(NZC_SOURCE_DIR "/" + path)); }

@@ -32,6 +32,20 @@ driver::Job jobFor(std::string source, llvm::StringRef target = "", std::string 
 Transcript run(const driver::Job& job, std::string input = "");
 Transcript run(const ir::Module& module, std::string input = "");
 Transcript run(const backends::Backend& backend, llvm::StringRef bytes, std::string input = "", runtime::RunOptions options = {.isOurs = true});
+/// A folder that lasts for one test.
+class Folder {
+public:
+  Folder();
+  ~Folder();
+
+  void write(const std::string& name, llvm::StringRef contents) const;
+  std::string read(const std::string& name) const { return take(driver::readFile(path + "/" + name)); }
+  /// Runs a command here, with `nzc` on the path. The output includes what it writes to standard error.
+  Transcript shell(const std::string& command, const std::string& input = "") const;
+
+  std::string path;
+};
+
 /// A file of the repository.
 std::string readSource(const std::string& path);
 

@@ -13,7 +13,7 @@ Profile attribute(const backends::Artifact& artifact, llvm::ArrayRef<uint64_t> s
     if (mark.owner.empty())
       continue;
     llvm::ArrayRef<uint64_t> own = steps.take_front(end).drop_front(std::min(mark.address, steps.size()));
-    for (Cost* cost : {&profile.total, mark.place.line && !mark.place.file && !getenv("OPS") ? &profile.lines[mark.place.line] : &profile.others[mark.owner]}) {
+    for (Cost* cost : {&profile.total, mark.place.line && !mark.place.file ? &profile.lines[mark.place.line] : &profile.others[mark.owner]}) {
       cost->steps += std::accumulate(own.begin(), own.end(), uint64_t(0));
       cost->size += end - mark.address;
     }

@@ -1,0 +1,67 @@
+// Sizes and step counts are exact, so the promises about them are tests.
+#include "tests/support/testing.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace nzc;
+using namespace nzc::testing;
+
+namespace {
+
+size_t sizeOf(const std::string& name, unsigned intBits) {
+  driver::Job job = jobFor(readSource("tools/bench/programs/" + name + ".nz"), "bf");
+  job.language.intBits = intBits;
+  return take(driver::buildArtifact(job)).size;
+}
+
+uint64_t stepsOf(const driver::Job& job, std::string input) {
+  auto source = [&] { return std::exchange(input, {}); };
+  return *take(driver::run(job, source, [](llvm::StringRef) {}, {.countsSteps = true})).outcome.steps;
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(backends_size)
+
+BOOST_AUTO_TEST_CASE(wide_integers_cost_little) {
+  for (const char* name : {"range_count", "sum", "collatz", "gcd", "modpow", "fib", "strings", "hanoi", "sort", "sieve", "nqueens"})
+    BOOST_CHECK_MESSAGE(sizeOf(name, 64) * 100 <= sizeOf(name, 32) * 115, name << ": " << sizeOf(name, 64) << " against " << sizeOf(name, 32));
+}
+
+BOOST_AUTO_TEST_CASE(a_pass_over_text_is_linear) {
+  driver::Job job = jobFor(readSource("tools/bench/programs/strings.nz"), "bf");
+  BOOST_CHECK_LT(stepsOf(job, std::string(3000, 'x')), 13 * stepsOf(job, std::string(300, 'x')));
+}
+
+BOOST_AUTO_TEST_CASE(a_long_program_is_interpreted_to_fit) {
+  std::string source = "seen = [int(input())]\n";
+  int64_t expected = 5;
+  for (int part = 0; part < 200; ++part) {
+    source += llvm::formatv("def step{0}(x):\n  for i in range({1}):\n    x = (x * {2} + i) % 10007\n  return x\nseen.append(step{0}(seen[-1]))\n",
+                            part, part % 3 + 1, part + 20);
+    for (int round = 0; round <= part % 3; ++round)
+      expected = (expected * (part + 20) + round) % 10007;
+  }
+  driver::Job job = jobFor(source + "print(seen[-1])", "bf");
+  backends::Artifact artifact = take(driver::buildArtifact(job));
+  BOOST_CHECK(mentions(artifact.instructionSet, "tokens ;"));
+  BOOST_CHECK_EQUAL(run(*job.backend, artifact.bytes, "5\n").output, std::to_string(expected) + "\n");
+}
+
+BOOST_AUTO_TEST_CASE(interpreted_code_can_recur_and_collect) {
+  driver::Job job = jobFor(readSource("tests/programs/iteration/generators.nz"), "bf");
+  job.emit.maxSize = 400000;
+  backends::Artifact artifact = take(driver::buildArtifact(job));
+  BOOST_CHECK(mentions(artifact.instructionSet, "tokens ;"));
+  BOOST_CHECK(mentions(run(*job.backend, artifact.bytes).output, "[2, 4, 'a', 'b'] [] end [3, 2, 1]"));
+}
+
+BOOST_AUTO_TEST_CASE(garbage_is_used_again) {
+  driver::Job job = jobFor("n = 0\nfor i in range(20000):\n  n += len(str(i) + 'ab') + len([i, i])\nprint(n)", "bf");
+  job.emit.isForContest = true;
+  std::string bytes = take(driver::buildArtifact(job)).bytes;
+  // Without the collector this takes over two million cells.
+  BOOST_CHECK_EQUAL(run(*job.backend, bytes, "", {.settings = {{"max-tape", "200000"}}}).output, "168890\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,95 @@
+#include "tests/support/testing.h"
+
+using namespace nzc;
+using namespace nzc::testing;
+
+namespace {
+
+std::string errorIn(const std::string& source) { return errorOf(driver::buildModule(jobFor(source))); }
+
+void checkError(const std::string& source, llvm::StringRef start, llvm::StringRef advice = "") {
+  std::string error = errorIn(source);
+  BOOST_CHECK_MESSAGE(llvm::StringRef(error).startswith(("test.nz:" + start).str()) && mentions(error, advice), error);
+}
+
+std::string repeated(const std::string& part, int times) {
+  std::string text;
+  while (times--)
+    text += part;
+  return text;
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(frontend_diagnostics)
+
+BOOST_AUTO_TEST_CASE(show_the_line_a_caret_and_advice) {
+  BOOST_CHECK(llvm::StringRef(errorIn("s = input()\nprint(1 + eval(s))")).startswith(
+      "test.nz:2:11: error: nz cannot compile `eval`\n    2 | print(1 + eval(s))\n      |           ^~~~\nnote: to read a number"));
+}
+
+BOOST_AUTO_TEST_CASE(come_several_at_a_time) {
+  BOOST_CHECK_EQUAL(llvm::StringRef(errorIn("x = = 1\nif x\n  pass\ny = 2 +\n")).count("error:"), 3U);
+  BOOST_CHECK_EQUAL(llvm::StringRef(errorIn("print(a)\nprint(1 + 'x')\nprint([1].size)")).count("error:"), 3U);
+}
+
+BOOST_AUTO_TEST_CASE(name_mistakes_of_syntax) {
+  checkError("print(1", "1:6: error: this bracket is never closed");
+  checkError("s = 'abc", "1:5: error: this string is never closed");
+  checkError("if 1:\nprint(1)", "2:1: error: expected an indented block");
+  checkError("if 1:\n    x = 1\n  y = 2", "3:3: error: this indentation matches no");
+  checkError("if 1:\n\tx = 1\n        y = 2", "3:9: error: tabs and spaces");
+  checkError("break", "1:1: error: `break` is outside a loop");
+}
+
+BOOST_AUTO_TEST_CASE(name_what_nz_lacks_and_the_way_around) {
+  checkError("try:\n  pass\nexcept ValueError as e:\n  pass", "1:1: error: nz cannot compile `try`", "`if`");
+  checkError("match 1:\n  case 1: pass", "1:1: error: nz cannot compile `match`", "`elif`");
+  checkError("with open(0) as f:\n  pass", "1:1: error: nz cannot compile `with`");
+  checkError("import numpy as np\nnp.zeros(3)", "2:1: error: nz cannot compile `numpy`", "lists");
+  checkError("from re import match\nmatch('a', 'b')", "2:1: error: nz cannot compile `re`", "`find`");
+  checkError("import decimal\ndecimal.Decimal(1)", "2:1: error: nz cannot compile `decimal`", "integers");
+  checkError("import math\nprint(math.log(2))", "2:7: error: nz cannot compile `math.log`", "bit_length");
+  checkError("print(2**40)", "1:7: error: this constant does not fit", "--int-bits=64");
+  checkError("x: u8 = int(input())", "1:1: error: `int` does not fit in `u8`", "`u8(...)`");
+  checkError("import click4", "1:1: error: the `click4` module needs", "--target=click4");
+}
+
+BOOST_AUTO_TEST_CASE(spare_what_is_never_used) {
+  BOOST_CHECK_EQUAL(run(jobFor("import numpy\ndef f(): return eval('1')\nclass C(dict): pass\nmatch = 1\nprint(match)")).output, "1\n");
+}
+
+BOOST_AUTO_TEST_CASE(name_the_line_that_failed_at_run_time) {
+  for (const char* target : {"", "bf", "click4"}) {
+    driver::Job job = jobFor("def f(x):\n  return x * x\nprint(f(int(input())))", target);
+    std::string input = "99999\n";
+    driver::Result result = take(driver::run(job, [&] { return std::exchange(input, {}); }, [](llvm::StringRef) {}, {}));
+    BOOST_CHECK_EQUAL(result.failure, "test.nz:2: error: OverflowError\nnote: integers have 32 bits; try --int-bits=64");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(state_each_limit) {
+  checkError("x = " + repeated("(", 5000), "1:105: error: brackets are nested more than 100 deep");
+  checkError("x = " + repeated("-", 50000) + "1", "1:", "more than 1000 deep");
+  checkError("x = 1" + repeated("+x", 50000), "1:", "more than 1000 deep");
+  checkError("x = 9**9**9**9", "1:5: error: this constant does not fit");
+  checkError(repeated("#", 9 << 20), "1:1: error: the file is larger than 8 MiB");
+  checkError("def f(t): return f((t, 1))\nf(0)", "1:", "without end");
+  checkError("x = '\xFF'", "1:6: error: this is not UTF-8");
+}
+
+BOOST_AUTO_TEST_CASE(do_not_depend_on_how_a_file_was_saved) {
+  std::string clean = take(driver::buildArtifact(jobFor("for i in range(2):\n    print(i, '''a\nb''')\n", "bf"))).bytes;
+  for (const char* saved : {"\xEF\xBB\xBF" "for i in range(2):\r\n    print(i, '''a\r\nb''')\r\n", "for i in range(2): # 繰り返し\n\n\tprint(i,\n'''a\nb''')"})
+    BOOST_CHECK(take(driver::buildArtifact(jobFor(saved, "bf"))).bytes == clean);
+}
+
+BOOST_AUTO_TEST_CASE(an_import_finds_the_file_beside_the_program) {
+  driver::Job job = jobFor("import helper\nfrom helper import twice\nprint(twice(helper.base))");
+  job.language.readBeside = [](llvm::StringRef name) {
+    return name == "helper.nz" ? std::optional(frontend::Source{"helper.nz", "print('once')\nbase = 4\ndef twice(x): return x + base"}) : std::nullopt;
+  };
+  BOOST_CHECK_EQUAL(run(job).output, "once\n8\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,84 @@
+// Each file in tests/programs and examples/contest, on the IR interpreter and every target, against the output of
+// CPython that is written at its end. Adding a test is adding a file and running tools/expectations.py.
+#include "ir/verifier.h"
+#include "tests/support/testing.h"
+
+#include <boost/test/data/test_case.hpp>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+#include <filesystem>
+
+using namespace nzc;
+using namespace nzc::testing;
+
+namespace {
+
+std::vector<std::string> allPrograms() {
+  std::vector<std::string> paths;
+  for (const char* folder : {NZC_SOURCE_DIR "/tests/programs", NZC_SOURCE_DIR "/examples/contest"})
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder))
+      if (entry.is_regular_file())
+        paths.push_back(std::filesystem::relative(entry, NZC_SOURCE_DIR));
+  llvm::sort(paths);
+  return paths;
+}
+
+struct Run {
+  std::string input, output;
+};
+
+std::vector<Run> runsOf(llvm::StringRef source) {
+  std::vector<Run> runs;
+  for (llvm::StringRef line : llvm::split(source, '\n')) {
+    if (line == "# run")
+      runs.emplace_back();
+    else if (line.startswith("# <") || line.startswith("# >"))
+      (line[2] == '<' ? runs.back().input : runs.back().output) += line.substr(4).str() + '\n';
+  }
+  return runs;
+}
+
+/// Python's messages are not ours, and an error may start with an empty line to be sure of a line of its own.
+std::string withBareError(const Transcript& transcript) {
+  static const llvm::Regex error("\n?\n([A-Za-z]*(Error|Iteration))(: [^\n]*)?\n$");
+  return transcript.status ? error.sub("\n\\1\n", "\n" + transcript.output).substr(1) : transcript.output;
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(tools_programs)
+
+BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allPrograms()), path) {
+  driver::Job job = jobFor(readSource(path), "", path);
+  if (mentions(job.source.text, "# options: --int-bits=64") || mentions(path, "contest"))
+    job.language.intBits = 64;
+  std::vector<Run> runs = runsOf(job.source.text);
+  BOOST_REQUIRE(!runs.empty());
+  auto checkRuns = [&](const std::string& machine, llvm::function_ref<Transcript(const std::string&)> execute) {
+    BOOST_TEST_CONTEXT("on " << machine)
+    for (const Run& expected : runs)
+      BOOST_CHECK_EQUAL(withBareError(execute(expected.input)), expected.output);
+  };
+
+  ir::Module module = take(frontend::compile(job.source, job.language));
+  checkRuns("the IR as lowered", [&](const std::string& input) { return run(module, input); });
+  ir::optimize(module, ir::Goal::Speed, [](const ir::Module& step) { BOOST_CHECK_EQUAL(toString(ir::verify(step)), ""); });
+  checkRuns("the optimised IR", [&](const std::string& input) { return run(module, input); });
+
+  for (const backends::Backend* backend : backends::allBackends())
+    for (bool isForContest : {false, true}) {
+      const backends::Description& target = backend->description();
+      if (isForContest && target.hasFixedSize)
+        continue;
+      job.backend = backend;
+      job.emit = {.isForContest = isForContest, .settings = {{"console", "port"}}};
+      // A target of fixed size takes the programs that are marked as small, and must take those.
+      if (target.hasFixedSize && !mentions(job.source.text, "# fits a cartridge"))
+        continue;
+      std::string bytes = take(driver::buildArtifact(job)).bytes;
+      checkRuns(target.name.str() + (isForContest ? " for a contest" : ""), [&](const std::string& input) { return run(*backend, bytes, input); });
+    }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
