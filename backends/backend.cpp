@@ -25,4 +25,10 @@ ir::Module optimized(ir::Module module, ir::Goal goal) {
   return module;
 }
 
+llvm::Expected<Artifact> Backend::assemble(const frontend::Source&, const EmitOptions&) const {
+  return llvm::createStringError(std::errc::not_supported, "this target has no assembly language");
+}
+
+llvm::Expected<std::string> Backend::disassemble(llvm::StringRef) const { return assemble({}, {}).takeError(); }
+
 } // namespace nzc::backends

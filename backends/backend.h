@@ -1,6 +1,7 @@
 // What a target is to the rest of the compiler. docs/adding-a-target.md walks through one.
 #pragma once
 
+#include "frontend/frontend.h"
 #include "ir/passes/passes.h"
 #include "runtime/machine.h"
 
@@ -14,6 +15,7 @@ struct EmitOptions {
   bool isForContest = false;
   bool isForDebugging = false;
   runtime::Settings settings = {};
+  frontend::FileReader readBeside = {};
 };
 
 /// A compiled program.
@@ -53,6 +55,7 @@ struct Description {
   std::vector<Setting> settings = {};
   std::vector<std::string> deviceModules = {}; ///< The library modules that only it has.
   bool hasFixedSize = false;                   ///< --max-size can only lower its limit.
+  std::vector<llvm::StringRef> assemblyExtensions = {}; ///< Of the sources that `assemble` reads.
 };
 
 class Backend {
@@ -62,6 +65,9 @@ public:
   virtual const Description& description() const = 0;
   /// The module has not been optimised. If the program cannot be made to fit, gives the smallest that it found.
   virtual llvm::Expected<Artifact> emit(const ir::Module& module, const EmitOptions& options) const = 0;
+  /// For a target with assembly languages of its own.
+  virtual llvm::Expected<Artifact> assemble(const frontend::Source& source, const EmitOptions& options) const;
+  virtual llvm::Expected<std::string> disassemble(llvm::StringRef bytes) const;
   /// Runs a file's contents, whoever made them.
   virtual llvm::Expected<runtime::Outcome> run(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams,
                                                const runtime::RunOptions& options) const = 0;

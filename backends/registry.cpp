@@ -23,12 +23,15 @@ const Backend* findBackend(llvm::StringRef name) {
   return nullptr;
 }
 
-const Backend* backendForFile(llvm::StringRef path) {
+static const Backend* findByExtension(llvm::StringRef path, std::vector<llvm::StringRef> Description::*extensions) {
   for (const Backend* backend : allBackends())
-    for (llvm::StringRef extension : backend->description().extensions)
+    for (llvm::StringRef extension : backend->description().*extensions)
       if (path.endswith_insensitive(extension))
         return backend;
   return nullptr;
 }
+
+const Backend* backendForFile(llvm::StringRef path) { return findByExtension(path, &Description::extensions); }
+const Backend* backendForAssembly(llvm::StringRef path) { return findByExtension(path, &Description::assemblyExtensions); }
 
 } // namespace nzc::backends

@@ -1,5 +1,6 @@
 #include "frontend/frontend.h"
 
+#include "frontend/assembly/lines.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/syntax/parse.h"
 
@@ -7,9 +8,10 @@ namespace nzc::frontend {
 
 llvm::Expected<ir::Module> compile(const Source& source, const Options& options) {
   Diagnostics diagnostics;
-  Program program(source, options, diagnostics);
   ir::Module module;
-  if (!diagnostics.hasErrors())
+  if (llvm::StringRef(source.name).endswith_insensitive(".nzasm"))
+    module = lowerNazukiAssembly(source, diagnostics);
+  else if (Program program(source, options, diagnostics); !diagnostics.hasErrors())
     module = lower(program);
   if (llvm::Error errors = diagnostics.takeErrors())
     return errors;

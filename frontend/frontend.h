@@ -12,6 +12,9 @@ struct Source {
   std::string name, text;
 };
 
+/// Reads a file that the program names, such as `helper.nz`, from beside the program.
+using FileReader = std::function<std::optional<Source>(llvm::StringRef)>;
+
 struct Options {
   unsigned intBits = 32;
   bool checked = true;
@@ -21,8 +24,7 @@ struct Options {
   bool forDebugging = false;
   /// The modules that only some targets have, such as `click4`, and that this one has.
   std::vector<std::string> deviceModules = {};
-  /// Reads a file that the program names, such as `helper.nz`, from beside the program.
-  std::function<std::optional<Source>(llvm::StringRef)> readBeside = {};
+  FileReader readBeside = {};
 };
 
 /// Compiles nz, or the language that the file's extension names. A failure is a `SourceErrors`.

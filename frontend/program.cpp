@@ -11,12 +11,18 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> librarySources[] =
 #include "library.inc"
 };
 
+void makeCharactersNumbers(Node& node) {
+  if (node.is(Kind::String) && node.text.startswith("'") && node.value.size() == 1)
+    node = {Kind::Number, node.text, {}, std::to_string(uint8_t(node.value[0]))};
+  llvm::for_each(node.children, makeCharactersNumbers);
+}
+
 } // namespace
 
 Program::Program(const Source& mainSource, const Options& options, Diagnostics& diagnostics)
-    : options(options), diagnostics(diagnostics) {
+    : options(options), diagnostics(diagnostics), isNazukiScript(llvm::StringRef(mainSource.name).endswith_insensitive(".nazuki")) {
   main = load("__main__", mainSource, false);
-  if (llvm::StringRef(mainSource.name).endswith_insensitive(".nazuki")) {
+  if (isNazukiScript) {
     preludes.push_back(findLibrary("_nazuki"));
     this->options.checked = false;
     this->options.intBits = 32;
@@ -28,6 +34,8 @@ SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isL
   auto module = std::make_unique<SourceModule>();
   *module = {name.str(), source.name, isLibrary, unsigned(userFiles.size()), {}, {}};
   module->tree = parsePython(diagnostics.addSource(source.name, source.text), diagnostics);
+  if (isNazukiScript && !isLibrary)
+    makeCharactersNumbers(module->tree);
   desugar(module->tree);
   module->scopes = findScopes(module->tree);
   if (!isLibrary)

@@ -32,6 +32,7 @@ public:
   /// The library modules whose names the program sees without an import, the nearest first.
   std::vector<SourceModule*> preludes;
   std::vector<std::string> userFiles;
+  bool isNazukiScript;
 
 private:
   SourceModule* load(llvm::StringRef name, const Source& source, bool isLibrary);

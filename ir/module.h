@@ -78,6 +78,7 @@ struct Function {
   bool isLarge = false; ///< Larger on the target than its IR shows, so never copied.
   Body body = {}; ///< Ends in a terminator or an endless loop.
   std::vector<NamedVariable> variables = {};
+  bool isForDevice = false; ///< Copied to each call unless it loops, so that the device sees the constant arguments.
 };
 
 struct Module {

@@ -42,6 +42,7 @@ void Assembler::mark(std::string owner, ir::Place place) {
 void Assembler::data(Nibble nibble) {
   items.push_back({Item::Sort::Nibble, nibble});
   ++estimate;
+  ++ticks;
 }
 
 void Assembler::emit(Opcode opcode, llvm::ArrayRef<Nibble> operands) {
@@ -115,6 +116,7 @@ void Assembler::incIfNonZero(Register target, Register condition) {
 
 void Assembler::addJump(Item::Sort sort, Register condition, Label target) {
   items.push_back({sort, condition, target});
+  ticks += jumpLength;
   estimate += sort == Item::Sort::Jump ? jumpLength : 4 + jumpLength;
 }
 

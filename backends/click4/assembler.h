@@ -80,6 +80,8 @@ public:
   Knowledge known;
   /// Nibbles so far, with jumps at their longest.
   size_t estimate = 0;
+  /// About how long the code so far takes, if each instruction runs once.
+  size_t ticks = 0;
 
   Image finish() const;
 

@@ -1,20 +1,52 @@
-#include "backends/click4/token_program.h"
-#include "runtime/click4/picture.h"
+#include "backends/click4/assembly.h"
+#include "backends/click4/game_program.h"
 #include "runtime/click4/session.h"
+
+#include <llvm/Support/MemoryBuffer.h>
 
 namespace nzc::click4 {
 namespace {
 
 using backends::Artifact;
 
-Artifact toArtifact(Compiled compiled) {
-  Image& image = compiled.image;
+/// One colour for each owner in the order of `--stats`, and 0 for what is free.
+std::string drawMap(const Artifact& artifact) {
+  constexpr unsigned scale = 8;
+  llvm::StringMap<uint8_t> colours;
+  for (const auto& share : artifact.shares())
+    colours.try_emplace(share.first, 1 + colours.size() * 4 % 15);
+  Nibbles cells{};
+  for (const Artifact::Mark& mark : artifact.marks)
+    for (size_t address = mark.address; address < std::min<size_t>(artifact.endOf(mark), cartridgeSize); ++address)
+      cells[address] = colours.lookup(mark.owner);
+  return encodePicture(cells, scale);
+}
+
+/// With `overZeros`, the picture also shows where the code is 0, as the console's own tool has it.
+llvm::Error showBackground(Image& image, llvm::StringRef path, bool overZeros) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  llvm::Expected<Nibbles> picture = file ? decodeCartridge((*file)->getBuffer()) : llvm::errorCodeToError(file.getError());
+  if (!picture)
+    return llvm::createStringError(std::make_error_code(std::errc::invalid_argument), path + ": error: " + toString(picture.takeError()));
+  for (size_t address = 0; address < cartridgeSize; ++address)
+    if (!image.isUsed[address] || (overZeros && !image.nibbles[address]))
+      image.nibbles[address] = (*picture)[address];
+  return llvm::Error::success();
+}
+
+llvm::Expected<Artifact> toArtifact(Image image, const runtime::Settings& settings, bool overZeros = false) {
   Artifact artifact{.size = image.collision ? std::max<size_t>(image.used, cartridgeSize + 1) : image.used, .end = image.nibbles.size()};
   for (Artifact::Mark& mark : image.marks)
     artifact.mark(mark.address, std::move(mark.owner), mark.place);
   image.nibbles.resize(cartridgeSize);
+  image.isUsed.resize(cartridgeSize);
+  artifact.assembly = disassemble(image.nibbles);
+  if (settings.count("background"))
+    if (llvm::Error error = showBackground(image, settings.lookup("background"), overZeros))
+      return error;
   artifact.bytes = encodePicture(image.nibbles);
-  artifact.instructionSet = std::move(compiled.instructionSet);
+  if (settings.count("map"))
+    artifact.files[settings.lookup("map")] = drawMap(artifact);
   return artifact;
 }
 
@@ -24,20 +56,42 @@ public:
     static const backends::Description description{
         "click4", "a cartridge for the Click4 console", {".png"}, "nibbles", cartridgeSize,
         {{"console", "screen|port", "`port` leaves out the code for the screen and the keys"},
+         {"strict-ram", "", "use no memory past the cartridge"},
+         {"background", "FILE", "a picture to show in the unused cells"},
+         {"map", "FILE", "write a picture of where the nibbles go"},
          {"ticks", "N", "run without a display for this many ticks"},
          {"keys", "SCRIPT", "keys to hold, and for how many updates: \"right:30 none:5 up+left\""},
          {"screenshot", "FILE", "write the last screen as a PNG"},
          {"gif", "FILE", "write the whole run as a GIF"},
          {"wav", "FILE", "write the sound as a WAV"}},
-        {"click4"}, true};
+        {"click4"}, true, {".cs4", ".click4"}};
     return description;
   }
 
   llvm::Expected<Artifact> emit(const ir::Module& module, const backends::EmitOptions& options) const override {
-    llvm::Expected<Compiled> compiled = compileToTokens(module, options);
+    bool isNative = ir::contains(module, ir::Op::Device) || options.settings.count("strict-ram");
+    llvm::Expected<Compiled> compiled = isNative ? compileGame(module, options) : compileToTokens(module, options);
     if (!compiled)
       return compiled.takeError();
-    return toArtifact(std::move(*compiled));
+    llvm::Expected<Artifact> artifact = toArtifact(std::move(compiled->image), options.settings);
+    if (artifact)
+      artifact->instructionSet = std::move(compiled->instructionSet);
+    return artifact;
+  }
+
+  llvm::Expected<Artifact> assemble(const frontend::Source& source, const backends::EmitOptions& options) const override {
+    bool isConsoleText = llvm::StringRef(source.name).endswith_insensitive(".click4");
+    llvm::Expected<Image> image = isConsoleText ? assembleConsoleText(source) : assembleExtended(source, options.settings.count("strict-ram"));
+    if (!image)
+      return image.takeError();
+    return toArtifact(std::move(*image), options.settings, isConsoleText);
+  }
+
+  llvm::Expected<std::string> disassemble(llvm::StringRef bytes) const override {
+    llvm::Expected<Nibbles> cartridge = decodeCartridge(bytes);
+    if (!cartridge)
+      return cartridge.takeError();
+    return click4::disassemble(*cartridge);
   }
 
   llvm::Expected<runtime::Outcome> run(llvm::StringRef, llvm::StringRef bytes, runtime::Streams& streams,

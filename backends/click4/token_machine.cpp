@@ -217,7 +217,7 @@ private:
       }
       entries.push_back(code.here());
       bool takesThree = row.op == Op::Const || row.op == Op::Append;
-      for (unsigned index = 0; !row.takesLabel() && index < (row.op == Op::Exit ? 1 : 2 + takesThree); ++index)
+      for (unsigned index = 0; !row.takesLabel() && index < (row.op == Op::Exit ? 1U : 2U + takesThree); ++index)
         code.set(operand[index], unsigned(*row.folded >> 4 * index & 15));
       if (row.takesLabel())
         setOperandToLabel(tokenLabels[*row.folded]);

@@ -39,6 +39,20 @@ std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, con
   }
   if (name == "_refuse")
     return typeError(node[1].value, node.size() > 2 ? node[2].value : "");
+  if (name == "_device") {
+    std::vector<ir::Expr> operands;
+    for (const Node& argument : node.from(3)) {
+      std::optional<ir::Expr> word = asInteger(evaluate(argument));
+      if (!word)
+        return unknown();
+      operands.push_back(code().share(*word));
+    }
+    std::vector<Value> results;
+    for (ir::Variable result : code().perform(Op::Device, module.internText(node[1].value), std::move(operands), std::stoi(node[2].value)))
+      results.push_back(integer(result));
+    code().function.isForDevice = true;
+    return results.empty() ? none() : results.size() == 1 ? results[0] : tuple(results);
+  }
   if (name == "_trait")
     return boolean(traits.contains(node[1].value));
   if (name == "_note_trait") {

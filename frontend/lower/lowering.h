@@ -325,6 +325,9 @@ private:
   ir::Module module;
   std::vector<Diagnostic> errors;
   llvm::StringMap<int64_t> textAddresses;
+  /// In a program for a device, a name for a number acts as a literal, and so fits the sized types.
+  std::map<std::pair<const Scope*, llvm::StringRef>, int64_t> namedConstants;
+  bool usesDevice = false;
   llvm::StringMap<ir::Region> regions;
   std::set<ir::FunctionId> allocators, amortized;
   Activation* active = nullptr;

@@ -41,6 +41,7 @@ void Lowering::runPass() {
   module.recursionLimit = program.options.checked ? pythonRecursionLimit : 0;
   errors.clear();
   textAddresses.clear();
+  namedConstants.clear();
   regions.clear();
   allocators.clear();
   amortized.clear();

@@ -38,7 +38,7 @@ Value Lowering::lowerPrint(llvm::ArrayRef<Node> arguments) {
   if (arguments.size() == 1 && isLiteralChoice(arguments[0]))
     return choose(condition(arguments[0][1]), [&] { return lowerPrint(arguments[0][0]); }, [&] { return lowerPrint(arguments[0][2]); });
   std::vector<std::vector<Piece>> items;
-  std::vector<Piece> separator{{" "}}, end{{"\n"}};
+  std::vector<Piece> separator{{program.isNazukiScript ? "" : " "}}, end{{program.isNazukiScript ? "" : "\n"}};
   bool isSilent = false;
   for (const Node& argument : arguments) {
     if (!argument.is(Kind::Keyword)) {

@@ -74,6 +74,13 @@ Value Lowering::boxOf(llvm::StringRef name, const Scope& owner) {
   return flow().isReachable ? getWords(flow().bindings[variable].type, active->storage[variable].words) : unknown();
 }
 
+/// By a plain assignment at the top level of its file.
+static bool isBoundOnce(const SourceModule& module, const Scope& scope, llvm::StringRef name) {
+  auto binders = llvm::make_filter_range(module.tree.children, [&](const Node& top) { return namesAssignedIn(top).contains(name); });
+  return scope.sort == Scope::Sort::Module && !scope.cellsWrittenInside.contains(name) && !scope.annotations.count(name) &&
+         llvm::hasSingleElement(binders) && binders.begin()->is(Kind::Assign);
+}
+
 Value Lowering::readName(llvm::StringRef name) {
   Scope* owner = frame().home->scope->ownerOf(name);
   if (owner && isBoxed(*owner, name))
@@ -82,6 +89,8 @@ Value Lowering::readName(llvm::StringRef name) {
     return frame().captured[name];
   if (owner && owner->sort == Scope::Sort::Module && inLibrary())
     return *libraryName(*frame().module, name);
+  if (auto constant = namedConstants.find({owner, name}); constant != namedConstants.end())
+    return integer(constant->second);
   if (owner == frame().home->scope)
     return readLocal(name);
   if (owner)
@@ -157,6 +166,8 @@ void Lowering::writeName(llvm::StringRef name, Value value) {
   if (!owner)
     return void(error("no enclosing function has a variable `" + name + "`"));
   bool isCell = owner->cells.contains(name);
+  if (usesDevice && value.is(TypeKind::Int) && value.constant() && isBoundOnce(*frame().module, *owner, name))
+    namedConstants[{owner, name}] = *value.constant();
   value = conform(!inLibrary() || isCell ? settle(value) : value, owner->annotations.lookup(name));
   if (isBoxed(*owner, name)) {
     if (Value box = boxOf(name, *owner); !box.isUnknown())

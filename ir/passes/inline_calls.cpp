@@ -41,7 +41,8 @@ void inlineCalls(Module& module, Goal goal, bool smallOnly) {
       const Function& callee = module.functions[calleeId];
       if (graph.isRecursive(calleeId) || (goal == Goal::Debugging && isFromUser(callee)))
         return false;
-      if (!callee.isLarge && sizes[calleeId] <= smallSize + callee.parameters + callee.results && !contains(callee.body, Op::Loop))
+      bool isSmall = !callee.isLarge && sizes[calleeId] <= smallSize + callee.parameters + callee.results;
+      if ((isSmall || callee.isForDevice) && !contains(callee.body, Op::Loop))
         return true;
       return !smallOnly && graph.callSites(calleeId) == 1 && !graph.isRoot(calleeId) && size < largestCaller;
     };

@@ -44,7 +44,7 @@ BOOST_AUTO_TEST_CASE(a_long_program_is_interpreted_to_fit) {
   }
   driver::Job job = jobFor(source + "print(seen[-1])", "bf");
   backends::Artifact artifact = take(driver::buildArtifact(job));
-  BOOST_CHECK(mentions(artifact.instructionSet, "tokens ;"));
+  BOOST_CHECK_LE(artifact.bytes.size(), 512U << 10);
   BOOST_CHECK_EQUAL(run(*job.backend, artifact.bytes, "5\n").output, std::to_string(expected) + "\n");
 }
 

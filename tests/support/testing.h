@@ -3,7 +3,9 @@
 #include "tools/driver/driver.h"
 
 #include <boost/test/unit_test.hpp>
+#include <llvm/ADT/StringExtras.h>
 
+#include <numeric>
 #include <random>
 
 namespace nzc::testing {

@@ -1,6 +1,6 @@
 # Settings that all of our targets share.
 function(nzc_configure target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Werror)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers) # We rely on defaults.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC 12 reports these inside the standard library, where they cannot happen.
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)

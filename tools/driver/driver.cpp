@@ -9,6 +9,8 @@ namespace nzc::driver {
 namespace {
 
 llvm::Expected<ir::Module> lower(const Job& job, bool mayCollectGarbage = true) {
+  if (const backends::Backend* owner = backends::backendForAssembly(job.source.name))
+    return failure(job.source.name + ": error: this is assembly for --target=" + owner->description().name + ", and has no IR");
   frontend::Options options = job.language;
   options.mayCollectGarbage &= mayCollectGarbage;
   if (job.backend)
@@ -56,6 +58,9 @@ llvm::Expected<ir::Module> buildModule(const Job& job) {
 llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
   backends::EmitOptions options = job.emit;
   options.maxSize = sizeLimit(job);
+  options.readBeside = job.language.readBeside;
+  if (job.backend == backends::backendForAssembly(job.source.name))
+    return job.backend->assemble(job.source, options);
   for (bool mayCollectGarbage = true;; mayCollectGarbage = false) {
     llvm::Expected<ir::Module> module = lower(job, mayCollectGarbage);
     if (!module)
@@ -92,7 +97,7 @@ llvm::Expected<Result> run(const Job& job, runtime::Streams::Source input, runti
     if (!outcome)
       return outcome.takeError();
     result = {*outcome, std::move(*artifact)};
-    if (outcome->status != 1)
+    if (outcome->status != 1 || backends::backendForAssembly(job.source.name))
       return result;
   }
   // A target prints only the name of its error, so the line comes from running the IR on the same input.

@@ -48,7 +48,7 @@ llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
   llvm::Expected<driver::Job> job = driver::jobForFile(line.file);
   if (!job)
     return job;
-  job->backend = backends::findBackend(line.options.lookup("target"));
+  job->backend = line.has("target") ? backends::findBackend(line.options.lookup("target")) : backends::backendForAssembly(line.file);
   job->language.intBits = line.count("int-bits").value_or(line.has("contest") ? 64 : 32);
   job->language.checked = !line.has("unchecked");
   job->emit = {.maxSize = line.count("max-size").value_or(0), .isForContest = line.has("contest"), .settings = line.options};
@@ -88,6 +88,20 @@ llvm::Expected<int> compile(const CommandLine& line) {
     return artifact.takeError();
   }
   if (llvm::Error error = writeFiles(files, line))
+    return error;
+  return Done;
+}
+
+llvm::Expected<int> disassemble(const CommandLine& line) {
+  const backends::Backend* machine = backends::backendForFile(line.file);
+  if (!machine)
+    return llvm::make_error<UsageError>("`disasm` takes a finished program, such as a cartridge");
+  std::string bytes, text;
+  if (llvm::Error error = driver::readFile(line.file).moveInto(bytes))
+    return error;
+  if (llvm::Error error = machine->disassemble(bytes).moveInto(text))
+    return error;
+  if (llvm::Error error = writeFiles({{line.has("output") ? line.options.lookup("output") : "-", text}}, line))
     return error;
   return Done;
 }

@@ -19,6 +19,7 @@ std::string readStandardInput();
 
 /// Each gives the exit status.
 llvm::Expected<int> compile(const CommandLine& line);
+llvm::Expected<int> disassemble(const CommandLine& line);
 llvm::Expected<int> run(const CommandLine& line);
 llvm::Expected<int> check(const CommandLine& line);
 

@@ -10,6 +10,7 @@ llvm::Expected<int> perform(const cli::CommandLine& line) {
   switch (line.command) {
   case cli::Command::Compile: return cli::compile(line);
   case cli::Command::Run: return cli::run(line);
+  case cli::Command::Disassemble: return cli::disassemble(line);
   case cli::Command::Check: return cli::check(line);
   case cli::Command::Version: llvm::outs() << "nzc " NZC_VERSION "\n"; break;
   case cli::Command::Targets:

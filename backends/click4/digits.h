@@ -1,0 +1,72 @@
+// Arithmetic on numbers whose hexadecimal digits lie anywhere: in the code, in registers or in memory.
+#pragma once
+
+#include "backends/click4/assembler.h"
+
+namespace nzc::click4 {
+
+struct Digit {
+  enum class Home : uint8_t { Constant, Register, Cell };
+
+  Digit(unsigned constant = 0) : index(constant & 15) {}
+  Digit(Register home) : home(Home::Register), index(home) {}
+  /// Cells lie beside the tables, so that R3 need not change.
+  static Digit cell(unsigned index) { return {Home::Cell, index}; }
+
+  bool isConstant() const { return home == Home::Constant; }
+  bool operator==(const Digit&) const = default;
+
+  Home home = Home::Constant;
+  unsigned index;
+
+private:
+  Digit(Home home, unsigned index) : home(home), index(index) {}
+};
+
+/// From the lowest.
+using Digits = std::vector<Digit>;
+using DigitsRef = llvm::ArrayRef<Digit>;
+
+Digits digitsOf(int64_t value, size_t count);
+
+/// Changes R0 to R4 and the two registers that it is given. A result may be one of the operands.
+class DigitArithmetic {
+public:
+  DigitArithmetic(Assembler& code, unsigned page, Register scratch, Register carry)
+      : code(code), page(page), scratch(scratch), carry(carry) {}
+
+  /// The register that has the digit, which is `spare` unless it already was in one.
+  Register fetch(Digit digit, Register spare = R0);
+  void move(Digit target, Digit source);
+  void move(DigitsRef target, DigitsRef source);
+  /// `And`, `Or` or `Xor`.
+  void combine(ir::Op op, Digit target, Digit left, Digit right);
+  /// 15 if the digit's top bit is set, otherwise 0.
+  void spreadSign(Digit target, Digit source);
+
+  /// Each gives the carry or borrow out, if it is wanted. With an empty result only that is computed.
+  Digit add(DigitsRef result, DigitsRef left, DigitsRef right, bool wantsCarry = false);
+  Digit subtract(DigitsRef result, DigitsRef left, DigitsRef right, bool wantsBorrow = false);
+  /// Not 0 if the digits differ.
+  Register difference(Digit left, Digit right);
+
+  /// Uses up `right`. The result must be apart from the operands.
+  void multiply(DigitsRef result, DigitsRef left, DigitsRef right, DigitsRef counter);
+  /// Leaves the quotient in `number`. The remainder needs room for twice the divisor; a divisor of 0 gives all ones.
+  void divide(DigitsRef number, DigitsRef remainder, DigitsRef divisor, DigitsRef counter);
+  /// `counter` must have room for `times`, where 0 stands for its greatest value plus one.
+  void repeat(DigitsRef counter, unsigned times, llvm::function_ref<void()> body);
+
+  Assembler& code;
+  const unsigned page;
+
+private:
+  void pointAt(Digit cell);
+  void step(DigitsRef number, bool isDown);
+  bool stepInstead(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction);
+  Digit sum(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction, bool wantsCarry);
+
+  Register scratch, carry;
+};
+
+} // namespace nzc::click4

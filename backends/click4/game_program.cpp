@@ -1,0 +1,88 @@
+#include "backends/click4/game_program.h"
+
+#include "ir/call_graph.h"
+#include "ir/lowering/expand.h"
+#include "ir/lowering/static_frames.h"
+#include "ir/text.h"
+
+namespace nzc::click4 {
+namespace {
+
+using ir::Op;
+
+ir::Support nativeSupport(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
+  auto has = [](bool isNative) { return isNative ? ir::Support::Inline : ir::Support::Missing; };
+  switch (op) {
+  case Op::Mul: return has(safety != ir::Safety::Checked && !(operands[1].isConstant() && ir::Range{2, 12}.contains(operands[1].immediate)));
+  case Op::Shl: return has(safety != ir::Safety::Checked && operands[1].isConstant() && operands[1].immediate >= 0);
+  case Op::Shr: return has(operands[1].isConstant() && operands[1].immediate >= 0);
+  case Op::DivMod: return has(ir::isNaturalDivision(operands));
+  default: return has(!llvm::is_contained(std::array{Op::Div, Op::Mod, Op::Index, Op::ReadInt, Op::WriteInt}, op));
+  }
+}
+
+/// A global that is set to a constant once, before anything is called, is that constant.
+void foldConstantGlobals(ir::Module& module) {
+  std::vector<unsigned> writes(module.globals);
+  for (const ir::Function& function : module.functions)
+    ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) { stmt.op == Op::SetGlobal && ++writes[stmt.immediate]; });
+  std::map<int64_t, int64_t> constants;
+  for (const ir::Stmt& stmt : module.functions[0].body) {
+    if (ir::contains(ir::Body{stmt}, Op::Call))
+      break;
+    if (stmt.op == Op::SetGlobal && writes[stmt.immediate] == 1 && stmt.operands[0].isConstant())
+      constants[stmt.immediate] = stmt.operands[0].immediate;
+  }
+  for (ir::Function& function : module.functions)
+    ir::forEachExpr(function.body, [&](ir::Expr& node) {
+      if (node.op == Op::Global && constants.contains(node.immediate))
+        node = constants[node.immediate];
+    });
+}
+
+/// The strings that the program still reads; those of pictures are gone by now.
+void initialiseMemory(ir::Module& module) {
+  bool readsData = false;
+  for (const ir::Function& function : module.functions)
+    ir::forEachExpr(function.body, [&](const ir::Expr& node) { readsData |= node.op == Op::Load && node.immediate <= ir::textRegion; });
+  ir::prepend(module, module.functions[0], [&](ir::Builder& code) {
+    for (unsigned global = 0; global < module.globals; ++global)
+      code.setGlobal(global, 0);
+    for (int64_t address = readsData ? 0 : int64_t(module.data.size()); address < module.heapStart(); ++address)
+      code.store(address, size_t(address) < module.data.size() ? module.data[address] : 0, ir::anyRegion);
+  });
+}
+
+} // namespace
+
+llvm::Error errorAt(const ir::Module& module, ir::Place place, const llvm::Twine& message) {
+  std::string where = module.files[place.file] + (place.line ? ":" + std::to_string(place.line) : "");
+  return llvm::createStringError(std::make_error_code(std::errc::invalid_argument), where + ": error: " + message);
+}
+
+llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options) {
+  ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size;
+  Game game{backends::optimized(source, goal), {options.settings.count("strict-ram") > 0}};
+  ir::Module& module = game.module;
+  if (llvm::Error error = expandDevices(game, options))
+    return error;
+  ir::optimize(module, goal);
+  foldConstantGlobals(module);
+  ir::optimize(module, goal);
+  ir::expandMissing(module, nativeSupport, goal);
+  if (ir::CallGraph(module).hasRecursion())
+    return errorAt(module, {}, "a program that uses the `click4` module cannot be recursive; use a loop");
+  if (ir::contains(module, Op::ReadByte))
+    return errorAt(module, {}, "a program that uses the `click4` module cannot read text; use `keys()`");
+  if (ir::usesMemory(module) && (game.layout.isStrict || module.wordBits > 32))
+    return errorAt(module, {}, game.layout.isStrict ? "lists, objects and strings need the memory past the cartridge, which --strict-ram forbids"
+                                                    : "in a game, lists, objects and strings need integers of at most 32 bits");
+  ir::fixHeapStart(module);
+  initialiseMemory(module);
+  llvm::Expected<Image> image = assembleGame(game);
+  if (!image)
+    return image.takeError();
+  return Compiled{std::move(*image), ir::print(module)};
+}
+
+} // namespace nzc::click4

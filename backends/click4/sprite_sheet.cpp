@@ -1,0 +1,64 @@
+#include "backends/click4/sprite_sheet.h"
+
+#include "backends/click4/font.h"
+
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace nzc::click4 {
+
+llvm::Expected<Picture> parseSprite(llvm::StringRef text) {
+  llvm::SmallVector<llvm::StringRef> rows;
+  llvm::SplitString(text, rows);
+  Picture picture{rows.empty() ? 0 : unsigned(rows[0].size()), unsigned(rows.size()), {}};
+  for (llvm::StringRef row : rows) {
+    if (row.size() != picture.width)
+      return llvm::createStringError(std::errc::invalid_argument, "the rows of a sprite must all be as long as the first");
+    for (char pixel : row) {
+      if (pixel != '.' && !llvm::isHexDigit(pixel))
+        return llvm::createStringError(std::errc::invalid_argument, "a sprite is made of hexadecimal digits and `.`");
+      picture.cells.push_back(pixel == '.' ? 0 : llvm::hexDigitValue(pixel));
+    }
+  }
+  return picture;
+}
+
+Picture renderText(llvm::StringRef text, uint8_t colour) {
+  constexpr unsigned pitch = glyphWidth + 1;
+  Picture picture{unsigned(text.size()) * pitch, glyphHeight, {}};
+  for (unsigned row = 0; row < glyphHeight; ++row)
+    for (unsigned x = 0; x < picture.width; ++x)
+      picture.cells.push_back(glyphRow(text[x / pitch], row) << 1 >> (glyphWidth - x % pitch) & 1 ? colour : 0);
+  return picture;
+}
+
+std::optional<std::pair<unsigned, unsigned>> SpriteSheet::place(const Picture& picture) {
+  auto indices = llvm::seq<size_t>(0, picture.cells.size());
+  std::optional<std::pair<unsigned, unsigned>> best;
+  size_t fewestNew = SIZE_MAX;
+  auto cellAt = [&](unsigned x, unsigned y, size_t index) -> auto& { return cells[(y + index / picture.width) * side + x + index % picture.width]; };
+  for (int y = int(endRow - picture.height); y >= 0 && (!best || y >= int(firstRow)); --y)
+    for (unsigned x = 0; x + picture.width <= side; ++x) {
+      if (llvm::any_of(indices, [&](size_t index) { return cellAt(x, y, index).value_or(picture.cells[index]) != picture.cells[index]; }))
+        continue;
+      if (size_t fresh = llvm::count_if(indices, [&](size_t index) { return !cellAt(x, y, index); }); !best || (!fresh && fewestNew)) {
+        fewestNew = fresh;
+        best = {x, y};
+      }
+    }
+  if (!best)
+    return {};
+  firstRow = std::min(firstRow, best->second);
+  for (size_t index : indices)
+    cellAt(best->first, best->second, index) = picture.cells[index];
+  return best;
+}
+
+void SpriteSheet::emit(Assembler& code) const {
+  code.placeAt(firstRow * side);
+  code.mark("sprites");
+  for (std::optional<uint8_t> cell : llvm::ArrayRef(cells).drop_front(size_t(firstRow) * side))
+    code.data(cell.value_or(0));
+}
+
+} // namespace nzc::click4

@@ -1,0 +1,29 @@
+// The pictures of a game, packed into the last rows of the part of the cartridge that it may use.
+#pragma once
+
+#include "backends/click4/assembler.h"
+#include "runtime/click4/picture.h"
+
+namespace nzc::click4 {
+
+inline constexpr unsigned largestDraw = 16;
+
+/// Rows of hexadecimal digits, where `.` is 0.
+llvm::Expected<Picture> parseSprite(llvm::StringRef text);
+/// Four pixels for each character.
+Picture renderText(llvm::StringRef text, uint8_t colour);
+
+class SpriteSheet {
+public:
+  explicit SpriteSheet(unsigned endRow) : endRow(endRow), firstRow(endRow), cells(size_t(endRow) * side) {}
+
+  /// The x and y of a copy, if there is room. A picture that is there already is used again.
+  std::optional<std::pair<unsigned, unsigned>> place(const Picture& picture);
+  void emit(Assembler& code) const;
+
+private:
+  unsigned endRow, firstRow;
+  std::vector<std::optional<uint8_t>> cells;
+};
+
+} // namespace nzc::click4

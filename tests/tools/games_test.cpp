@@ -1,0 +1,106 @@
+// The example games, played by bots that look only at the screen.
+#include "runtime/click4/console.h"
+#include "runtime/click4/picture.h"
+#include "tests/support/testing.h"
+
+using namespace nzc;
+using namespace nzc::testing;
+using namespace nzc::runtime::click4;
+
+namespace {
+
+enum Key : uint8_t { None = 0, Up = 1, Right = 2, Down = 4, Left = 8 };
+constexpr uint64_t ticksPerUpdate = ticksPerSecond / 30;
+
+struct Game {
+  explicit Game(const std::string& name)
+      : artifact(take(driver::buildArtifact(jobFor(readSource("examples/" + name + ".nz"), "click4")))), console(take(decodeCartridge(artifact.bytes))) {}
+
+  /// Each game reads the keys once an update.
+  void update(uint8_t keys) {
+    console.keys = keys;
+    uint64_t start = console.ticks;
+    do
+      console.step();
+    while (Opcode(console.memory[console.pc]) != Opcode::Input);
+    durations.push_back(console.ticks - start);
+  }
+
+  /// Of the first pixel of this colour, from that row down.
+  std::optional<std::pair<int, int>> find(uint8_t colour, unsigned firstRow) const {
+    size_t index = std::find(console.screen.begin() + size_t(firstRow) * side, console.screen.end(), colour) - console.screen.begin();
+    return index < cartridgeSize ? std::optional(std::pair<int, int>(index % side, index / side)) : std::nullopt;
+  }
+
+  size_t count(uint8_t note) const { return std::ranges::count(console.sounds, note, &Console::Sound::note); }
+
+  void checkRate(const char* name) {
+    std::vector<uint64_t> played(durations.begin() + 1, durations.end());
+    uint64_t mean = std::accumulate(played.begin(), played.end(), uint64_t(0)) / played.size(), longest = std::ranges::max(played);
+    BOOST_TEST_MESSAGE(name << ": " << artifact.size << " nibbles; an update takes " << mean << " ticks, at most " << longest);
+    BOOST_CHECK(mean <= ticksPerUpdate && mean > ticksPerUpdate * 9 / 10);
+    BOOST_CHECK_LT(longest, ticksPerUpdate * 3 / 2);
+  }
+
+  backends::Artifact artifact;
+  Console console;
+  std::vector<uint64_t> durations;
+};
+
+Key towards(int from, int to) { return to < from - 1 ? Left : to > from + 1 ? Right : None; }
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(tools_games)
+
+BOOST_AUTO_TEST_CASE(raining_cats) {
+  constexpr uint8_t meow = 13, missed = 1, eyes = 8, basket = 3, red = 1;
+  Game game("raining_cats");
+  for (int update = 0; update < 3000 && game.count(meow) < 25; ++update) {
+    auto cat = game.find(eyes, 7), own = game.find(basket, 56);
+    game.update(cat && own ? towards(own->first + 4, cat->first) : None);
+  }
+  BOOST_CHECK_EQUAL(game.count(meow), 25U);
+  game.checkRate("raining_cats");
+  for (int update = 0; update < 1500; ++update)
+    game.update(Left);
+  BOOST_CHECK_EQUAL(game.count(missed), 3U);
+  BOOST_CHECK(game.find(red, 20));
+  game.update(Up);
+  game.update(Up);
+  BOOST_CHECK(!game.find(red, 20));
+}
+
+BOOST_AUTO_TEST_CASE(snake) {
+  constexpr uint8_t eaten = 8, died = 1;
+  Game game("snake");
+  for (int update = 0; update < 3000 && game.count(eaten) < 3 && !game.count(died); ++update) {
+    auto head = game.find(15, 16), apple = game.find(1, 16);
+    if (!head || !apple) {
+      game.update(None);
+      continue;
+    }
+    int across = apple->first / 4 - head->first / 4, down = apple->second / 4 - head->second / 4;
+    // A key that would turn it round is ignored, so the two directions take turns.
+    bool isAcross = across && (!down || update % 2);
+    game.update(isAcross ? (across < 0 ? Left : Right) : down < 0 ? Up : Down);
+  }
+  BOOST_CHECK_EQUAL(game.count(eaten), 3U);
+  game.checkRate("snake");
+  for (int update = 0; update < 100; ++update)
+    game.update(None);
+  BOOST_CHECK_EQUAL(game.count(died), 1U);
+}
+
+BOOST_AUTO_TEST_CASE(breakout) {
+  constexpr uint8_t won = 13, lost = 1;
+  Game game("breakout");
+  for (int update = 0; update < 30000 && !game.count(won) && game.count(lost) < 3; ++update) {
+    auto ball = game.find(15, 8), bat = game.find(8, 60);
+    game.update(Up | (ball && bat ? towards(bat->first + 7, ball->first) : None));
+  }
+  BOOST_CHECK_EQUAL(game.count(won), 1U);
+  game.checkRate("breakout");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
