@@ -56,13 +56,19 @@ void sendCourierForMemory(ir::Module& module) {
 }
 
 void walkForMemory(ir::Module& module) {
+  // This memory has no end of its own: an interpreter's tape gives out long before the addresses do.
+  for (ir::Function& function : module.functions)
+    ir::forEachExpr(function.body, [](ir::Expr& node) {
+      if (node.op == Op::Lt && node.operands[1].op == Op::HeapEnd && !node.canTrap())
+        node = 1;
+    });
+  ir::simplifyControl(module.functions[0]);
   const ir::Variable address{0}, byte{1};
   ir::Expr position(Op::Global, module.globals++, module.addresses());
   ir::FunctionId seek = module.addFunction("memory", 1, 0), load = module.addFunction("memory", 1, 1), store = module.addFunction("memory", 2, 0);
   ir::Builder seeking(module, module.functions[seek]), loading(module, module.functions[load]), storing(module, module.functions[store]);
   ir::Expr goal(Op::Local, address.id, module.addresses());
   ir::Variable distance = seeking.let(goal - position);
-  seeking.setGlobal(position.immediate, goal);
   ir::Expr left(Op::Local, distance.id, {1, module.addresses().high});
   auto walk = [&](llvm::StringRef step) {
     ir::Expr fewer = left - 1;
@@ -70,6 +76,9 @@ void walkForMemory(ir::Module& module) {
     seeking.loopWhile(distance, [&] {
       seeking.perform(Op::Device, module.internText(step));
       seeking.set(distance, fewer);
+      ir::Expr moved = position + (step == device::stepUp ? 1 : -1);
+      moved.range = module.addresses();
+      seeking.setGlobal(position.immediate, moved);
     });
   };
   seeking.when(less(distance, 0), [&] {

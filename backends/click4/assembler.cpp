@@ -116,7 +116,7 @@ void Assembler::incIfNonZero(Register target, Register condition) {
 
 void Assembler::addJump(Item::Sort sort, Register condition, Label target) {
   items.push_back({sort, condition, target});
-  ticks += jumpLength;
+  ticks += sort == Item::Sort::Jump ? jumpLength : 2 + jumpLength;
   estimate += sort == Item::Sort::Jump ? jumpLength : 4 + jumpLength;
 }
 

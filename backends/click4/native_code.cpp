@@ -119,7 +119,7 @@ private:
   }
 
   void emitFrame() {
-    constexpr unsigned delayRounds = 11, overhead = 1;
+    constexpr unsigned delayRounds = 11, overhead = 3;
     charge();
     Label wait = code.here();
     code.set(R0, delayRounds);
@@ -200,14 +200,14 @@ private:
       emitBody(stmt.body);
       return values.arrive(end, ir::fallsThrough(stmt.body));
     }
-    size_t before = std::exchange(code.ticks, 0);
+    charge();
     Label again = code.newLabel();
     bindAnywhere(again);
     emitBody(stmt.body);
     charge();
     code.jump(again);
     values.arrive(end, false);
-    code.ticks = before + ticksPerUnit / 4;
+    code.ticks = ticksPerUnit / 4;
   }
 
   void emitIf(const Stmt& stmt) {

@@ -54,7 +54,7 @@ void TextConsole::emitRead(Label onByte) {
 void TextConsole::emitKeyboard(Label onByte) {
   constexpr Register keys = R5;
   constexpr unsigned up = 1, right = 2, down = 4, left = 8, typed = 15;
-  Label wait = code.newLabel(), afterTyping = code.newLabel(), afterEnding = code.newLabel(), highNibbles = code.newLabel();
+  Label wait = code.newLabel(), afterTyping = code.newLabel(), afterErasing = code.newLabel(), afterEnding = code.newLabel(), highNibbles = code.newLabel();
   code.mark("keyboard");
   Label handle = code.here();
   unsigned subtracted = 0;
@@ -93,13 +93,18 @@ void TextConsole::emitKeyboard(Label onByte) {
     code.set(lowNibble, unsigned('\n'));
   };
   onKey(left, [&] {
-    chooseLineEnd();
-    code.set(afterWriting, addContinuation(afterEnding));
+    code.set(highNibble, 2U);
+    code.set(lowNibble, 0U);
+    code.set(afterWriting, addContinuation(afterErasing));
   });
   onKey(right, [&] { code.set(afterWriting, addContinuation(afterTyping)); });
   onKey(typed, [&] { code.jump(onByte); });
   code.jump(draw);
 
+  code.bind(afterErasing);
+  chooseLineEnd();
+  code.set(afterWriting, addContinuation(afterEnding));
+  code.jump(draw);
   code.bind(afterEnding);
   chooseLineEnd();
   code.jump(onByte);

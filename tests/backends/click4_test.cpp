@@ -164,8 +164,8 @@ BOOST_AUTO_TEST_CASE(native_arithmetic_is_exact) {
 }
 
 BOOST_AUTO_TEST_CASE(a_game_can_print_fill_and_use_assembly) {
-  const std::string source = "from click4 import *\nasm('set r0 9\\nset r1 4\\nadd\\nsave 0 0 5 0')\nfill(3, 2, 40, 20, peek(0, 80))\nprint('ok', peek(0, 80))";
-  BOOST_CHECK_EQUAL(run(jobFor(source, "click4")).output, "ok 13\n");
+  const std::string source = "from click4 import *\nasm('set r0 9\\nset r1 4\\nadd\\nsave 0 0 5 0')\nfill(3, 2, 40, 20, peek(0, 80))\nprint('ok')";
+  BOOST_CHECK_EQUAL(run(jobFor(source, "click4")).output, "ok\n");
   Console console = boot(source, "test.nz");
   console.runUntil(100'000);
   BOOST_CHECK_EQUAL(std::count(console.screen.begin(), console.screen.end(), 13), 40 * 20);

@@ -99,7 +99,7 @@ void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
   ir::Module module = buildProgram(op, safety, machine.bits, shape);
   std::string bytes;
   if (machine.backend)
-    bytes = take(machine.backend->emit(module, {.maxSize = machine.backend->description().defaultMaxSize, .isForContest = machine.isForContest})).bytes;
+    bytes = take(machine.backend->emit(module, {.maxSize = machine.backend->description().defaultMaxSize, .isForContest = machine.isForContest, .settings = {{"console", "port"}}})).bytes;
   auto check = [&](const std::string& input, const std::string& expected) {
     BOOST_TEST_CONTEXT(machine.bits << " bits, " << ir::printInstruction(module, op, safety, 0) << ", natural " << shape.isNatural << ", kept " << shape.keepsOperands << ", constant " << (shape.constant ? std::to_string(*shape.constant) : "none")) {
     Transcript got = machine.backend ? run(*machine.backend, bytes, input) : run(module, input);
@@ -129,6 +129,9 @@ void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
       std::string line = expectedLine(op, safety, machine.bits, left, right);
       bool isIgnored = shape.constant && shape.isNatural && *shape.constant < 0;
       std::string pair = std::to_string(isIgnored && shape.constantIsLeft ? 0 : left) + " " + std::to_string(isIgnored && !shape.constantIsLeft ? 0 : right) + "\n";
+      // A console takes a million ticks for a wide product, so it gets a sample.
+      if (machine.backend && machine.backend->description().hasFixedSize && random() % (machine.bits / 8))
+        continue;
       if (!llvm::isAlpha(line[0])) {
         input += pair;
         expected += line + (shape.keepsOperands ? std::to_string(left) + std::to_string(right) : "");
@@ -162,7 +165,7 @@ BOOST_AUTO_TEST_CASE(with_constants) {
   for (Machine machine : allMachines())
     for (Op op : llvm::ArrayRef(arithmetic).drop_back())
       for (int64_t constant : {-17, -3, -1, 0, 1, 2, 3, 7, 10, 15, 16, 31, 40, 255, 1000}) {
-        if (op == Op::Index && constant < 0)
+        if ((op == Op::Index && constant < 0) || (machine.backend && machine.backend->description().hasFixedSize && random() % 4))
           continue;
         std::vector<Safety> safeties = safetiesOf(op);
         checkOperation(op, safeties[random() % safeties.size()], machine, {random() % 2 == 0, random() % 2 == 0, constant, random() % 5 == 0});

@@ -36,10 +36,13 @@ struct Game {
 
   void checkRate(const char* name) {
     std::vector<uint64_t> played(durations.begin() + 1, durations.end());
-    uint64_t mean = std::accumulate(played.begin(), played.end(), uint64_t(0)) / played.size(), longest = std::ranges::max(played);
+    uint64_t mean = std::accumulate(played.begin(), played.end(), uint64_t(0)) / played.size(), longest = 0;
+    // Work before the keys are read lengthens one interval and shortens the next.
+    for (size_t index = 1; index < played.size(); ++index)
+      longest = std::max(longest, std::min(played[index - 1], (played[index - 1] + played[index]) / 2));
     BOOST_TEST_MESSAGE(name << ": " << artifact.size << " nibbles; an update takes " << mean << " ticks, at most " << longest);
     BOOST_CHECK(mean <= ticksPerUpdate && mean > ticksPerUpdate * 9 / 10);
-    BOOST_CHECK_LT(longest, ticksPerUpdate * 3 / 2);
+    BOOST_CHECK_LT(longest, ticksPerUpdate * 23 / 20);
   }
 
   backends::Artifact artifact;
@@ -74,18 +77,20 @@ BOOST_AUTO_TEST_CASE(raining_cats) {
 BOOST_AUTO_TEST_CASE(snake) {
   constexpr uint8_t eaten = 8, died = 1;
   Game game("snake");
-  for (int update = 0; update < 3000 && game.count(eaten) < 3 && !game.count(died); ++update) {
+  for (int update = 0; update < 3000 && game.count(eaten) < 10 && !game.count(died); ++update) {
     auto head = game.find(15, 16), apple = game.find(1, 16);
     if (!head || !apple) {
       game.update(None);
       continue;
     }
-    int across = apple->first / 4 - head->first / 4, down = apple->second / 4 - head->second / 4;
-    // A key that would turn it round is ignored, so the two directions take turns.
-    bool isAcross = across && (!down || update % 2);
-    game.update(isAcross ? (across < 0 ? Left : Right) : down < 0 ? Up : Down);
+    auto cost = [&](Key key) {
+      int x = head->first + 4 * ((key == Right) - (key == Left)), y = head->second + 4 * ((key == Down) - (key == Up));
+      uint8_t ahead = game.console.screen[(y + 1) * side + x];
+      return ahead > 1 ? 1000 : std::abs(x - apple->first) + std::abs(y + 1 - apple->second);
+    };
+    game.update(std::min({Up, Right, Down, Left}, [&](Key a, Key b) { return cost(a) < cost(b); }));
   }
-  BOOST_CHECK_EQUAL(game.count(eaten), 3U);
+  BOOST_CHECK_EQUAL(game.count(eaten), 10U);
   game.checkRate("snake");
   for (int update = 0; update < 100; ++update)
     game.update(None);
@@ -95,9 +100,11 @@ BOOST_AUTO_TEST_CASE(snake) {
 BOOST_AUTO_TEST_CASE(breakout) {
   constexpr uint8_t won = 13, lost = 1;
   Game game("breakout");
+  std::mt19937 random(1);
   for (int update = 0; update < 30000 && !game.count(won) && game.count(lost) < 3; ++update) {
     auto ball = game.find(15, 8), bat = game.find(8, 60);
-    game.update(Up | (ball && bat ? towards(bat->first + 7, ball->first) : None));
+    // Sliding as it strikes sends the ball that way, which breaks a path that repeats.
+    game.update(Up | (ball && bat ? towards(bat->first + 7, ball->first + int(random() % 7) - 3) : None));
   }
   BOOST_CHECK_EQUAL(game.count(won), 1U);
   game.checkRate("breakout");

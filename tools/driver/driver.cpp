@@ -1,6 +1,7 @@
 #include "tools/driver/driver.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/thread.h>
@@ -125,11 +126,14 @@ llvm::Expected<std::string> readFile(llvm::StringRef path) {
 }
 
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes) {
-  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
-    out << bytes;
-    return llvm::Error::success();
-  });
-  return error ? failure(path + ": error: cannot write it: " + llvm::errorToErrorCode(std::move(error)).message()) : llvm::Error::success();
+  namespace fs = llvm::sys::fs;
+  std::error_code problem;
+  if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
+    llvm::raw_fd_ostream(path, problem) << bytes;
+  } else if (llvm::Error error = llvm::writeFileAtomically((path + ".%%%%%%").str(), path, bytes)) {
+    return failure(path + ": error: cannot write it: " + toString(std::move(error)));
+  }
+  return problem ? failure(path + ": error: cannot write it: " + problem.message()) : llvm::Error::success();
 }
 
 llvm::Expected<Job> jobForFile(llvm::StringRef path) {
