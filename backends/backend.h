@@ -3,7 +3,7 @@
 
 #include "frontend/frontend.h"
 #include "ir/passes/passes.h"
-#include "runtime/machine.h"
+#include "runtime/stepper.h"
 
 #include <llvm/Support/Error.h>
 
@@ -33,6 +33,10 @@ struct Artifact {
   std::vector<Mark> marks;
   std::string instructionSet, assembly;
   runtime::Files files; ///< Any others that the options ask for.
+
+  /// For the debugger: the address that the machine is working on, at the moments when its globals can be read.
+  std::function<std::optional<size_t>(const runtime::Stepper&)> locate = [](const runtime::Stepper& machine) { return machine.address; };
+  std::function<int64_t(const runtime::Stepper&, unsigned global)> readGlobal;
 
   void mark(size_t address, std::string owner, ir::Place place = {});
   size_t endOf(const Mark& mark) const { return &mark == &marks.back() ? std::max(size, end) : (&mark)[1].address; }
@@ -68,6 +72,8 @@ public:
   /// For a target with assembly languages of its own.
   virtual llvm::Expected<Artifact> assemble(const frontend::Source& source, const EmitOptions& options) const;
   virtual llvm::Expected<std::string> disassemble(llvm::StringRef bytes) const;
+  /// For the IDE. The streams must outlast the result.
+  virtual llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams) const;
   /// Runs a file's contents, whoever made them.
   virtual llvm::Expected<runtime::Outcome> run(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams,
                                                const runtime::RunOptions& options) const = 0;

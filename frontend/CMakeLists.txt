@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB library CONFIGURE_DEPENDS library/*.nz)
-nzc_embed(${CMAKE_CURRENT_BINARY_DIR}/library.inc ${CMAKE_CURRENT_SOURCE_DIR}/library ${library})
+nzc_embed(${CMAKE_CURRENT_BINARY_DIR}/library.inc ${library})
 nzc_library(frontend ${sources} ${CMAKE_CURRENT_BINARY_DIR}/library.inc USES nzc::ir Boost::boost)
 target_include_directories(nzc_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

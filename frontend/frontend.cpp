@@ -3,6 +3,7 @@
 #include "frontend/assembly/lines.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/syntax/parse.h"
+#include "ir/debugging.h"
 
 namespace nzc::frontend {
 
@@ -15,6 +16,8 @@ llvm::Expected<ir::Module> compile(const Source& source, const Options& options)
     module = lower(program);
   if (llvm::Error errors = diagnostics.takeErrors())
     return errors;
+  if (options.forDebugging)
+    ir::addCallTracking(module);
   return module;
 }
 

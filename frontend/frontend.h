@@ -20,7 +20,7 @@ struct Options {
   bool checked = true;
   /// Off, memory is never used again, which saves the collector's code.
   bool mayCollectGarbage = true;
-  /// Keeps every variable of the user's where the debugger can find it.
+  /// Keeps the user's integer variables where the debugger can find them.
   bool forDebugging = false;
   /// The modules that only some targets have, such as `click4`, and that this one has.
   std::vector<std::string> deviceModules = {};

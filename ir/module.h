@@ -64,11 +64,12 @@ struct Stmt {
   Body body = {}, otherwise = {};
 };
 
-/// A variable of the source, for the debugger.
-struct NamedVariable {
-  std::string name, type;
-  bool isGlobal = false;
-  std::vector<unsigned> words; ///< Locals of the function, or globals.
+/// A global that is given each value of one of the user's integer variables, for the debugger.
+struct Mirror {
+  std::string function, name;
+  unsigned global;
+  bool isBool;
+  std::vector<unsigned> lines = {}; ///< That assign it.
 };
 
 struct Function {
@@ -77,7 +78,6 @@ struct Function {
   unsigned results = 0, locals = 0, labels = 0;
   bool isLarge = false; ///< Larger on the target than its IR shows, so never copied.
   Body body = {}; ///< Ends in a terminator or an endless loop.
-  std::vector<NamedVariable> variables = {};
   bool isForDevice = false; ///< Copied to each call unless it loops, so that the device sees the constant arguments.
 };
 
@@ -95,6 +95,9 @@ struct Module {
   std::vector<std::string> files;     ///< What `Place::file` counts.
   /// Takes a count of words and gives the address of a block that the collector scans. Passes may add calls to it.
   std::optional<FunctionId> allocator;
+
+  std::vector<Mirror> mirrors;
+  std::optional<unsigned> callDepth; ///< A global; see debugging.h.
 
   Range word() const { return Range::word(wordBits); }
   /// No target has more memory, which proves most arithmetic on addresses.
@@ -147,6 +150,10 @@ template <class Rewrite> void rewriteStmts(Body& body, Rewrite&& rewrite) {
     rewrite(stmt, out);
   }
   body = std::move(out);
+}
+
+inline bool isFromUser(const Function& function) {
+  return llvm::any_of(function.body, [](const Stmt& stmt) { return stmt.place.line; });
 }
 
 /// Instructions in `body`.

@@ -3,6 +3,7 @@
 #include "backends/bf/memory.h"
 #include "ir/isa/token_machine.h"
 #include "runtime/bf/interpreter.h"
+#include "runtime/bf/stepper.h"
 
 namespace nzc::bf {
 namespace {
@@ -102,6 +103,13 @@ public:
 
   llvm::Expected<Artifact> emit(const ir::Module& module, const backends::EmitOptions& options) const override {
     return Emitter(options).emit(module);
+  }
+
+  llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams) const override {
+    llvm::Expected<runtime::bf::Program> program = runtime::bf::parse(name, bytes);
+    if (!program)
+      return program.takeError();
+    return std::make_unique<runtime::bf::Stepper>(*program, streams);
   }
 
   llvm::Expected<runtime::Outcome> run(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams,

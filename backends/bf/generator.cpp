@@ -4,6 +4,7 @@
 #include "backends/bf/generator.h"
 
 #include "backends/bf/console.h"
+#include "backends/bf/debugging.h"
 #include "backends/bf/expressions.h"
 #include "backends/bf/frames.h"
 #include "backends/bf/memory.h"
@@ -69,6 +70,7 @@ public:
   }
 
   backends::Artifact artifact;
+  Landmarks landmarks;
   unsigned temporariesUsed() const { return values.mostTemporaries; }
 
 private:
@@ -143,6 +145,10 @@ private:
     });
     artifact.bytes = bf.finish(bf.at(bf.spare));
     artifact.size = artifact.bytes.size();
+    for (unsigned global = 0; global < module.globals; ++global)
+      landmarks.globals.push_back(values.global(global));
+    if (module.callDepth)
+      describeForDebugger(artifact, bf, std::move(landmarks));
   }
 
 public:
@@ -252,7 +258,7 @@ private:
   void write(const ir::Body& body, bool endsPiece) {
     for (const Stmt& stmt : body) {
       if (stmt.op != Op::Forget)
-        artifact.mark(bf.size(), module.functions[function].name, stmt.place);
+        markStatement(stmt);
       bool isLast = endsPiece && &stmt == &body.back();
       if (stmt.op == Op::If)
         writeIf(stmt, isLast);
@@ -354,6 +360,12 @@ private:
       return bf.add(*flag, int(value.immediate));
     values.test(value);
     bf.drain(bf.result(), *flag);
+  }
+
+  void markStatement(const Stmt& stmt) {
+    artifact.mark(bf.size(), module.functions[function].name, stmt.place);
+    if (size_t address = bf.size(); module.callDepth)
+      landmarks.heads[address] = bf.breakLine();
   }
 
   /// A global is always live, so the old value dies here: in its only read, or else by being erased.

@@ -104,7 +104,8 @@ Plan makePlan(ir::Module module, unsigned digitBits, ir::Goal goal) {
   ir::expandMissing(module, capabilities, goal);
   ir::forgetRegions(module);
   ir::mergeFunctions(module);
-  ir::moveGlobalsToMemory(module, mostGlobals(goal));
+  if (goal != ir::Goal::Debugging)
+    ir::moveGlobalsToMemory(module, mostGlobals(goal));
   ir::CallGraph graph(module);
   for (ir::FunctionId id : graph.calleesFirst())
     if (!graph.isRecursive(id))

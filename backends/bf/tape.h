@@ -61,6 +61,9 @@ public:
   /// Writes code that runs even if `body` has stopped. It returns whether the stop may go on beyond it.
   void recover(Code body, llvm::function_ref<bool()> handler);
 
+  /// Starts a line, where a debugger can stop. Gives where the head then is.
+  Cell breakLine() { return text += '\n', Cell{head}; }
+
   size_t size() const { return text.size(); }
   std::string finish(Cell last) { return moveTo(last), std::move(text); }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "runtime/click4/machine.h"
+#include "runtime/click4/console.h"
 
 namespace nzc::click4 {
 
@@ -38,6 +38,9 @@ struct Image {
   size_t used = 0;
   /// The first code that ran into something placed at a fixed address.
   std::optional<backends::Artifact::Mark> collision;
+  /// As in `Artifact`.
+  std::function<std::optional<size_t>(const Console&)> locate;
+  std::function<int64_t(const Console&, unsigned global)> readGlobal;
 };
 
 class Assembler {

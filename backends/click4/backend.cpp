@@ -1,6 +1,7 @@
 #include "backends/click4/assembly.h"
 #include "backends/click4/game_program.h"
 #include "runtime/click4/session.h"
+#include "runtime/click4/stepper.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -38,6 +39,11 @@ llvm::Expected<Artifact> toArtifact(Image image, const runtime::Settings& settin
   Artifact artifact{.size = image.collision ? std::max<size_t>(image.used, cartridgeSize + 1) : image.used, .end = image.nibbles.size()};
   for (Artifact::Mark& mark : image.marks)
     artifact.mark(mark.address, std::move(mark.owner), mark.place);
+  auto consoleOf = [](const runtime::Stepper& machine) -> const Console& { return static_cast<const Stepper&>(machine).console; };
+  if (image.locate)
+    artifact.locate = [=, locate = image.locate](const runtime::Stepper& machine) { return locate(consoleOf(machine)); };
+  if (image.readGlobal)
+    artifact.readGlobal = [=, read = image.readGlobal](const runtime::Stepper& machine, unsigned global) { return read(consoleOf(machine), global); };
   image.nibbles.resize(cartridgeSize);
   image.isUsed.resize(cartridgeSize);
   artifact.assembly = disassemble(image.nibbles);
@@ -92,6 +98,13 @@ public:
     if (!cartridge)
       return cartridge.takeError();
     return click4::disassemble(*cartridge);
+  }
+
+  llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef, llvm::StringRef bytes, runtime::Streams& streams) const override {
+    llvm::Expected<Nibbles> cartridge = decodeCartridge(bytes);
+    if (!cartridge)
+      return cartridge.takeError();
+    return std::make_unique<Stepper>(*cartridge, streams);
   }
 
   llvm::Expected<runtime::Outcome> run(llvm::StringRef, llvm::StringRef bytes, runtime::Streams& streams,

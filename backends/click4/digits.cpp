@@ -13,7 +13,7 @@ Digits digitsOf(int64_t value, size_t count) {
   return digits;
 }
 
-void DigitArithmetic::pointAt(Digit cell) { code.point({Carries + 1 + cell.index / 256, cell.index % 16, page, cell.index / 16 % 16}); }
+void DigitArithmetic::pointAt(Digit cell) { code.point(coordinates(cell.address(page))); }
 
 Register DigitArithmetic::fetch(Digit digit, Register spare) {
   if (digit.home == Home::Register)

@@ -46,7 +46,7 @@ std::string disassemble(llvm::ArrayRef<uint8_t> nibbles) {
     else
       for (size_t index = 1; index < length; ++index)
         text += (!isData && operation.operands[index - 1] == 'r' ? " r" : " ") + std::to_string(nibbles[address + index]);
-    text += '\n';
+    text += " ;; " + std::to_string(address) + '\n';
   }
   return text;
 }

@@ -44,6 +44,7 @@ public:
   Assembler code;
   NativeValues values;
   std::string errors;
+  std::map<unsigned, ir::Range> globalRanges; ///< Only for the debugger, which reads all of each.
 
 private:
   struct Routine {
@@ -174,7 +175,12 @@ private:
   void emitStmt(const Stmt& stmt) {
     switch (stmt.op) {
     case Op::SetLocal: return values.assign(local(stmt.results[0]), stmt.operands[0]);
-    case Op::SetGlobal: return values.assign(variables.home({Sort::Global, 0, stmt.immediate}), stmt.operands[0]);
+    case Op::SetGlobal:
+      if (module.callDepth) {
+        ir::Range& range = globalRanges.try_emplace(stmt.immediate, ir::Range::none()).first->second;
+        variables.read({Sort::Global, 0, stmt.immediate}, values.widthOf(range = join(range, stmt.operands[0].range)));
+      }
+      return values.assign(variables.home({Sort::Global, 0, stmt.immediate}), stmt.operands[0]);
     case Op::Store: return values.accessWord(stmt.operands[0], values.evaluate(stmt.operands[1], module.wordBits / 4), true);
     case Op::DivMod: return values.divide(local(stmt.results[0]), local(stmt.results[1]), stmt.operands[0], stmt.operands[1]);
     case Op::WriteByte: return writeByte(values.evaluate(stmt.operands[0], 2));
@@ -355,6 +361,13 @@ llvm::Expected<Image> assembleGame(const Game& game) {
   Image image = native.code.finish();
   if (variables.freeCell + native.values.mostTemporaryCells > game.layout.variableCells() && image.used <= cartridgeSize)
     return errorAt(game.module, {}, "the program has too many variables for a game; give them types such as `u8`");
+  image.readGlobal = [variables, ranges = native.globalRanges, page = game.layout.page()](const Console& console, unsigned global) mutable {
+    Digits digits = variables.home({Sort::Global, 0, global});
+    uint64_t value = 0;
+    for (Digit digit : llvm::reverse(digits))
+      value = value << 4 | (digit.home == Digit::Home::Register ? console.registers[digit.index] : console.memory[digit.address(page)]);
+    return ranges[global].isNatural() || digits.empty() ? int64_t(value) : llvm::SignExtend64(value, 4 * digits.size());
+  };
   return image;
 }
 

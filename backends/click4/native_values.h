@@ -29,6 +29,7 @@ public:
   Digits reachable(DigitsRef cell);
   void accessWord(const ir::Expr& address, DigitsRef word, bool isStore);
 
+  size_t widthOf(ir::Range range) const;
   Digits temporaries(size_t count);
   /// Frees the temporaries. These registers may then be taken as new ones.
   void startStatement(std::vector<Register> free = {R8, R7, R6});
@@ -55,7 +56,6 @@ private:
   Digits computeBits(const ir::Expr& expr, size_t count, DigitsRef wish);
   Digits shiftedLeft(Digits number, unsigned bits);
   Digits roomFor(size_t count, DigitsRef wish, DigitsRef left = {}, DigitsRef right = {});
-  size_t widthOf(ir::Range range) const;
   void jumpIf(Register value, bool isNonZero, Junction& target);
   void branchIfDifferent(DigitsRef left, DigitsRef right, bool when, Junction& target);
 

@@ -63,9 +63,25 @@ public:
       console.emitFont();
   }
 
-  Assembler code;
+  Image finish() const {
+    Image image = code.finish();
+    image.locate = [fetching = image.addresses[next.id]](const Console& console) -> std::optional<size_t> {
+      auto part = [&](size_t index) { return size_t(console.registers[counter[index]]); };
+      return console.pc == fetching ? std::optional(part(0) + 16 * part(1) + 256 * (part(2) / 4) + 1024 * (part(2) % 4)) : std::nullopt;
+    };
+    image.readGlobal = [first = program.slots - module.globals, bits = module.wordBits, page = firstPage(), square = topSquare()](const Console& console, unsigned global) {
+      unsigned slot = first + global;
+      uint64_t value = 0;
+      for (unsigned digit = 0; digit < bits / 4; ++digit)
+        value |= uint64_t(console.memory[((page + digit % 8) * 16 + 15 - slot / 16) * side + (square + digit / 8) * 16 + slot % 16]) << 4 * digit;
+      return llvm::SignExtend64(value, bits);
+    };
+    return image;
+  }
 
 private:
+  Assembler code;
+
   enum class Ending : uint8_t { Plain, Checked, Comparison };
 
   bool uses(Op op) const { return llvm::any_of(program.instructions, [&](const ir::TokenInstruction& row) { return row.op == op; }); }
@@ -586,7 +602,7 @@ ir::Support tokenSupport(Op op, Safety, llvm::ArrayRef<ir::Expr>) {
 }
 
 Image assembleTokenMachine(const ir::Module& module, const ir::TokenProgram& program, bool hasScreen) {
-  return Machine(module, program, hasScreen).code.finish();
+  return Machine(module, program, hasScreen).finish();
 }
 
 } // namespace nzc::click4

@@ -154,6 +154,7 @@ private:
   Value readLocal(llvm::StringRef name);
   Value readCell(Cell& cell);
   Value boxOf(llvm::StringRef name, const Scope& owner);
+  void mirror(const std::string& function, llvm::StringRef name, const Value& value);
   void writeName(llvm::StringRef name, Value value);
   void writeCell(Cell& cell, const Value& value);
   void deleteName(llvm::StringRef name);

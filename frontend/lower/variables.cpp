@@ -161,6 +161,14 @@ void Lowering::writeCell(Cell& cell, const Value& value) {
     code().setGlobal(*cell.boundFlag, 1);
 }
 
+void Lowering::mirror(const std::string& function, llvm::StringRef name, const Value& value) {
+  auto found = llvm::find_if(module.mirrors, [&](const ir::Mirror& other) { return other.function == function && other.name == name; });
+  ir::Mirror& own = found != module.mirrors.end() ? *found : module.mirrors.emplace_back(ir::Mirror{function, name.str(), globals++, true});
+  own.isBool &= value.is(TypeKind::Bool);
+  own.lines.push_back(code().place.line);
+  code().setGlobal(own.global, value.words[0]);
+}
+
 void Lowering::writeName(llvm::StringRef name, Value value) {
   Scope* owner = frame().home->scope->ownerOf(name);
   if (!owner)
@@ -169,6 +177,8 @@ void Lowering::writeName(llvm::StringRef name, Value value) {
   if (usesDevice && value.is(TypeKind::Int) && value.constant() && isBoundOnce(*frame().module, *owner, name))
     namedConstants[{owner, name}] = *value.constant();
   value = conform(!inLibrary() || isCell ? settle(value) : value, owner->annotations.lookup(name));
+  if (program.options.forDebugging && !inLibrary() && value.type->isInteger())
+    mirror(owner->sort == Scope::Sort::Module ? module.functions[0].name : code().function.name, name, value);
   if (isBoxed(*owner, name)) {
     if (Value box = boxOf(name, *owner); !box.isUnknown())
       storeField(box, boxField, value);

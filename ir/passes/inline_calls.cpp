@@ -22,10 +22,6 @@ void inlineCall(Function& caller, Stmt& call, const Function& callee, Body& out)
   out.push_back(returnsAsBreaks(std::move(body), firstLabel + callee.labels, call.results));
 }
 
-bool isFromUser(const Function& function) {
-  return llvm::any_of(function.body, [](const Stmt& stmt) { return stmt.place.line; });
-}
-
 } // namespace
 
 void inlineCalls(Module& module, Goal goal, bool smallOnly) {

@@ -1,6 +1,6 @@
 file(WRITE ${OUTPUT} "")
 foreach(path IN LISTS FILES)
-  file(RELATIVE_PATH name ${ROOT} ${path})
+  get_filename_component(name ${path} NAME)
   file(READ ${path} contents)
   file(APPEND ${OUTPUT} "{\"${name}\", R\"embedded(${contents})embedded\"},\n")
 endforeach()

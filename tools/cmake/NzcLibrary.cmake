@@ -24,9 +24,9 @@ function(nzc_library name)
   endif()
 endfunction()
 
-# Writes `output`, a list of `{"name", "contents"},` for an array's initialiser, from the files under `root`.
-function(nzc_embed output root)
+# Writes `output`, a list of `{"name", "contents"},` for an array's initialiser, from the files that follow.
+function(nzc_embed output)
   add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DROOT=${root} "-DFILES=${ARGN}" -P ${PROJECT_SOURCE_DIR}/tools/cmake/Embed.cmake
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} "-DFILES=${ARGN}" -P ${PROJECT_SOURCE_DIR}/tools/cmake/Embed.cmake
     DEPENDS ${ARGN} VERBATIM)
 endfunction()

@@ -13,12 +13,13 @@ using backends::Setting;
 using driver::failure;
 
 constexpr std::pair<llvm::StringLiteral, Command> commands[] = {
-    {"run", Command::Run}, {"check", Command::Check}, {"disasm", Command::Disassemble}, {"targets", Command::Targets}};
+    {"run", Command::Run}, {"check", Command::Check}, {"disasm", Command::Disassemble}, {"ide", Command::Ide}, {"targets", Command::Targets}};
 
 constexpr llvm::StringLiteral usage = R"(usage: nzc FILE --target=NAME [options]    compile
        nzc run FILE [options]              run a source, or a finished program
        nzc check FILE < input              compare the IR and every target
        nzc disasm FILE                     show a finished program as assembly
+       nzc ide [FILE]                      edit, play and debug in the browser
        nzc targets                         list the targets
 )";
 
@@ -34,6 +35,7 @@ const std::vector<Setting>& generalOptions() {
       {"stats", "", "print sizes, and after a run its steps, to standard error"},
       {"profile", "", "after a run, print each line's share of the steps and the size"},
       {"max-steps", "N", "stop a run after this many steps"},
+      {"no-open", "", "for `ide`: print the address, and open no browser"},
       {"help", "", "print this"},
       {"version", "", "print the version"}};
   return options;

@@ -1,3 +1,4 @@
+#include "tools/ide/server.h"
 #include "tools/nzc/commands.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -11,6 +12,7 @@ llvm::Expected<int> perform(const cli::CommandLine& line) {
   case cli::Command::Compile: return cli::compile(line);
   case cli::Command::Run: return cli::run(line);
   case cli::Command::Disassemble: return cli::disassemble(line);
+  case cli::Command::Ide: return ide::serve(line.file, !line.has("no-open"));
   case cli::Command::Check: return cli::check(line);
   case cli::Command::Version: llvm::outs() << "nzc " NZC_VERSION "\n"; break;
   case cli::Command::Targets:

@@ -1,0 +1,23 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/page)
+if(NOT EXISTS ${page}/node_modules)
+  execute_process(COMMAND npm ci --no-audit --no-fund WORKING_DIRECTORY ${page} OUTPUT_QUIET)
+endif()
+if(EXISTS ${page}/node_modules/.bin/esbuild)
+  file(GLOB scripts CONFIGURE_DEPENDS page/src/*.ts)
+  set(bundle ${CMAKE_CURRENT_BINARY_DIR}/page.js)
+  add_custom_command(OUTPUT ${bundle} DEPENDS ${scripts} WORKING_DIRECTORY ${page}
+    COMMAND node_modules/.bin/esbuild src/main.ts --bundle --minify --log-level=warning --outfile=${bundle})
+else()
+  message(WARNING "npm could not fetch the editor, so this build has no `nzc ide`")
+endif()
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.* ${PROJECT_SOURCE_DIR}/examples/contest/*)
+nzc_embed(${CMAKE_CURRENT_BINARY_DIR}/page.inc ${page}/index.html ${page}/style.css ${bundle})
+nzc_embed(${CMAKE_CURRENT_BINARY_DIR}/examples.inc ${examples})
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nzc_library(ide ${sources} page.inc examples.inc USES nzc::driver PkgConfig::httplib)
+target_include_directories(nzc_ide PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(nzc_ide PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

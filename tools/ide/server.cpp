@@ -1,0 +1,84 @@
+#include "tools/ide/server.h"
+
+#include "tools/ide/workspace.h"
+
+#include <httplib.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/RandomNumberGenerator.h>
+
+namespace nzc::ide {
+namespace {
+
+constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> pageFiles[] = {
+#include "page.inc"
+};
+
+constexpr size_t largestRequest = 32 << 20;
+constexpr int badRequest = 400, forbidden = 403;
+
+void servePage(httplib::Server& server) {
+  for (auto [name, contents] : pageFiles) {
+    std::string type = name.endswith(".js") ? "text/javascript" : "text/" + name.rsplit('.').second.str();
+    server.Get(name == "index.html" ? "/" : "/" + name.str(), [type, text = contents](const httplib::Request&, httplib::Response& response) {
+      response.set_content(text.data(), text.size(), type + "; charset=utf-8");
+    });
+  }
+  server.set_default_headers({{"Content-Security-Policy", "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"},
+                              {"Cache-Control", "no-store"},
+                              {"X-Content-Type-Options", "nosniff"}});
+}
+
+void answer(Workspace& workspace, const httplib::Request& request, httplib::Response& response) {
+  driver::onLargeStack([&] {
+    auto refuse = [&](const std::string& message) { return response.status = badRequest, Json{{"error", message}}; };
+    Json reply;
+    try {
+      llvm::Expected<Json> result = workspace.perform(request.matches[1].str(), Json::parse(request.body));
+      reply = result ? std::move(*result) : refuse(toString(result.takeError()));
+    } catch (const Json::exception& malformed) {
+      reply = refuse(malformed.what());
+    }
+    // With a charset, the library leaves it uncompressed, which on loopback is quicker.
+    response.set_content(reply.dump(-1, ' ', false, Json::error_handler_t::replace), "application/json; charset=utf-8");
+  });
+}
+
+} // namespace
+
+llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
+  if (llvm::none_of(pageFiles, [](const auto& file) { return file.first == "page.js"; }))
+    return driver::failure("nzc: error: this build has no IDE; install npm and build again");
+  std::array<uint8_t, 16> secret{};
+  if (std::error_code problem = llvm::getRandomBytes(secret.data(), secret.size()))
+    return llvm::errorCodeToError(problem);
+  httplib::Server server;
+  server.set_socket_options([](socket_t) {}); // The default would let another process share the port.
+  server.set_tcp_nodelay(true);
+  server.set_payload_max_length(largestRequest);
+  int port = server.bind_to_any_port("127.0.0.1");
+  if (port < 0)
+    return driver::failure("nzc: error: cannot listen on 127.0.0.1");
+  std::string token = llvm::toHex(secret), host = "127.0.0.1:" + std::to_string(port), origin = "http://" + host;
+
+  server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {
+    bool isOurs = request.get_header_value("Host") == host &&
+                  (request.method == "GET" || (request.get_header_value("Origin") == origin && request.get_header_value("X-Token") == token));
+    if (isOurs)
+      return httplib::Server::HandlerResponse::Unhandled;
+    response.status = forbidden;
+    response.set_header("Connection", "close");
+    return httplib::Server::HandlerResponse::Handled;
+  });
+  servePage(server);
+  Workspace workspace(path);
+  server.Post("/api/([a-z]+)", [&](const httplib::Request& request, httplib::Response& response) { answer(workspace, request, response); });
+
+  std::string address = origin + "/#" + token;
+  (llvm::outs() << address << '\n').flush();
+  if (auto opener = llvm::sys::findProgramByName("xdg-open"); opener && opensBrowser)
+    llvm::sys::ExecuteNoWait(*opener, {*opener, address}, llvm::None);
+  return server.listen_after_bind() ? 0 : 1;
+}
+
+} // namespace nzc::ide
