@@ -16,6 +16,13 @@ find_package(LLVM REQUIRED CONFIG)
 find_library(ASMJIT asmjit REQUIRED)
 find_library(LODEPNG lodepng REQUIRED)
 
+option(NZC_SANITIZE "Build with AddressSanitizer and UBSan; with Clang, the fuzzer too" OFF)
+if(NZC_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all $<$<CXX_COMPILER_ID:Clang>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 include(tools/cmake/NzcLibrary.cmake)
 
 add_subdirectory(ir)
@@ -23,6 +30,8 @@ add_subdirectory(frontend)
 add_subdirectory(runtime)
 add_subdirectory(backends)
 add_subdirectory(tools)
+
+include(tools/package/Package.cmake)
 
 enable_testing()
 add_subdirectory(tests)

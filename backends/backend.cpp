@@ -29,7 +29,8 @@ llvm::Expected<Artifact> Backend::assemble(const frontend::Source&, const EmitOp
   return llvm::createStringError(std::errc::not_supported, "this target has no assembly language");
 }
 
-llvm::Expected<std::unique_ptr<runtime::Stepper>> Backend::load(llvm::StringRef, llvm::StringRef, runtime::Streams&) const {
+llvm::Expected<std::unique_ptr<runtime::Stepper>> Backend::load(llvm::StringRef, llvm::StringRef,
+                                                                runtime::Streams&) const {
   return llvm::createStringError(std::errc::not_supported, "this target cannot be run in steps");
 }
 

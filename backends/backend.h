@@ -35,7 +35,9 @@ struct Artifact {
   runtime::Files files; ///< Any others that the options ask for.
 
   /// For the debugger: the address that the machine is working on, at the moments when its globals can be read.
-  std::function<std::optional<size_t>(const runtime::Stepper&)> locate = [](const runtime::Stepper& machine) { return machine.address; };
+  std::function<std::optional<size_t>(const runtime::Stepper&)> locate = [](const runtime::Stepper& machine) {
+    return machine.address;
+  };
   std::function<int64_t(const runtime::Stepper&, unsigned global)> readGlobal;
 
   void mark(size_t address, std::string owner, ir::Place place = {});
@@ -57,8 +59,8 @@ struct Description {
   llvm::StringRef unit;
   size_t defaultMaxSize;
   std::vector<Setting> settings = {};
-  std::vector<std::string> deviceModules = {}; ///< The library modules that only it has.
-  bool hasFixedSize = false;                   ///< --max-size can only lower its limit.
+  std::vector<std::string> deviceModules = {};          ///< The library modules that only it has.
+  bool hasFixedSize = false;                            ///< --max-size can only lower its limit.
   std::vector<llvm::StringRef> assemblyExtensions = {}; ///< Of the sources that `assemble` reads.
 };
 
@@ -73,7 +75,8 @@ public:
   virtual llvm::Expected<Artifact> assemble(const frontend::Source& source, const EmitOptions& options) const;
   virtual llvm::Expected<std::string> disassemble(llvm::StringRef bytes) const;
   /// For the IDE. The streams must outlast the result.
-  virtual llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams) const;
+  virtual llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes,
+                                                                 runtime::Streams& streams) const;
   /// Runs a file's contents, whoever made them.
   virtual llvm::Expected<runtime::Outcome> run(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams,
                                                const runtime::RunOptions& options) const = 0;

@@ -32,6 +32,8 @@ static const Backend* findByExtension(llvm::StringRef path, std::vector<llvm::St
 }
 
 const Backend* backendForFile(llvm::StringRef path) { return findByExtension(path, &Description::extensions); }
-const Backend* backendForAssembly(llvm::StringRef path) { return findByExtension(path, &Description::assemblyExtensions); }
+const Backend* backendForAssembly(llvm::StringRef path) {
+  return findByExtension(path, &Description::assemblyExtensions);
+}
 
 } // namespace nzc::backends

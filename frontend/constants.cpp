@@ -12,7 +12,9 @@ constexpr unsigned workingBits = 2 * constantBits + 2;
 
 const Constant tooLarge{APInt(), true};
 
-Constant limited(APInt value) { return value.getMinSignedBits() > constantBits ? tooLarge : Constant{std::move(value)}; }
+Constant limited(APInt value) {
+  return value.getMinSignedBits() > constantBits ? tooLarge : Constant{std::move(value)};
+}
 
 std::string withoutUnderscores(std::string digits) {
   llvm::erase_value(digits, '_');
@@ -25,7 +27,8 @@ std::optional<Constant> literal(const Node& node) {
     return tooLarge;
   APInt value;
   bool hasPrefix = digits.size() > 2 && llvm::StringRef("xob").contains(digits[1]);
-  if (llvm::StringRef(digits).getAsInteger(hasPrefix ? 0 : 10, value) || (!hasPrefix && digits[0] == '0' && !value.isZero()))
+  if (llvm::StringRef(digits).getAsInteger(hasPrefix ? 0 : 10, value) ||
+      (!hasPrefix && digits[0] == '0' && !value.isZero()))
     return {};
   return value.getActiveBits() > constantBits ? tooLarge : limited(value.zextOrTrunc(workingBits));
 }
@@ -83,7 +86,8 @@ std::optional<Constant> foldInteger(const Node& node) {
 
 std::optional<double> floatLiteral(const Node& node) {
   std::string digits = withoutUnderscores(node.value);
-  if (!node.is(Kind::Number) || digits.find_first_of("xXjJ") != std::string::npos || digits.find_first_of(".eE") == std::string::npos)
+  if (!node.is(Kind::Number) || digits.find_first_of("xXjJ") != std::string::npos ||
+      digits.find_first_of(".eE") == std::string::npos)
     return {};
   return std::strtod(digits.c_str(), nullptr);
 }

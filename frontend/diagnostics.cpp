@@ -18,7 +18,8 @@ size_t characters(llvm::StringRef text) {
 std::string render(const Report& report, llvm::StringRef before, llvm::StringRef rest) {
   before = before.take_back(widestExcerpt);
   std::string line = (before + rest.take_front(widestExcerpt)).str();
-  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::ranges::replace_if(
+      line, [](unsigned char byte) { return byte < ' '; }, ' ');
   int indent = llvm::sys::locale::columnWidth(llvm::StringRef(line).take_front(before.size()));
   std::string caret = std::string(indent < 0 ? before.size() : indent, ' ') + '^' +
                       std::string(std::clamp<size_t>(report.length, 1, widestExcerpt) - 1, '~');
@@ -32,7 +33,8 @@ std::string render(const Report& report, llvm::StringRef before, llvm::StringRef
 char SourceErrors::ID;
 
 void SourceErrors::log(llvm::raw_ostream& out) const {
-  llvm::interleave(reports, out, [&](const Report& report) { out << report.rendered; }, "\n");
+  llvm::interleave(
+      reports, out, [&](const Report& report) { out << report.rendered; }, "\n");
 }
 
 llvm::StringRef Diagnostics::addSource(llvm::StringRef name, llvm::StringRef text) {
@@ -74,14 +76,21 @@ llvm::Error Diagnostics::takeErrors() {
   for (const Diagnostic& error : std::exchange(errors, {})) {
     const llvm::MemoryBuffer* file = sources.getMemoryBuffer(sources.FindBufferContainingLoc(locate(error.where)));
     size_t offset = error.where.data() - file->getBufferStart();
-    llvm::StringRef before = file->getBuffer().take_front(offset), rest = file->getBuffer().substr(offset).split('\n').first;
+    llvm::StringRef before = file->getBuffer().take_front(offset),
+                    rest = file->getBuffer().substr(offset).split('\n').first;
     before = before.substr(before.rfind('\n') + 1);
-    Report report{file->getBufferIdentifier().str(), lineOf(error.where), unsigned(characters(before) + 1),
-                  unsigned(characters(rest.take_front(error.where.size()))), error.message, error.advice, ""};
+    Report report{file->getBufferIdentifier().str(),
+                  lineOf(error.where),
+                  unsigned(characters(before) + 1),
+                  unsigned(characters(rest.take_front(error.where.size()))),
+                  error.message,
+                  error.advice,
+                  ""};
     report.rendered = render(report, before, rest);
     reports.push_back(std::move(report));
   }
-  std::ranges::stable_sort(reports, {}, [](const Report& report) { return std::tie(report.file, report.line, report.column); });
+  std::ranges::stable_sort(reports, {},
+                           [](const Report& report) { return std::tie(report.file, report.line, report.column); });
   return llvm::make_error<SourceErrors>(std::move(reports));
 }
 

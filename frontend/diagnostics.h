@@ -27,7 +27,7 @@ public:
   std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
 
   std::vector<Report> reports;
-  static char ID; // NOLINT(readability-identifier-naming): LLVM looks for this name.
+  static char ID;
 };
 
 class Diagnostics {

@@ -20,7 +20,8 @@ void makeCharactersNumbers(Node& node) {
 } // namespace
 
 Program::Program(const Source& mainSource, const Options& options, Diagnostics& diagnostics)
-    : options(options), diagnostics(diagnostics), isNazukiScript(llvm::StringRef(mainSource.name).endswith_insensitive(".nazuki")) {
+    : options(options), diagnostics(diagnostics),
+      isNazukiScript(llvm::StringRef(mainSource.name).endswith_insensitive(".nazuki")) {
   main = load("__main__", mainSource, false);
   if (isNazukiScript) {
     preludes.push_back(findLibrary("_nazuki"));
@@ -68,7 +69,8 @@ SourceModule* Program::findModule(llvm::StringRef name) {
 
 llvm::StringRef adviceFor(llvm::StringRef name) {
   return llvm::StringSwitch<llvm::StringRef>(name)
-      .Cases("eval", "exec", "compile", "to read a number, write `int(s)`; compute an expression with `if` and operators")
+      .Cases("eval", "exec", "compile",
+             "to read a number, write `int(s)`; compute an expression with `if` and operators")
       .Cases("numpy", "scipy", "numba", "array", "use lists and loops")
       .Case("re", "use `in`, `find`, `startswith`, `replace` or `split`")
       .Cases("decimal", "fractions", "scale the numbers to integers, or keep a numerator and a denominator")

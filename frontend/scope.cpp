@@ -98,7 +98,10 @@ private:
         scope.freeNames.insert(node.value);
       return;
     case Kind::Def:
-    case Kind::Class: visit(node[0], scope); visit(node[1], scope); [[fallthrough]];
+    case Kind::Class:
+      visit(node[0], scope);
+      visit(node[1], scope);
+      [[fallthrough]];
     case Kind::Lambda: visit(node.is(Kind::Class) ? node[2] : parametersOf(node), scope); return open(node, scope);
     case Kind::Parameter: return visit(node[3], scope);
     case Kind::Keyword: return visit(node[1], scope);

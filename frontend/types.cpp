@@ -41,7 +41,8 @@ bool Class::inherits(const Class* other) const {
 }
 
 std::optional<IntFormat> IntFormat::named(llvm::StringRef name) {
-  for (IntFormat format : {IntFormat{4, false}, {8, false}, {8, true}, {16, false}, {16, true}, {32, false}, {32, true}})
+  for (IntFormat format :
+       {IntFormat{4, false}, {8, false}, {8, true}, {16, false}, {16, true}, {32, false}, {32, true}})
     if (format.name() == name)
       return format;
   return {};
@@ -186,7 +187,8 @@ std::string describe(TypeRef type, unsigned depth) {
   case TypeKind::Int: return "int";
   case TypeKind::Sized: return type->as<IntFormat>().name();
   case TypeKind::Tuple: return "tuple[" + describeAll(type->parts, ", ", depth) + "]";
-  case TypeKind::Record: return type->as<const Class*>()->name == "_Infinity" ? "infinity" : type->as<const Class*>()->name;
+  case TypeKind::Record:
+    return type->as<const Class*>()->name == "_Infinity" ? "infinity" : type->as<const Class*>()->name;
   case TypeKind::Object: return describeObject(type->site(), depth);
   case TypeKind::Union: return describeAll(type->parts, " | ", depth);
   case TypeKind::Function:

@@ -42,7 +42,9 @@ struct IntFormat {
   bool isSigned;
 
   bool operator==(const IntFormat&) const = default;
-  bool holds(IntFormat other) const { return isSigned ? bits >= other.bits + !other.isSigned : !other.isSigned && bits >= other.bits; }
+  bool holds(IntFormat other) const {
+    return isSigned ? bits >= other.bits + !other.isSigned : !other.isSigned && bits >= other.bits;
+  }
   std::string name() const { return (isSigned ? "i" : "u") + std::to_string(bits); }
   static std::optional<IntFormat> named(llvm::StringRef name);
 };

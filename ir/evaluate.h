@@ -35,7 +35,8 @@ inline Evaluation fitWord(Wide exact, Safety safety, unsigned bits) {
     Wide quotient = a >= 0 && b > 0 ? a / b : floorDivide(a, b);
     return fitWord(op == Op::Div ? quotient : a - quotient * b, safety, bits);
   }
-  case Op::Shl: return b < 0 ? Evaluation{0, &error::value} : fitWord(Wide(a) << std::min<int64_t>(b, 64), safety, bits);
+  case Op::Shl:
+    return b < 0 ? Evaluation{0, &error::value} : fitWord(Wide(a) << std::min<int64_t>(b, 64), safety, bits);
   case Op::Shr: return b < 0 ? Evaluation{0, &error::value} : Evaluation{a >> std::min<int64_t>(b, 63)};
   case Op::Index: {
     int64_t position = a < 0 ? a + b : a;

@@ -55,11 +55,14 @@ private:
 } // namespace
 
 bool visitsMemoryInOrder(const Module& module) {
-  bool inOrder = llvm::all_of(llvm::drop_begin(module.functions), [](const Function& function) { return addressesIn(function.body).empty(); });
+  bool inOrder = llvm::all_of(llvm::drop_begin(module.functions),
+                              [](const Function& function) { return addressesIn(function.body).empty(); });
   forEachStmt(module.functions[0].body, [&](const Stmt& loop) {
-    std::vector<const Expr*> addresses = loop.op == Op::Loop && inOrder ? addressesIn(loop.body) : std::vector<const Expr*>();
+    std::vector<const Expr*> addresses =
+        loop.op == Op::Loop && inOrder ? addressesIn(loop.body) : std::vector<const Expr*>();
     if (!addresses.empty())
-      inOrder = addresses.size() == 1 && !contains(loop.body, Op::Loop) && LoopSteps(loop.body).movesSlowly(*addresses[0]);
+      inOrder =
+          addresses.size() == 1 && !contains(loop.body, Op::Loop) && LoopSteps(loop.body).movesSlowly(*addresses[0]);
   });
   return inOrder;
 }

@@ -76,23 +76,23 @@ struct Function {
   std::string name;
   unsigned parameters = 0; ///< The first locals.
   unsigned results = 0, locals = 0, labels = 0;
-  bool isLarge = false; ///< Larger on the target than its IR shows, so never copied.
-  Body body = {}; ///< Ends in a terminator or an endless loop.
+  bool isLarge = false;     ///< Larger on the target than its IR shows, so never copied.
+  Body body = {};           ///< Ends in a terminator or an endless loop.
   bool isForDevice = false; ///< Copied to each call unless it loops, so that the device sees the constant arguments.
 };
 
 struct Module {
   unsigned wordBits = 32;
-  unsigned globals = 0;               ///< All start at 0.
+  unsigned globals = 0; ///< All start at 0.
   unsigned regions = textRegion + 1;
-  unsigned recursionLimit = 0;        ///< Calls nested deeper raise RecursionError; 0 for no limit.
-  bool mayLeaveLineOpen = false;      ///< An error must then start a line of its own.
-  std::deque<Function> functions;     ///< The first is the entry.
-  std::vector<std::string> texts;     ///< For `WriteText`, `Trap` and `Device`.
-  std::vector<int64_t> data;          ///< Memory from address 0 when the program starts.
-  unsigned reservedWords = 0;         ///< Memory between the data and the heap, for variables that live there.
+  unsigned recursionLimit = 0;    ///< Calls nested deeper raise RecursionError; 0 for no limit.
+  bool mayLeaveLineOpen = false;  ///< An error must then start a line of its own.
+  std::deque<Function> functions; ///< The first is the entry.
+  std::vector<std::string> texts; ///< For `WriteText`, `Trap` and `Device`.
+  std::vector<int64_t> data;      ///< Memory from address 0 when the program starts.
+  unsigned reservedWords = 0;     ///< Memory between the data and the heap, for variables that live there.
   std::pair<int64_t, unsigned> variablesInData; ///< The address and count of any such words that lie within the data.
-  std::vector<std::string> files;     ///< What `Place::file` counts.
+  std::vector<std::string> files;               ///< What `Place::file` counts.
   /// Takes a count of words and gives the address of a block that the collector scans. Passes may add calls to it.
   std::optional<FunctionId> allocator;
 

@@ -96,9 +96,11 @@ private:
   }
 
   void parseDeclaration(llvm::StringRef head) {
-    const std::pair<llvm::StringRef, unsigned*> counts[] = {
-        {"word", &module.wordBits},           {"globals", &module.globals},       {"regions", &module.regions},
-        {"recursion", &module.recursionLimit}, {"reserved", &module.reservedWords}};
+    const std::pair<llvm::StringRef, unsigned*> counts[] = {{"word", &module.wordBits},
+                                                            {"globals", &module.globals},
+                                                            {"regions", &module.regions},
+                                                            {"recursion", &module.recursionLimit},
+                                                            {"reserved", &module.reservedWords}};
     for (auto [name, field] : counts)
       if (head == name)
         return void(*field = count());
@@ -138,8 +140,8 @@ private:
       return;
     Op op = Op(row - operations.begin());
     require(safety == Safety::Proven || isFallible(op), "this instruction cannot fail");
-    int64_t immediate = op == Op::Const                     ? number()
-                        : row->immediate == Immediate::Text ? module.internText(text())
+    int64_t immediate = op == Op::Const                                           ? number()
+                        : row->immediate == Immediate::Text                       ? module.internText(text())
                         : row->immediate != Immediate::None || op == Op::SetLocal ? count()
                                                                                   : 0;
     Function& function = module.functions.back();

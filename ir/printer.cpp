@@ -57,7 +57,8 @@ std::string printInstruction(const Module& module, Op op, Safety safety, int64_t
   switch (info(op).immediate) {
   case Immediate::None: return text;
   case Immediate::Number: return text + ' ' + std::to_string(immediate);
-  case Immediate::Text: return text + ' ' + quoted(size_t(immediate) < module.texts.size() ? module.texts[immediate] : "");
+  case Immediate::Text:
+    return text + ' ' + quoted(size_t(immediate) < module.texts.size() ? module.texts[immediate] : "");
   default: return text + ' ' + std::to_string(immediate) + " ; " + module.functions[immediate].name;
   }
 }

@@ -10,7 +10,9 @@ public:
   std::vector<Instruction> code;
 
 private:
-  void emit(Op op, int64_t immediate, Safety safety = Safety::Proven) { code.push_back({op, safety, immediate, place}); }
+  void emit(Op op, int64_t immediate, Safety safety = Safety::Proven) {
+    code.push_back({op, safety, immediate, place});
+  }
 
   void push(const Expr& expr) {
     forEachNode(expr, [&](const Expr& node) { emit(node.op, node.immediate, node.safety); });

@@ -34,7 +34,8 @@ private:
     case Op::Exit: return below(256);
     case Op::Break: return require(llvm::is_contained(enclosing, immediate), op, "is outside its block");
     case Op::Block:
-    case Op::Loop: return below(function.labels) && require(!std::exchange(seen[immediate], true), op, "reuses a label");
+    case Op::Loop:
+      return below(function.labels) && require(!std::exchange(seen[immediate], true), op, "reuses a label");
     default: return info(op).immediate != Immediate::Text || below(module.texts.size());
     }
   }
@@ -73,7 +74,9 @@ private:
   std::vector<char> seen = std::vector<char>(function.labels);
 };
 
-llvm::Error failure(const std::string& problem) { return llvm::createStringError(std::errc::invalid_argument, "%s", problem.c_str()); }
+llvm::Error failure(const std::string& problem) {
+  return llvm::createStringError(std::errc::invalid_argument, "%s", problem.c_str());
+}
 
 } // namespace
 

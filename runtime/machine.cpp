@@ -3,7 +3,8 @@
 namespace nzc::runtime {
 
 Streams::Streams(std::string input, std::string& output)
-    : source([] { return std::string(); }), sink([&output](llvm::StringRef text) { output += text; }), input(std::move(input)) {}
+    : source([] { return std::string(); }), sink([&output](llvm::StringRef text) { output += text; }),
+      input(std::move(input)) {}
 
 int Streams::peek() {
   if (next == input.size()) {

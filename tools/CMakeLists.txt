@@ -8,5 +8,7 @@ add_executable(nzc ${sources})
 nzc_configure(nzc)
 target_link_libraries(nzc PRIVATE nzc::driver nzc::ide)
 target_compile_definitions(nzc PRIVATE NZC_VERSION="${PROJECT_VERSION}")
-# Loading the C++ library takes longer than running a small program.
-target_link_options(nzc PRIVATE -static-libstdc++ -static-libgcc)
+
+add_executable(nzc_fuzz EXCLUDE_FROM_ALL fuzz/parsers.cpp)
+nzc_configure(nzc_fuzz)
+target_link_libraries(nzc_fuzz PRIVATE nzc::driver -fsanitize=fuzzer)

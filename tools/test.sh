@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-install_packages python3 beef
+install_packages python3 beef chromium
 build build nzc_tests
 ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure
+npm --prefix "$root/tools/ide/page" test

@@ -17,7 +17,9 @@ struct Words::Carries {
 namespace {
 
 /// With one bit a digit, the even part of a coefficient goes straight to the next plane.
-int passedOn(const Term& term, int radix) { return !term.word.isSigned && term.coefficient > 0 ? term.coefficient / radix : 0; }
+int passedOn(const Term& term, int radix) {
+  return !term.word.isSigned && term.coefficient > 0 ? term.coefficient / radix : 0;
+}
 
 } // namespace
 
@@ -59,7 +61,8 @@ void Words::addUp(Word target, Sum total, Safety safety) {
   int low = 0, high = 0, direct = 0;
   bool needsTrim = total.constant < 0 || safety == Safety::Wrapping, hasFactor = false;
   for (const Term& term : total.terms) {
-    int passed = passedOn(term, radix()), coefficient = (term.coefficient - passed * radix()) * (term.isScaled ? radix() - 1 : 1);
+    int passed = passedOn(term, radix()),
+        coefficient = (term.coefficient - passed * radix()) * (term.isScaled ? radix() - 1 : 1);
     auto [least, most] = std::minmax({term.word.isSigned ? -coefficient : 0, (radix() - 1) * coefficient});
     low += least;
     high += most;
@@ -84,7 +87,8 @@ void Words::addUp(Word target, Sum total, Safety safety) {
     total.terms.erase(kept);
   }
   // Without a bias, a carry can simply raise the next plane's `go`.
-  bool isSimple = !carries.bias && total.terms.size() + inPlace.has_value() <= 1 && !hasFactor, marksCarry = !carries.bias && !isSimple;
+  bool isSimple = !carries.bias && total.terms.size() + inPlace.has_value() <= 1 && !hasFactor,
+       marksCarry = !carries.bias && !isSimple;
   auto writeDigit = [&] {
     if (inPlace)
       loadTerm(*inPlace, false, {});

@@ -32,13 +32,15 @@ public:
     };
     if (instructions * leastBytes <= options.maxSize || options.isForDebugging) {
       if (consider(write(std::move(fast), goal)) || options.isForDebugging ||
-          (best->size < 2 * options.maxSize && consider(write(backends::optimized(module, ir::Goal::Size), ir::Goal::Size))))
+          (best->size < 2 * options.maxSize &&
+           consider(write(backends::optimized(module, ir::Goal::Size), ir::Goal::Size))))
         return std::move(*best);
     }
     ir::Module small = module;
     ir::optimize(small, ir::Goal::Size);
     for (size_t native : {options.maxSize / typicalBytes / 2, options.maxSize / typicalBytes / 6, size_t(0)})
-      if (std::optional<Artifact> artifact = writeInterpreted(small, native); artifact && consider(std::move(*artifact)))
+      if (std::optional<Artifact> artifact = writeInterpreted(small, native);
+          artifact && consider(std::move(*artifact)))
         break;
     return best ? std::move(*best) : write(std::move(small), ir::Goal::Size);
   }
@@ -49,8 +51,11 @@ private:
     Plan plan = makePlan(std::move(module), digitBits, goal);
     Artifact artifact = generate(plan, digitBits, shortestHopBits);
     if (!plan.storedValues.isEmpty()) {
-      auto hopBytes = [&](unsigned bits) { return Memory(plan.storedValues, plan.module.wordBits, bits).bytesOfHops(); };
-      size_t rest = artifact.size - hopBytes(shortestHopBits), limit = options.isForContest ? options.maxSize : std::min(options.maxSize, 5 * rest / 2);
+      auto hopBytes = [&](unsigned bits) {
+        return Memory(plan.storedValues, plan.module.wordBits, bits).bytesOfHops();
+      };
+      size_t rest = artifact.size - hopBytes(shortestHopBits),
+             limit = options.isForContest ? options.maxSize : std::min(options.maxSize, 5 * rest / 2);
       for (unsigned bits = std::min(longestHopBits, plan.module.wordBits - 6); bits > shortestHopBits; --bits)
         if (rest + hopBytes(bits) <= limit)
           if (Artifact faster = generate(plan, digitBits, bits); faster.size <= options.maxSize) {
@@ -93,7 +98,11 @@ class Brainfuck final : public backends::Backend {
 public:
   const backends::Description& description() const override {
     static const backends::Description description{
-        "bf", "Brainfuck, for 8-bit wrapping cells", {".bf", ".b"}, "bytes", 512 << 10,
+        "bf",
+        "Brainfuck, for 8-bit wrapping cells",
+        {".bf", ".b"},
+        "bytes",
+        512 << 10,
         {{"eof", "0|255|keep", "what `,` stores at the end of the input (0)"},
          {"cell-bits", "8|16|32", "the width of a cell (8)"},
          {"max-tape", "N", "the most cells that the tape may grow to (2^30)"},
@@ -105,7 +114,8 @@ public:
     return Emitter(options).emit(module);
   }
 
-  llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams) const override {
+  llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes,
+                                                         runtime::Streams& streams) const override {
     llvm::Expected<runtime::bf::Program> program = runtime::bf::parse(name, bytes);
     if (!program)
       return program.takeError();

@@ -58,12 +58,13 @@ void Cells::countDown(Cell cell, int steps, llvm::function_ref<void(int)> step, 
 void Cells::lookUp(Cell cell, llvm::ArrayRef<int> table, Cell target, int plane) {
   Cell kept = at(spare, plane);
   add(target, table[0]);
-  countDown(cell, int(table.size()) - 1,
-            [&](int value) {
-              add(kept, 1);
-              add(target, table[value] - table[value - 1]);
-            },
-            [&] { drain(cell, kept); });
+  countDown(
+      cell, int(table.size()) - 1,
+      [&](int value) {
+        add(kept, 1);
+        add(target, table[value] - table[value - 1]);
+      },
+      [&] { drain(cell, kept); });
   drain(kept, cell);
 }
 
@@ -71,7 +72,8 @@ void Cells::switchOnResult(unsigned cases, llvm::function_ref<void(unsigned)> bo
   auto from = [&](auto& self, unsigned index) -> void {
     if (index + 1 == cases)
       return body(index);
-    when(result(), at(flag), [&] { self(self, index + 1); }, [&] { body(index); });
+    when(
+        result(), at(flag), [&] { self(self, index + 1); }, [&] { body(index); });
   };
   from(from, 0);
 }
@@ -102,7 +104,8 @@ void Cells::divideSumBySpare(llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Shar
   drain(at(go, plane), quotient);
 }
 
-void Cells::divideSum(int bound, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, int plane) {
+void Cells::divideSum(int bound, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder,
+                      int plane) {
   constexpr int mostComparisons = 2, shortLadder = 3;
   Cell total = at(sum, plane), low = at(spare, plane), high = at(flag, plane);
   auto give = [&](llvm::ArrayRef<Share> targets, int units) {
@@ -132,13 +135,14 @@ void Cells::divideSum(int bound, int divisor, llvm::ArrayRef<Share> quotient, ll
   // A ladder of tests costs a plain interpreter only a few steps for each unit.
   bool crossesOnce = largestQuotient <= 1 || bound <= shortLadder;
   int steps = largestQuotient * divisor;
-  countDown(total, steps,
-            [&](int count) {
-              add(low, count % divisor ? 1 : 1 - divisor);
-              if (count % divisor == 0)
-                give(crossesOnce ? quotient : llvm::ArrayRef<Share>(high), 1);
-            },
-            [&] { drain(total, low); });
+  countDown(
+      total, steps,
+      [&](int count) {
+        add(low, count % divisor ? 1 : 1 - divisor);
+        if (count % divisor == 0)
+          give(crossesOnce ? quotient : llvm::ArrayRef<Share>(high), 1);
+      },
+      [&] { drain(total, low); });
   if (!crossesOnce)
     drain(high, quotient);
   drain(low, remainder);

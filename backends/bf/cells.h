@@ -46,7 +46,8 @@ public:
   /// below += a < b, a -= b, b = 0, with the zero cell `helper`.
   void subtractNoting(Cell a, Cell b, Cell below, Cell helper);
   /// Divides this plane's `sum`, which is at most `bound`, and clears it. The other scratch cells must be 0.
-  void divideSum(int bound, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, int plane = 0);
+  void divideSum(int bound, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder,
+                 int plane = 0);
   /// The same by the divisor in `spare`, in a plane with six zero cells.
   void divideSumBySpare(llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, int plane = 0);
 

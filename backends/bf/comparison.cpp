@@ -9,7 +9,8 @@ void Words::invertResult() {
 }
 
 void Words::testNonZero(Lane lane) {
-  ifNonZero(at(lane, 1), [&] { add(result(), 1); }, 1);
+  ifNonZero(
+      at(lane, 1), [&] { add(result(), 1); }, 1);
 }
 
 void Words::testNegative(Lane lane) {
@@ -21,7 +22,8 @@ void Words::testNegative(Lane lane) {
 
 void Words::testLongerThan(Word word, int planes) {
   if (!word.isSigned)
-    return ifNonZero(at(word.lane, planes + 1), [&] { add(result(), 1); }, planes + 1);
+    return ifNonZero(
+        at(word.lane, planes + 1), [&] { add(result(), 1); }, planes + 1);
   up(planes + 1);
   loop(at(word.lane), [&] {
     scan(at(word.lane), stride());
@@ -39,7 +41,8 @@ void Words::testDiffersFrom(Lane lane, int64_t constant) {
     int expected = cells[plane - 1];
     if (usesIdioms() || !expected) {
       add(at(lane, plane), -expected);
-      ifNonZero(at(lane, plane), [&] { add(at(go, 1), 1); }, plane);
+      ifNonZero(
+          at(lane, plane), [&] { add(at(go, 1), 1); }, plane);
       add(at(lane, plane), expected);
     } else {
       std::vector<int> differs(std::min(expected + 2, radix() + digitBias), 1);

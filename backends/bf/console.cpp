@@ -22,7 +22,8 @@ void divideIntoDigits(Words& bf, Lane number, Lane digits) {
     bf.drain(bf.at(bf.sum), bf.at(digits));
     bf.add(bf.at(digits), 1);
     bf.returnAlong(digits);
-    bf.ifNonZero(bf.at(number, 1), [&] { bf.add(bf.note(0), 1); }, 1);
+    bf.ifNonZero(
+        bf.at(number, 1), [&] { bf.add(bf.note(0), 1); }, 1);
   });
 }
 
@@ -36,12 +37,13 @@ void doubleIntoDigits(Words& bf, Lane number, Lane digits) {
     bf.up();
     bf.loop(digit, [&] {
       bf.add(digit, -1);
-      bf.countDown(digit, 5,
-                   [&](int count) {
-                     bf.add(bf.at(bf.sum), count < 5 ? 1 : -4);
-                     bf.add(bf.at(bf.go, 1), count == 5);
-                   },
-                   [&] { bf.drain(digit, bf.at(bf.sum)); });
+      bf.countDown(
+          digit, 5,
+          [&](int count) {
+            bf.add(bf.at(bf.sum), count < 5 ? 1 : -4);
+            bf.add(bf.at(bf.go, 1), count == 5);
+          },
+          [&] { bf.drain(digit, bf.at(bf.sum)); });
       bf.drain(bf.at(bf.sum), Share(digit, 2));
       bf.drain(carry, digit);
       bf.add(digit, 1);
@@ -63,7 +65,8 @@ void readAndSort(Words& bf) {
     Sort sort;
     int value = 0;
   };
-  std::vector<Step> steps{{0, InputEnd}, {'\t', Blank}, {'\n', LineEnd}, {'\r', Blank}, {' ', Blank}, {'+', Plus}, {'-', Minus}};
+  std::vector<Step> steps{{0, InputEnd}, {'\t', Blank}, {'\n', LineEnd}, {'\r', Blank},
+                          {' ', Blank},  {'+', Plus},   {'-', Minus}};
   for (int value = 0; value < 10; ++value)
     steps.push_back({'0' + value, Digit, value});
   steps.push_back({255, InputEnd});
@@ -168,7 +171,12 @@ void readInteger(Words& bf, Lane target, ReadFlags flags, Code reject) {
     reject();
   });
   bf.drain(goesOn, bf.result());
-  bf.when(bf.result(), bf.at(bf.flag), [&] { bf.addUp({target, true}, {{{number, -1}}}, Safety::Checked); }, [&] { bf.checkLength(target); });
+  bf.when(
+      bf.result(), bf.at(bf.flag),
+      [&] {
+        bf.addUp({target, true}, {{{number, -1}}}, Safety::Checked);
+      },
+      [&] { bf.checkLength(target); });
 }
 
 } // namespace nzc::bf

@@ -134,7 +134,8 @@ std::optional<int> Expressions::evaluateInCell(const Expr& expr) {
     test(expr);
     return 1;
   }
-  bool isLowBits = expr.op == Op::And && isConstantIn(expr.operands[1], {1, bf.radix() - 1}) && llvm::isMask_64(expr.operands[1].immediate);
+  bool isLowBits = expr.op == Op::And && isConstantIn(expr.operands[1], {1, bf.radix() - 1}) &&
+                   llvm::isMask_64(expr.operands[1].immediate);
   if (expr.op != Op::Mod && !isLowBits)
     return {};
   int operand = int(expr.operands[1].immediate);
@@ -160,7 +161,8 @@ std::optional<int64_t> Expressions::smallMultiplier(const Expr& expr) const {
 }
 
 /// Takes in an inner sum only if leaving out its own check changes nothing.
-void Expressions::gatherAddends(const Expr& expr, int64_t coefficient, const Expr& root, std::vector<Addend>& addends) const {
+void Expressions::gatherAddends(const Expr& expr, int64_t coefficient, const Expr& root,
+                                std::vector<Addend>& addends) const {
   constexpr size_t mostAddends = 3;
   bool overflowShows = root.safety == Safety::Checked && expr.safety == Safety::Checked && root.op == Op::Add &&
                        areNatural(root.operands) && &expr >= root.operands.data() && &expr <= &root.operands.back();
@@ -173,7 +175,8 @@ void Expressions::gatherAddends(const Expr& expr, int64_t coefficient, const Exp
   bool hasMultiplier = llvm::any_of(addends, [](Addend addend) { return std::abs(addend.coefficient) > 1; });
   if (mayMerge && multiplier && !hasMultiplier) {
     addends.push_back({expr.operands.data(), coefficient * *multiplier});
-  } else if (mayMerge && (expr.op == Op::Add || expr.op == Op::Sub) && (&expr == &root || &expr == root.operands.data())) {
+  } else if (mayMerge && (expr.op == Op::Add || expr.op == Op::Sub) &&
+             (&expr == &root || &expr == root.operands.data())) {
     gatherAddends(expr.operands[0], coefficient, root, addends);
     gatherAddends(expr.operands[1], expr.op == Op::Add ? coefficient : -coefficient, root, addends);
   } else {
@@ -184,7 +187,8 @@ void Expressions::gatherAddends(const Expr& expr, int64_t coefficient, const Exp
 Word Expressions::evaluateSum(const Expr& expr, std::optional<Lane> wanted) {
   std::vector<Addend> addends;
   gatherAddends(expr, 1, expr, addends);
-  ir::Range smallConstants = bf.smallConstants(llvm::any_of(addends, [](Addend addend) { return std::abs(addend.coefficient) > 1; }));
+  ir::Range smallConstants =
+      bf.smallConstants(llvm::any_of(addends, [](Addend addend) { return std::abs(addend.coefficient) > 1; }));
   Sum sum;
   std::vector<Word> words;
   for (auto [addend, coefficient] : addends) {

@@ -47,7 +47,8 @@ private:
   };
 
   std::optional<int64_t> smallMultiplier(const ir::Expr& expr) const;
-  void gatherAddends(const ir::Expr& expr, int64_t coefficient, const ir::Expr& root, std::vector<Addend>& addends) const;
+  void gatherAddends(const ir::Expr& expr, int64_t coefficient, const ir::Expr& root,
+                     std::vector<Addend>& addends) const;
   Word evaluateSum(const ir::Expr& expr, std::optional<Lane> wanted);
   Word evaluateProduct(const ir::Expr& expr, std::optional<Lane> wanted);
   Word evaluateBits(const ir::Expr& expr, std::optional<Lane> wanted);

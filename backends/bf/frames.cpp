@@ -23,7 +23,8 @@ void enterFrame(Words& bf, llvm::ArrayRef<Word> travelling, llvm::ArrayRef<Lane>
     bf.drain(isPassing, bf.at(bf.rail));
     bf.up(planes);
     for (Lane lane : staying)
-      bf.ifNonZero(bf.at(lane, lowest), [&] { bf.add(bf.at(bf.flag, lowest), 1); }, lowest);
+      bf.ifNonZero(
+          bf.at(lane, lowest), [&] { bf.add(bf.at(bf.flag, lowest), 1); }, lowest);
     bf.loop(bf.at(bf.flag, lowest), [&] {
       bf.clear(bf.at(bf.flag, lowest));
       bf.add(isPassing, 1);

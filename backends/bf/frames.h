@@ -1,5 +1,6 @@
 // Recursion in a program that has no memory: the whole machine moves up the planes, past the values that the caller
-// keeps, and so a call costs the same at any depth. Words are mostly short, so it moves in short strides until it is clear.
+// keeps, and so a call costs the same at any depth. Words are mostly short, so it moves in short strides until it is
+// clear.
 #pragma once
 
 #include "backends/bf/words.h"

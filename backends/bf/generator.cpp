@@ -51,8 +51,9 @@ std::vector<unsigned> heightsOf(const ir::Module& module, const ir::CallGraph& g
 class Generator {
 public:
   Generator(const Plan& plan, unsigned digitBits, unsigned hopBits, unsigned temporaries)
-      : plan(plan), module(plan.module), graph(module), heights(heightsOf(module, graph)), counter(plan.pieces.all.size()),
-        places{temporaries, plan.slots.words, module.globals, Cells::notes + 2 * counter.digits},
+      : plan(plan), module(plan.module), graph(module), heights(heightsOf(module, graph)),
+        counter(plan.pieces.all.size()), places{temporaries, plan.slots.words, module.globals,
+                                                Cells::notes + 2 * counter.digits},
         bf({module.wordBits, digitBits, temporaries + places.slots + places.globals,
             places.firstFlag + plan.slots.flags + counter.digits * std::max(heights[0], 1U) - counter.digits,
             !plan.storedValues.isEmpty(), plan.walksMemory ? walkingLanes : 0}) {
@@ -95,7 +96,8 @@ private:
   Cell counterDigit(unsigned digit) const { return bf.header(Cells::notes + digit); }
   Cell returnDigit(ir::FunctionId callee, unsigned digit) const {
     unsigned height = heights[callee];
-    return bf.header(digit + (height ? places.firstFlag + plan.slots.flags + (height - 1) * counter.digits : Cells::notes + counter.digits));
+    return bf.header(digit + (height ? places.firstFlag + plan.slots.flags + (height - 1) * counter.digits
+                                     : Cells::notes + counter.digits));
   }
   bool shiftsFrame(ir::FunctionId id) const { return plan.shiftsFrames && graph.isRecursive(id); }
 
@@ -154,8 +156,9 @@ private:
 public:
   /// Still Brainfuck, as its comments use none of the eight commands.
   std::string listing() const {
-    std::string text = llvm::formatv("planes of {0} cells: {1} scratch / {2} temporaries / {3} variables / {4} globals\nheader of {5} cells\n",
-                                     bf.width(), bf.scratchLanes(), places.temporaries, places.slots, places.globals, bf.headerCells);
+    std::string text = llvm::formatv(
+        "planes of {0} cells: {1} scratch / {2} temporaries / {3} variables / {4} globals\nheader of {5} cells\n",
+        bf.width(), bf.scratchLanes(), places.temporaries, places.slots, places.globals, bf.headerCells);
     for (const backends::Artifact::Mark& mark : artifact.marks) {
       std::string owner = mark.owner;
       llvm::erase_if(owner, [](char letter) { return llvm::StringRef("<>.").contains(letter); });
@@ -271,10 +274,12 @@ private:
 
   void writeIf(const Stmt& stmt, bool endsPiece) {
     bool isOpposite = values.testOrOpposite(stmt.operands[0]);
-    const ir::Body &then = isOpposite ? stmt.otherwise : stmt.body, &otherwise = isOpposite ? stmt.body : stmt.otherwise;
+    const ir::Body &then = isOpposite ? stmt.otherwise : stmt.body,
+                   &otherwise = isOpposite ? stmt.body : stmt.otherwise;
     if (otherwise.empty())
       return bf.when(bf.result(), [&] { write(then, endsPiece); });
-    bf.when(bf.result(), bf.at(bf.flag), [&] { write(then, endsPiece); }, [&] { write(otherwise, endsPiece); });
+    bf.when(
+        bf.result(), bf.at(bf.flag), [&] { write(then, endsPiece); }, [&] { write(otherwise, endsPiece); });
   }
 
   void writeTransfer(const Stmt& stmt, bool endsPiece) {
@@ -401,9 +406,11 @@ private:
   }
 
   void writeReadInt(const Stmt& stmt) {
-    readInteger(bf, values.slot(stmt.results[0]),
-                {*values.flagSlot(stmt.results[1]), *values.flagSlot(stmt.results[2]), *values.flagSlot(stmt.results[3])},
-                [&] { halt({module.errorLine(ir::error::value), 1}); });
+    readInteger(
+        bf, values.slot(stmt.results[0]),
+        {*values.flagSlot(stmt.results[1]), *values.flagSlot(stmt.results[2]), *values.flagSlot(stmt.results[3])}, [&] {
+          halt({module.errorLine(ir::error::value), 1});
+        });
   }
 
   const Plan& plan;

@@ -40,7 +40,8 @@ void Memory::writeData(Words& bf, llvm::ArrayRef<int64_t> data) const {
   for (auto word : llvm::enumerate(data)) {
     int length = int(llvm::divideCeil(ir::Range::exactly(word.value()).width(), 4));
     for (int index = 0; index < length; ++index)
-      cells[nibble(index).offset + int(word.index()) * slotWidth()] = int(word.value() >> 4 * (length - 1 - index) & 15) + digitBias;
+      cells[nibble(index).offset + int(word.index()) * slotWidth()] =
+          int(word.value() >> 4 * (length - 1 - index) & 15) + digitBias;
   }
   int slots = int(data.size()) + valueStart + nibbles;
   for (int slot = 1; slot <= slots; ++slot)
@@ -56,7 +57,8 @@ void Memory::writeData(Words& bf, llvm::ArrayRef<int64_t> data) const {
 
 void Memory::loadCounters(Words& bf, Lane address) const {
   auto counterOf = [&](unsigned bit) {
-    const Counter& counter = *llvm::find_if(llvm::reverse(counters), [&](Counter each) { return each.firstBit <= bit; });
+    const Counter& counter =
+        *llvm::find_if(llvm::reverse(counters), [&](Counter each) { return each.firstBit <= bit; });
     return std::pair(counter, bf.end() + bus(1 + int(&counter - counters.data())).offset);
   };
   auto from = [&](auto& self, int plane) -> void {
@@ -68,9 +70,11 @@ void Memory::loadCounters(Words& bf, Lane address) const {
         self(self, plane + 1);
       while (bit < end) {
         auto [counter, cell] = counterOf(bit);
-        unsigned bits = counter.firstBit + counter.bits > bit ? std::min(end, counter.firstBit + counter.bits) - bit : end - bit;
+        unsigned bits =
+            counter.firstBit + counter.bits > bit ? std::min(end, counter.firstBit + counter.bits) - bit : end - bit;
         // Single bits gather in their counter's lowest plane, so that only that one makes the long trip.
-        Share target = bf.usesIdioms() || bit == counter.firstBit ? Share(cell, 1 << (bit - counter.firstBit)) : Share(bf.at(address, plane - 1), 2);
+        Share target = bf.usesIdioms() || bit == counter.firstBit ? Share(cell, 1 << (bit - counter.firstBit))
+                                                                  : Share(bf.at(address, plane - 1), 2);
         if (bit + bits == end) {
           bf.drain(digit, target);
         } else {
@@ -135,7 +139,8 @@ void Memory::unloadValue(Words& bf, Lane target) const {
     bf.scan(bus(0), -slotWidth());
     bf.shift(-gap);
     if (isSigned)
-      return bf.when(bf.result(), bf.at(bf.flag), [&] { bf.pushNibble(target); }, [&] { bf.add(bf.note(0), 1); });
+      return bf.when(
+          bf.result(), bf.at(bf.flag), [&] { bf.pushNibble(target); }, [&] { bf.add(bf.note(0), 1); });
     bf.add(bf.result(), -1);
     bf.pushNibble(target);
   });
@@ -206,15 +211,22 @@ void Memory::exchange(Words& bf) const {
   auto stored = [&](int index) { return nibble(index); };
   auto carried = [&](int index) { return bus(valueStart + index); };
   auto nothing = [](int) {};
-  bf.when(bus(1), mark(1),
-          [&] {
-            forEachPresent(stored, [&](int index) { bf.clear(stored(index)); }, nothing);
-            forEachPresent(carried, [&](int index) { bf.drain(carried(index), stored(index)); }, nothing);
-          },
-          [&] {
-            forEachPresent(stored, [&](int index) { bf.drain(stored(index), {carried(index), carried(index) + 1}); },
-                           [&](int index) { bf.drain(carried(index) + 1, stored(index)); });
-          });
+  bf.when(
+      bus(1), mark(1),
+      [&] {
+        forEachPresent(
+            stored, [&](int index) { bf.clear(stored(index)); }, nothing);
+        forEachPresent(
+            carried, [&](int index) { bf.drain(carried(index), stored(index)); }, nothing);
+      },
+      [&] {
+        forEachPresent(
+            stored,
+            [&](int index) {
+              bf.drain(stored(index), {carried(index), carried(index) + 1});
+            },
+            [&](int index) { bf.drain(carried(index) + 1, stored(index)); });
+      });
 }
 
 void Memory::travelBack(Words& bf) const {

@@ -94,7 +94,8 @@ void Words::divide(Lane quotient, Lane remainder, Lane a, Word b) {
   Word rest{remainder, false, true}, divisor{b.lane};
   auto ensureDigit = [&](Lane lane) {
     add(at(flag, 1), digitBias);
-    ifNonZero(at(lane, 1), [&] { add(at(flag, 1), -digitBias); }, 1);
+    ifNonZero(
+        at(lane, 1), [&] { add(at(flag, 1), -digitBias); }, 1);
     drain(at(flag, 1), at(lane, 1));
   };
   auto subtract = [&] {
@@ -117,12 +118,14 @@ void Words::divide(Lane quotient, Lane remainder, Lane a, Word b) {
     });
     if (!usesIdioms()) {
       testLess(rest, divisor);
-      return when(result(), at(flag), [] {}, subtract);
+      return when(
+          result(), at(flag), [] {}, subtract);
     }
     add(note(0), 1);
     loop(note(0), [&] {
       testLess(rest, divisor);
-      when(result(), at(flag), [&] { add(note(0), -1); }, subtract);
+      when(
+          result(), at(flag), [&] { add(note(0), -1); }, subtract);
     });
   });
   release(b);

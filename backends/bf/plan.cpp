@@ -32,11 +32,12 @@ ir::Range findStoredValues(const ir::Module& module) {
 void callForMemory(ir::Module& module, size_t callers, ir::FunctionId load, ir::FunctionId store) {
   for (size_t id = 0; id < callers; ++id) {
     ir::Function& function = module.functions[id];
-    ir::hoistNodes(module, function, [](const ir::Expr& node) { return node.op == Op::Load; },
-                   [&](ir::Builder& code, ir::Expr node) -> ir::Expr {
-                     node.operands.resize(module.functions[load].parameters, 0);
-                     return code.call(load, std::move(node.operands))[0];
-                   });
+    ir::hoistNodes(
+        module, function, [](const ir::Expr& node) { return node.op == Op::Load; },
+        [&](ir::Builder& code, ir::Expr node) -> ir::Expr {
+          node.operands.resize(module.functions[load].parameters, 0);
+          return code.call(load, std::move(node.operands))[0];
+        });
     ir::forEachStmt(function.body, [&](ir::Stmt& stmt) {
       if (stmt.op != Op::Store)
         return;
@@ -52,7 +53,8 @@ void sendCourierForMemory(ir::Module& module) {
   ir::FunctionId access = module.addFunction("memory", 3, 1);
   callForMemory(module, access, access, access);
   ir::Builder code(module, module.functions[access]);
-  code.returnValues({code.perform(Op::Device, module.internText(device::access), {ir::Variable{0}, ir::Variable{1}, ir::Variable{2}}, 1)[0]});
+  code.returnValues({code.perform(Op::Device, module.internText(device::access),
+                                  {ir::Variable{0}, ir::Variable{1}, ir::Variable{2}}, 1)[0]});
 }
 
 void walkForMemory(ir::Module& module) {
@@ -65,8 +67,10 @@ void walkForMemory(ir::Module& module) {
   ir::simplifyControl(module.functions[0]);
   const ir::Variable address{0}, byte{1};
   ir::Expr position(Op::Global, module.globals++, module.addresses());
-  ir::FunctionId seek = module.addFunction("memory", 1, 0), load = module.addFunction("memory", 1, 1), store = module.addFunction("memory", 2, 0);
-  ir::Builder seeking(module, module.functions[seek]), loading(module, module.functions[load]), storing(module, module.functions[store]);
+  ir::FunctionId seek = module.addFunction("memory", 1, 0), load = module.addFunction("memory", 1, 1),
+                 store = module.addFunction("memory", 2, 0);
+  ir::Builder seeking(module, module.functions[seek]), loading(module, module.functions[load]),
+      storing(module, module.functions[store]);
   ir::Expr goal(Op::Local, address.id, module.addresses());
   ir::Variable distance = seeking.let(goal - position);
   ir::Expr left(Op::Local, distance.id, {1, module.addresses().high});
@@ -123,7 +127,8 @@ Plan makePlan(ir::Module module, unsigned digitBits, ir::Goal goal) {
   ir::fixHeapStart(module);
   ir::shareLargeOperations(module, capabilities);
   if (ir::Range stored = findStoredValues(module); !stored.isEmpty()) {
-    plan.walksMemory = stored.within({0, 255}) && module.data.size() < mostWalkingData && ir::visitsMemoryInOrder(module);
+    plan.walksMemory =
+        stored.within({0, 255}) && module.data.size() < mostWalkingData && ir::visitsMemoryInOrder(module);
     plan.storedValues = plan.walksMemory ? ir::Range::none() : stored;
     plan.walksMemory ? walkForMemory(module) : sendCourierForMemory(module);
   }

@@ -19,7 +19,8 @@ struct Plan {
 
 /// The `Device` statements that loads and stores become.
 namespace device {
-inline constexpr llvm::StringLiteral access = "access", stepUp = "step up", stepDown = "step down", take = "take", put = "put";
+inline constexpr llvm::StringLiteral access = "access", stepUp = "step up", stepDown = "step down", take = "take",
+                                     put = "put";
 } // namespace device
 
 /// The module must have been optimised.

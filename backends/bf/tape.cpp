@@ -55,7 +55,8 @@ void Tape::add(Cell cell, int amount) {
 
 void Tape::addLarge(Cell cell, int amount, Cell spare) {
   amount = int8_t(amount);
-  int overhead = 3 + 4 * std::abs(cell.offset - spare.offset), bestRounds = 0, bestFactor = 0, bestSize = std::abs(amount);
+  int overhead = 3 + 4 * std::abs(cell.offset - spare.offset), bestRounds = 0, bestFactor = 0,
+      bestSize = std::abs(amount);
   for (int rounds = 2; rounds < 12; ++rounds)
     for (int factor = amount / rounds - 1; factor <= amount / rounds + 1; ++factor)
       if (int size = overhead + rounds + std::abs(factor) + std::abs(amount - rounds * factor); size < bestSize)

@@ -46,7 +46,9 @@ struct TapeLayout {
   int wordsOnLeft() const { return int(std::min(wordLanes, (wordLanes + nearOnLeft()) / 2)); }
   int lanesOnLeft() const { return wordsOnLeft() + int(memoryLanes); }
   /// The base plane has six zero cells from `sum` on, for dividing a byte.
-  int width() const { return lanesOnLeft() + std::max<int>(scratchLanes() + int(wordLanes) - wordsOnLeft(), sixth.offset + 1); }
+  int width() const {
+    return lanesOnLeft() + std::max<int>(scratchLanes() + int(wordLanes) - wordsOnLeft(), sixth.offset + 1);
+  }
   int stride() const { return planesRunLeft ? -width() : width(); }
   /// Words lie on both sides of the scratch lanes, the first nearest to `sum`.
   unsigned nearOnLeft() const { return scratchLanes() - 2; }

@@ -208,11 +208,12 @@ void Words::finishDigits(Word word, Safety safety) {
     wrapAround(word.lane);
   if (!word.isSigned)
     return trim(word.lane, digitBias);
-  when(at(sum), at(flag), [&] { trim(word.lane, digitBias); },
-       [&] {
-         trim(word.lane, radix() - 1 + digitBias);
-         add(at(word.lane), signDigit);
-       });
+  when(
+      at(sum), at(flag), [&] { trim(word.lane, digitBias); },
+      [&] {
+        trim(word.lane, radix() - 1 + digitBias);
+        add(at(word.lane), signDigit);
+      });
 }
 
 void Words::returnChecking(Word word, Safety safety) {

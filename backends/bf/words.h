@@ -62,7 +62,9 @@ public:
   /// The target is empty, or the lane of an owned term.
   void addUp(Word target, Sum sum, Safety safety);
   /// In place and unchecked, so the result may have one bit too many.
-  void negate(Word word, bool resultIsSigned) { addUp({word.lane, resultIsSigned}, {{{{word.lane, word.isSigned, true}, -1}}}, Safety::Proven); }
+  void negate(Word word, bool resultIsSigned) {
+    addUp({word.lane, resultIsSigned}, {{{{word.lane, word.isSigned, true}, -1}}}, Safety::Proven);
+  }
 
   // comparison.cpp: each sets `result()`, and keeps its operands.
   void testNonZero(Lane lane);

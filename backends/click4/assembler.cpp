@@ -17,7 +17,8 @@ std::array<Nibble, 4> coordinates(Label label, int offset) {
 }
 
 std::array<Nibble, 4> coordinates(unsigned address) {
-  return {coordinateParts[0](address), coordinateParts[1](address), coordinateParts[2](address), coordinateParts[3](address)};
+  return {coordinateParts[0](address), coordinateParts[1](address), coordinateParts[2](address),
+          coordinateParts[3](address)};
 }
 
 Label Assembler::here() {
@@ -122,7 +123,9 @@ void Assembler::addJump(Item::Sort sort, Register condition, Label target) {
 
 void Assembler::jump(Label target) { addJump(Item::Sort::Jump, R0, target); }
 void Assembler::jumpIfZero(Register condition, Label target) { addJump(Item::Sort::JumpIfZero, condition, target); }
-void Assembler::jumpIfNonZero(Register condition, Label target) { addJump(Item::Sort::JumpIfNonZero, condition, target); }
+void Assembler::jumpIfNonZero(Register condition, Label target) {
+  addJump(Item::Sort::JumpIfNonZero, condition, target);
+}
 
 void Assembler::skipOver(llvm::function_ref<void(Label)> jumpPast, llvm::function_ref<void()> body) {
   Label past = newLabel();
@@ -177,7 +180,8 @@ bool Assembler::layOut(Image& image, std::vector<bool>& isLong) const {
       break;
     case Item::Sort::Place:
       for (const backends::Artifact::Mark& mark : image.marks)
-        if (image.nibbles.size() > size_t(nibble.value) && mark.address <= size_t(nibble.value) && (!image.collision || image.collision->address < mark.address))
+        if (image.nibbles.size() > size_t(nibble.value) && mark.address <= size_t(nibble.value) &&
+            (!image.collision || image.collision->address < mark.address))
           image.collision = mark;
       skipTo(nibble.value);
       break;

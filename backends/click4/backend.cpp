@@ -26,9 +26,11 @@ std::string drawMap(const Artifact& artifact) {
 /// With `overZeros`, the picture also shows where the code is 0, as the console's own tool has it.
 llvm::Error showBackground(Image& image, llvm::StringRef path, bool overZeros) {
   auto file = llvm::MemoryBuffer::getFile(path);
-  llvm::Expected<Nibbles> picture = file ? decodeCartridge((*file)->getBuffer()) : llvm::errorCodeToError(file.getError());
+  llvm::Expected<Nibbles> picture =
+      file ? decodeCartridge((*file)->getBuffer()) : llvm::errorCodeToError(file.getError());
   if (!picture)
-    return llvm::createStringError(std::make_error_code(std::errc::invalid_argument), path + ": error: " + toString(picture.takeError()));
+    return llvm::createStringError(std::make_error_code(std::errc::invalid_argument),
+                                   path + ": error: " + toString(picture.takeError()));
   for (size_t address = 0; address < cartridgeSize; ++address)
     if (!image.isUsed[address] || (overZeros && !image.nibbles[address]))
       image.nibbles[address] = (*picture)[address];
@@ -36,14 +38,21 @@ llvm::Error showBackground(Image& image, llvm::StringRef path, bool overZeros) {
 }
 
 llvm::Expected<Artifact> toArtifact(Image image, const runtime::Settings& settings, bool overZeros = false) {
-  Artifact artifact{.size = image.collision ? std::max<size_t>(image.used, cartridgeSize + 1) : image.used, .end = image.nibbles.size()};
+  Artifact artifact{.size = image.collision ? std::max<size_t>(image.used, cartridgeSize + 1) : image.used,
+                    .end = image.nibbles.size()};
   for (Artifact::Mark& mark : image.marks)
     artifact.mark(mark.address, std::move(mark.owner), mark.place);
-  auto consoleOf = [](const runtime::Stepper& machine) -> const Console& { return static_cast<const Stepper&>(machine).console; };
+  auto consoleOf = [](const runtime::Stepper& machine) -> const Console& {
+    return static_cast<const Stepper&>(machine).console;
+  };
   if (image.locate)
-    artifact.locate = [=, locate = image.locate](const runtime::Stepper& machine) { return locate(consoleOf(machine)); };
+    artifact.locate = [=, locate = image.locate](const runtime::Stepper& machine) {
+      return locate(consoleOf(machine));
+    };
   if (image.readGlobal)
-    artifact.readGlobal = [=, read = image.readGlobal](const runtime::Stepper& machine, unsigned global) { return read(consoleOf(machine), global); };
+    artifact.readGlobal = [=, read = image.readGlobal](const runtime::Stepper& machine, unsigned global) {
+      return read(consoleOf(machine), global);
+    };
   image.nibbles.resize(cartridgeSize);
   image.isUsed.resize(cartridgeSize);
   artifact.assembly = disassemble(image.nibbles);
@@ -60,7 +69,11 @@ class Click4 final : public backends::Backend {
 public:
   const backends::Description& description() const override {
     static const backends::Description description{
-        "click4", "a cartridge for the Click4 console", {".png"}, "nibbles", cartridgeSize,
+        "click4",
+        "a cartridge for the Click4 console",
+        {".png"},
+        "nibbles",
+        cartridgeSize,
         {{"console", "screen|port", "`port` leaves out the code for the screen and the keys"},
          {"strict-ram", "", "use no memory past the cartridge"},
          {"background", "FILE", "a picture to show in the unused cells"},
@@ -70,7 +83,9 @@ public:
          {"screenshot", "FILE", "write the last screen as a PNG"},
          {"gif", "FILE", "write the whole run as a GIF"},
          {"wav", "FILE", "write the sound as a WAV"}},
-        {"click4"}, true, {".cs4", ".click4"}};
+        {"click4"},
+        true,
+        {".cs4", ".click4"}};
     return description;
   }
 
@@ -85,9 +100,11 @@ public:
     return artifact;
   }
 
-  llvm::Expected<Artifact> assemble(const frontend::Source& source, const backends::EmitOptions& options) const override {
+  llvm::Expected<Artifact> assemble(const frontend::Source& source,
+                                    const backends::EmitOptions& options) const override {
     bool isConsoleText = llvm::StringRef(source.name).endswith_insensitive(".click4");
-    llvm::Expected<Image> image = isConsoleText ? assembleConsoleText(source) : assembleExtended(source, options.settings.count("strict-ram"));
+    llvm::Expected<Image> image =
+        isConsoleText ? assembleConsoleText(source) : assembleExtended(source, options.settings.count("strict-ram"));
     if (!image)
       return image.takeError();
     return toArtifact(std::move(*image), options.settings, isConsoleText);
@@ -100,7 +117,8 @@ public:
     return click4::disassemble(*cartridge);
   }
 
-  llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef, llvm::StringRef bytes, runtime::Streams& streams) const override {
+  llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef, llvm::StringRef bytes,
+                                                         runtime::Streams& streams) const override {
     llvm::Expected<Nibbles> cartridge = decodeCartridge(bytes);
     if (!cartridge)
       return cartridge.takeError();

@@ -37,7 +37,8 @@ llvm::Expected<Image> assembleConsoleText(const frontend::Source& source) {
       else if (std::optional<unsigned> nibble = nibbleNamed(word))
         code.data(*nibble);
       else
-        diagnostics.error(word, "`" + word + "` is not a nibble", "write 0 to 15, or an operation or a sound in capitals");
+        diagnostics.error(word, "`" + word + "` is not a nibble",
+                          "write 0 to 15, or an operation or a sound in capitals");
   }
   Image image = labels.finish(texts);
   if (llvm::Error errors = diagnostics.takeErrors())

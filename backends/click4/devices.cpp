@@ -10,7 +10,8 @@ using ir::Op;
 
 class DeviceExpander {
 public:
-  DeviceExpander(Game& game, const backends::EmitOptions& options) : game(game), module(game.module), options(options) {}
+  DeviceExpander(Game& game, const backends::EmitOptions& options)
+      : game(game), module(game.module), options(options) {}
 
   llvm::Error run() {
     for (size_t id = 0, count = module.functions.size(); id < count; ++id)
@@ -34,14 +35,17 @@ public:
   }
 
 private:
-  void fail(const ir::Builder& code, const llvm::Twine& message) { errors = joinErrors(std::move(errors), errorAt(module, code.place, message)); }
+  void fail(const ir::Builder& code, const llvm::Twine& message) {
+    errors = joinErrors(std::move(errors), errorAt(module, code.place, message));
+  }
 
   /// The string in the first two operands. One of a single byte holds that byte in place of an address.
   std::string literal(const ir::Builder& code, llvm::ArrayRef<Expr> operands) {
     if (!operands[0].isConstant() || !operands[1].isConstant())
       return fail(code, "this needs a string that is written out here"), "";
     int64_t start = operands[0].immediate, size = operands[1].immediate;
-    return size > 1 ? std::string(module.data.begin() + start, module.data.begin() + start + size) : std::string(size, char(start));
+    return size > 1 ? std::string(module.data.begin() + start, module.data.begin() + start + size)
+                    : std::string(size, char(start));
   }
 
   std::vector<Expr> place(const ir::Builder& code, const Picture& picture) {
@@ -55,11 +59,13 @@ private:
     if (!text.endswith_insensitive(".png"))
       return parseSprite(text);
     std::optional<frontend::Source> file = options.readBeside ? options.readBeside(text) : std::nullopt;
-    return file ? decodePicture(file->text) : llvm::createStringError(std::make_error_code(std::errc::io_error), "cannot read " + text);
+    return file ? decodePicture(file->text)
+                : llvm::createStringError(std::make_error_code(std::errc::io_error), "cannot read " + text);
   }
 
   void expandSprite(ir::Builder& code, const ir::Stmt& stmt, bool isGlyphs) {
-    llvm::Expected<Picture> picture = isGlyphs ? renderText("0123456789", 15) : readSprite(literal(code, stmt.operands));
+    llvm::Expected<Picture> picture =
+        isGlyphs ? renderText("0123456789", 15) : readSprite(literal(code, stmt.operands));
     if (!picture)
       return fail(code, toString(picture.takeError()));
     if (!isGlyphs && (picture->cells.empty() || std::max(picture->width, picture->height) > largestDraw))
@@ -81,12 +87,15 @@ private:
       return fail(code, "the colour of a text must be a constant");
     Expr x = code.share(operands[2]), y = code.share(operands[3]);
     for (size_t start = 0; start < text.size(); start += perDraw)
-      draw(code, place(code, renderText(text.substr(start, perDraw), operands[4].immediate & 15)), x + int64_t(4 * start), y);
+      draw(code, place(code, renderText(text.substr(start, perDraw), operands[4].immediate & 15)),
+           x + int64_t(4 * start), y);
   }
 
   /// The operands are x, y, width, height and the colour.
   void drawPatch(ir::Builder& code, llvm::ArrayRef<Expr> operands) {
-    draw(code, {GameLayout::patchX, game.layout.patchY() + (operands[4] & 15) * game.layout.patchHeight(), operands[2] - 1, operands[3] - 1},
+    draw(code,
+         {GameLayout::patchX, game.layout.patchY() + (operands[4] & 15) * game.layout.patchHeight(), operands[2] - 1,
+          operands[3] - 1},
          operands[0], operands[1]);
   }
 
@@ -104,7 +113,9 @@ private:
   void expandClear(ir::Builder& code, const Expr& colour) {
     game.usesPatches = true;
     int64_t height = game.layout.patchHeight();
-    code.perform(Op::Device, module.internText("clear"), {GameLayout::patchX, game.layout.patchY() + (colour & 15) * height, largestDraw - 1, height - 1, 0, 0});
+    code.perform(
+        Op::Device, module.internText("clear"),
+        {GameLayout::patchX, game.layout.patchY() + (colour & 15) * height, largestDraw - 1, height - 1, 0, 0});
   }
 
   /// Whole patches, and smaller ones at the right and the bottom.
@@ -136,6 +147,8 @@ private:
 
 } // namespace
 
-llvm::Error expandDevices(Game& game, const backends::EmitOptions& options) { return DeviceExpander(game, options).run(); }
+llvm::Error expandDevices(Game& game, const backends::EmitOptions& options) {
+  return DeviceExpander(game, options).run();
+}
 
 } // namespace nzc::click4

@@ -98,7 +98,8 @@ void DigitArithmetic::step(DigitsRef number, bool isDown) {
 /// Adding 1 to anything, or a few to one digit, is shorter without the table.
 bool DigitArithmetic::stepInstead(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction) {
   for (int amount : {1, -1, 2, -2, 3, -3, 4, -4}) {
-    if (right != DigitsRef(digitsOf(isSubtraction ? -amount : amount, right.size())) || (result.size() > 1 && std::abs(amount) > 1))
+    if (right != DigitsRef(digitsOf(isSubtraction ? -amount : amount, right.size())) ||
+        (result.size() > 1 && std::abs(amount) > 1))
       continue;
     if (result.size() > 1) {
       move(result, left);
@@ -172,8 +173,12 @@ Digit DigitArithmetic::sum(DigitsRef result, DigitsRef left, DigitsRef right, bo
   return hasCarry ? Digit(carry) : Digit();
 }
 
-Digit DigitArithmetic::add(DigitsRef result, DigitsRef left, DigitsRef right, bool wantsCarry) { return sum(result, left, right, false, wantsCarry); }
-Digit DigitArithmetic::subtract(DigitsRef result, DigitsRef left, DigitsRef right, bool wantsBorrow) { return sum(result, left, right, true, wantsBorrow); }
+Digit DigitArithmetic::add(DigitsRef result, DigitsRef left, DigitsRef right, bool wantsCarry) {
+  return sum(result, left, right, false, wantsCarry);
+}
+Digit DigitArithmetic::subtract(DigitsRef result, DigitsRef left, DigitsRef right, bool wantsBorrow) {
+  return sum(result, left, right, true, wantsBorrow);
+}
 
 void DigitArithmetic::repeat(DigitsRef counter, unsigned times, llvm::function_ref<void()> body) {
   move(counter, digitsOf(times, counter.size()));

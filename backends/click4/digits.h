@@ -14,7 +14,9 @@ struct Digit {
   static Digit cell(unsigned index) { return {Home::Cell, index}; }
 
   bool isConstant() const { return home == Home::Constant; }
-  unsigned address(unsigned page) const { return (16 * page + index / 16 % 16) * side + 32 + index / 256 * 16 + index % 16; }
+  unsigned address(unsigned page) const {
+    return (16 * page + index / 16 % 16) * side + 32 + index / 256 * 16 + index % 16;
+  }
   bool operator==(const Digit&) const = default;
 
   Home home = Home::Constant;

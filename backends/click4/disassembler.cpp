@@ -5,7 +5,9 @@
 namespace nzc::click4 {
 namespace {
 
-size_t lengthAt(llvm::ArrayRef<uint8_t> nibbles, size_t address) { return 1 + operations[nibbles[address]].operands.size(); }
+size_t lengthAt(llvm::ArrayRef<uint8_t> nibbles, size_t address) {
+  return 1 + operations[nibbles[address]].operands.size();
+}
 
 /// Where the jump at this address goes, if a label would give the same operands.
 std::optional<size_t> targetAt(llvm::ArrayRef<uint8_t> nibbles, size_t address) {
@@ -45,7 +47,8 @@ std::string disassemble(llvm::ArrayRef<uint8_t> nibbles) {
       text += " @at_" + std::to_string(*target);
     else
       for (size_t index = 1; index < length; ++index)
-        text += (!isData && operation.operands[index - 1] == 'r' ? " r" : " ") + std::to_string(nibbles[address + index]);
+        text +=
+            (!isData && operation.operands[index - 1] == 'r' ? " r" : " ") + std::to_string(nibbles[address + index]);
     text += " ;; " + std::to_string(address) + '\n';
   }
   return text;

@@ -12,13 +12,15 @@ using frontend::Line;
 using Words = llvm::ArrayRef<llvm::StringRef>;
 
 constexpr unsigned spriteSide = 8, spriteStart = (side - spriteSide) * side, mostCalls = 256;
-constexpr std::array<llvm::StringLiteral, 16> colourNames{"black", "red",  "orange", "yellow", "lime",   "green",   "emerald", "mint",
-                                                          "cyan",  "azure", "blue",   "indigo", "purple", "magenta", "pink",    "white"};
+constexpr std::array<llvm::StringLiteral, 16> colourNames{"black",   "red",     "orange", "yellow", "lime", "green",
+                                                          "emerald", "mint",    "cyan",   "azure",  "blue", "indigo",
+                                                          "purple",  "magenta", "pink",   "white"};
 
 class ExtendedAssembler {
 public:
   ExtendedAssembler(Assembler& code, const frontend::Source& source, unsigned page, bool isInline)
-      : code(code), page(page), isInline(isInline), lines(frontend::parseLines(source, ";;", diagnostics)), labels(code, diagnostics) {
+      : code(code), page(page), isInline(isInline), lines(frontend::parseLines(source, ";;", diagnostics)),
+        labels(code, diagnostics) {
     for (unsigned value = 0; value < 16; ++value) {
       constants[colourNames[value]] = constants[soundNames[value]] = value;
       if (value < keyNames.size())
@@ -52,7 +54,8 @@ private:
 
   bool hasOperands(Words words, size_t count) {
     if (words.size() != count + 1)
-      diagnostics.error(words[std::min(count + 1, words.size() - 1)], "`" + words[0] + "` takes " + llvm::Twine(count) + (count == 1 ? " operand" : " operands"));
+      diagnostics.error(words[std::min(count + 1, words.size() - 1)],
+                        "`" + words[0] + "` takes " + llvm::Twine(count) + (count == 1 ? " operand" : " operands"));
     return words.size() == count + 1;
   }
 
@@ -60,7 +63,9 @@ private:
     std::string name = word.lower();
     llvm::StringRef digits = name;
     unsigned value = constants.lookup(name);
-    if ((!constants.count(name) && !llvm::to_integer(digits, value, 10) && !(digits.consume_front("b") && llvm::to_integer(digits, value, 2))) || value > largest)
+    if ((!constants.count(name) && !llvm::to_integer(digits, value, 10) &&
+         !(digits.consume_front("b") && llvm::to_integer(digits, value, 2))) ||
+        value > largest)
       return diagnostics.error(word, "expected a number from 0 to " + llvm::Twine(largest) + ", not `" + word + "`"), 0;
     return value;
   }
@@ -113,7 +118,8 @@ private:
   }
 
   const Line* firstOf(std::initializer_list<llvm::StringRef> names) const {
-    auto found = llvm::find_if(lines, [&](const Line& line) { return llvm::is_contained(names, line.words[0].lower()); });
+    auto found =
+        llvm::find_if(lines, [&](const Line& line) { return llvm::is_contained(names, line.words[0].lower()); });
     return found == lines.end() ? nullptr : &*found;
   }
 
@@ -158,7 +164,8 @@ private:
       if (!emitNative(name, words)) {
         emitExtended(name, words);
         if (skipped && code.estimate - before > skipped)
-          diagnostics.error(words[0], "`crsz` skips two nibbles, and would land inside this `" + name + "`", "let it skip an `rjmp`");
+          diagnostics.error(words[0], "`crsz` skips two nibbles, and would land inside this `" + name + "`",
+                            "let it skip an `rjmp`");
       }
       skipped = name == "crsz" ? 2 : skipped - std::min(skipped, code.estimate - before);
     }
@@ -187,7 +194,14 @@ private:
   void emitExtended(llvm::StringRef name, Words words) {
     auto takes = [&](size_t count, llvm::function_ref<void()> emit) { hasOperands(words, count) ? emit() : void(); };
     // One bit for each result of `cmp` that takes the jump.
-    unsigned results = llvm::StringSwitch<unsigned>(name).Case("jg", 1).Case("jl", 2).Case("jne", 3).Case("je", 4).Case("jge", 5).Case("jle", 6).Default(0);
+    unsigned results = llvm::StringSwitch<unsigned>(name)
+                           .Case("jg", 1)
+                           .Case("jl", 2)
+                           .Case("jne", 3)
+                           .Case("je", 4)
+                           .Case("jge", 5)
+                           .Case("jle", 6)
+                           .Default(0);
     if (results)
       return takes(1, [&] { emitConditionalJump(results, label(words[1])); });
     if (name == "load" || name == "save")
@@ -231,7 +245,8 @@ private:
     auto found = heap.find(words[1].lower());
     bool isIndexed = words.size() > 2;
     if (found == heap.end() || (isIndexed && !found->second.size))
-      return diagnostics.error(words[1], "`" + words[1] + "` is not allocated", isIndexed ? "write `#array name size value`" : "write `#alloc name value`");
+      return diagnostics.error(words[1], "`" + words[1] + "` is not allocated",
+                               isIndexed ? "write `#array name size value`" : "write `#alloc name value`");
     std::array cell = coordinates(found->second.address);
     isIndexed ? code.copy(R2, registerNamed(words[2])) : code.set(R2, cell[1]);
     code.set(R1, cell[0]);
@@ -249,7 +264,11 @@ private:
     code.copy(operand, R14);
   }
 
-  size_t siteDigits() const { return 1 + (llvm::count_if(lines, [](const Line& line) { return llvm::any_of(line.words, [](llvm::StringRef word) { return word.equals_insensitive("call"); }); }) > 16); }
+  size_t siteDigits() const {
+    return 1 + (llvm::count_if(lines, [](const Line& line) {
+                  return llvm::any_of(line.words, [](llvm::StringRef word) { return word.equals_insensitive("call"); });
+                }) > 16);
+  }
 
   /// The stack holds the number of the call. r12 keeps r0 meanwhile.
   void emitCall(llvm::StringRef target) {
@@ -297,7 +316,8 @@ private:
     if (sprites.size() % spriteCells || sprites.size() > cartridgeSize - spriteStart)
       return diagnostics.error(lastSpriteWord, "there may be up to 8 sprites, each of 8 by 8 numbers");
     for (size_t index = 0; index < sprites.size(); ++index)
-      cells[spriteStart + index % spriteCells / spriteSide * side + index / spriteCells * spriteSide + index % spriteSide] = sprites[index];
+      cells[spriteStart + index % spriteCells / spriteSide * side + index / spriteCells * spriteSide +
+            index % spriteSide] = sprites[index];
     auto emit = [&](const char* owner, unsigned start, unsigned end) {
       code.placeAt(start);
       code.mark(owner);

@@ -53,7 +53,9 @@ void emitNibbleSum(Assembler& code, unsigned page, bool isSubtraction) {
 }
 
 void emitByteSum(Assembler& code, unsigned page, bool isSubtraction) {
-  auto take = [&](Register target, Register source) { isSubtraction ? code.invert(target, source) : code.copy(target, source); };
+  auto take = [&](Register target, Register source) {
+    isSubtraction ? code.invert(target, source) : code.copy(target, source);
+  };
   take(R13, R0);
   code.copy(R14, R2);
   take(R2, R1);

@@ -13,7 +13,9 @@ using ir::Op;
 ir::Support nativeSupport(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
   auto has = [](bool isNative) { return isNative ? ir::Support::Inline : ir::Support::Missing; };
   switch (op) {
-  case Op::Mul: return has(safety != ir::Safety::Checked && !(operands[1].isConstant() && ir::Range{2, 12}.contains(operands[1].immediate)));
+  case Op::Mul:
+    return has(safety != ir::Safety::Checked &&
+               !(operands[1].isConstant() && ir::Range{2, 12}.contains(operands[1].immediate)));
   case Op::Shl: return has(safety != ir::Safety::Checked && operands[1].isConstant() && operands[1].immediate >= 0);
   case Op::Shr: return has(operands[1].isConstant() && operands[1].immediate >= 0);
   case Op::DivMod: return has(ir::isNaturalDivision(operands));
@@ -44,7 +46,9 @@ void foldConstantGlobals(ir::Module& module) {
 void initialiseMemory(ir::Module& module) {
   bool readsData = false;
   for (const ir::Function& function : module.functions)
-    ir::forEachExpr(function.body, [&](const ir::Expr& node) { readsData |= node.op == Op::Load && node.immediate <= ir::textRegion; });
+    ir::forEachExpr(function.body, [&](const ir::Expr& node) {
+      readsData |= node.op == Op::Load && node.immediate <= ir::textRegion;
+    });
   ir::prepend(module, module.functions[0], [&](ir::Builder& code) {
     for (unsigned global = 0; global < module.globals; ++global)
       code.setGlobal(global, 0);
@@ -75,8 +79,10 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
   if (ir::contains(module, Op::ReadByte))
     return errorAt(module, {}, "a program that uses the `click4` module cannot read text; use `keys()`");
   if (ir::usesMemory(module) && (game.layout.isStrict || module.wordBits > 32))
-    return errorAt(module, {}, game.layout.isStrict ? "lists, objects and strings need the memory past the cartridge, which --strict-ram forbids"
-                                                    : "in a game, lists, objects and strings need integers of at most 32 bits");
+    return errorAt(module, {},
+                   game.layout.isStrict
+                       ? "lists, objects and strings need the memory past the cartridge, which --strict-ram forbids"
+                       : "in a game, lists, objects and strings need integers of at most 32 bits");
   ir::fixHeapStart(module);
   initialiseMemory(module);
   llvm::Expected<Image> image = assembleGame(game);

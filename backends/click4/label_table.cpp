@@ -27,7 +27,8 @@ void LabelTable::skipTo(llvm::StringRef name) {
 void LabelTable::reportUndefined() {
   for (const auto& entry : entries)
     if (!entry.second.isDefined)
-      diagnostics.error(entry.second.firstUse, "there is no label `" + entry.first() + "`", "define it with `@" + entry.first() + "`");
+      diagnostics.error(entry.second.firstUse, "there is no label `" + entry.first() + "`",
+                        "define it with `@" + entry.first() + "`");
 }
 
 Image LabelTable::finish(const std::map<unsigned, llvm::StringRef>& lines) {
@@ -38,10 +39,12 @@ Image LabelTable::finish(const std::map<unsigned, llvm::StringRef>& lines) {
   for (auto [name, after] : skips) {
     unsigned from = image.addresses[after.id], distance = image.addresses[use(name).id] - from;
     if (distance < 1 || distance > 16)
-      diagnostics.error(name, "a relative jump goes 1 to 16 nibbles forwards, and cannot reach `" + name + "`", "use an absolute jump");
+      diagnostics.error(name, "a relative jump goes 1 to 16 nibbles forwards, and cannot reach `" + name + "`",
+                        "use an absolute jump");
     image.nibbles[from - 1] = (distance - 1) & 15;
   }
-  auto last = std::ranges::find_if(image.marks.rbegin(), image.marks.rend(), [](const auto& mark) { return mark.place.line && mark.address <= cartridgeSize; });
+  auto last = std::ranges::find_if(image.marks.rbegin(), image.marks.rend(),
+                                   [](const auto& mark) { return mark.place.line && mark.address <= cartridgeSize; });
   if (image.collision && image.collision->place.line)
     diagnostics.error(lines.at(image.collision->place.line), "the code runs into the heap or the sprites here");
   else if (image.nibbles.size() > cartridgeSize && last != image.marks.rend())

@@ -20,7 +20,9 @@ constexpr Register clockLow = R14, clockHigh = R15;
 bool usesDevice(const ir::Module& module, llvm::StringRef prefix) {
   bool isUsed = false;
   for (const ir::Function& function : module.functions)
-    ir::forEachStmt(function.body, [&](const Stmt& stmt) { isUsed |= stmt.op == Op::Device && module.texts[stmt.immediate].starts_with(prefix); });
+    ir::forEachStmt(function.body, [&](const Stmt& stmt) {
+      isUsed |= stmt.op == Op::Device && module.texts[stmt.immediate].starts_with(prefix);
+    });
   return isUsed;
 }
 
@@ -181,8 +183,10 @@ private:
         variables.read({Sort::Global, 0, stmt.immediate}, values.widthOf(range = join(range, stmt.operands[0].range)));
       }
       return values.assign(variables.home({Sort::Global, 0, stmt.immediate}), stmt.operands[0]);
-    case Op::Store: return values.accessWord(stmt.operands[0], values.evaluate(stmt.operands[1], module.wordBits / 4), true);
-    case Op::DivMod: return values.divide(local(stmt.results[0]), local(stmt.results[1]), stmt.operands[0], stmt.operands[1]);
+    case Op::Store:
+      return values.accessWord(stmt.operands[0], values.evaluate(stmt.operands[1], module.wordBits / 4), true);
+    case Op::DivMod:
+      return values.divide(local(stmt.results[0]), local(stmt.results[1]), stmt.operands[0], stmt.operands[1]);
     case Op::WriteByte: return writeByte(values.evaluate(stmt.operands[0], 2));
     case Op::WriteText:
       for (char byte : module.texts[stmt.immediate])
@@ -271,7 +275,8 @@ private:
     } else {
       Digits x = operand(0, 2), y = operand(1, 2);
       Digit value = name == "poke" ? operand(2, 1)[0] : Digit();
-      performWith({R1, R2, R3, R4, R0}, {x[1], x[0], y[1], y[0], value}, {R10, R5, R9}, [&] { code.emit(name == "poke" ? Opcode::Save : Opcode::Load); });
+      performWith({R1, R2, R3, R4, R0}, {x[1], x[0], y[1], y[0], value}, {R10, R5, R9},
+                  [&] { code.emit(name == "poke" ? Opcode::Save : Opcode::Load); });
     }
     if (!stmt.results.empty())
       digits.move(local(stmt.results[0]), {R0});
@@ -286,7 +291,8 @@ private:
     values.assign({R7, R6}, operands[4]);
     values.assign({R9, R8}, operands[5]);
     digits.move(R5, height);
-    performWith({R1, R2, R3, R4, R0}, {x[0], y[1], y[0], width, x[1]}, {R10}, [&] { coversScreen ? drawEverywhere() : code.emit(Opcode::Draw); });
+    performWith({R1, R2, R3, R4, R0}, {x[0], y[1], y[0], width, x[1]}, {R10},
+                [&] { coversScreen ? drawEverywhere() : code.emit(Opcode::Draw); });
   }
 
   /// An x past 63 spills into the next row, so 16 steps of R6 cover four rows.
@@ -359,13 +365,16 @@ llvm::Expected<Image> assembleGame(const Game& game) {
   if (!native.errors.empty())
     return llvm::createStringError(std::make_error_code(std::errc::invalid_argument), native.errors);
   Image image = native.code.finish();
-  if (variables.freeCell + native.values.mostTemporaryCells > game.layout.variableCells() && image.used <= cartridgeSize)
+  if (variables.freeCell + native.values.mostTemporaryCells > game.layout.variableCells() &&
+      image.used <= cartridgeSize)
     return errorAt(game.module, {}, "the program has too many variables for a game; give them types such as `u8`");
-  image.readGlobal = [variables, ranges = native.globalRanges, page = game.layout.page()](const Console& console, unsigned global) mutable {
+  image.readGlobal = [variables, ranges = native.globalRanges, page = game.layout.page()](const Console& console,
+                                                                                          unsigned global) mutable {
     Digits digits = variables.home({Sort::Global, 0, global});
     uint64_t value = 0;
     for (Digit digit : llvm::reverse(digits))
-      value = value << 4 | (digit.home == Digit::Home::Register ? console.registers[digit.index] : console.memory[digit.address(page)]);
+      value = value << 4 | (digit.home == Digit::Home::Register ? console.registers[digit.index]
+                                                                : console.memory[digit.address(page)]);
     return ranges[global].isNatural() || digits.empty() ? int64_t(value) : llvm::SignExtend64(value, 4 * digits.size());
   };
   return image;

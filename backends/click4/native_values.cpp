@@ -1,6 +1,5 @@
 #include "backends/click4/native_values.h"
 
-
 namespace nzc::click4 {
 
 using ir::Expr;
@@ -31,7 +30,9 @@ Digits NativeValues::roomFor(size_t count, DigitsRef wish, DigitsRef left, Digit
   return isSafe ? wish.take_front(count).vec() : temporaries(count);
 }
 
-size_t NativeValues::widthOf(ir::Range range) const { return std::clamp<size_t>(llvm::divideCeil(range.width(), 4), 1, module.wordBits / 4); }
+size_t NativeValues::widthOf(ir::Range range) const {
+  return std::clamp<size_t>(llvm::divideCeil(range.width(), 4), 1, module.wordBits / 4);
+}
 
 Digits NativeValues::evaluate(const Expr& expr, size_t count, DigitsRef wish) {
   if (expr.isConstant() || (!count && !expr.canTrap()))
@@ -114,8 +115,9 @@ Digits NativeValues::shiftedLeft(Digits number, unsigned bits) {
 Digits NativeValues::computeSum(const Expr& expr, size_t count, DigitsRef wish) {
   // What makes an `i8` of its bits changes none of them.
   const Expr &first = expr.operands[0], &second = expr.operands[1];
-  if (first.op == Op::Xor && second.isConstant() && count < 16 && std::abs(second.immediate) == int64_t(8) << 4 * (count - 1) &&
-      first.operands[1].is(std::abs(second.immediate)) && !expr.canTrapItself())
+  if (first.op == Op::Xor && second.isConstant() && count < 16 &&
+      std::abs(second.immediate) == int64_t(8) << 4 * (count - 1) && first.operands[1].is(std::abs(second.immediate)) &&
+      !expr.canTrapItself())
     return evaluate(first.operands[0], count, wish);
   bool isChecked = expr.safety == ir::Safety::Checked;
   size_t width = isChecked ? module.wordBits / 4 + 1 : count;
@@ -233,7 +235,8 @@ void NativeValues::branch(const Expr& condition, bool when, Junction& target) {
     return arrive(decided);
   }
   if (condition.op != Op::Eq && condition.op != Op::Lt)
-    return branchIfDifferent(evaluate(condition, widthOf(condition.range)), digitsOf(0, widthOf(condition.range)), when, target);
+    return branchIfDifferent(evaluate(condition, widthOf(condition.range)), digitsOf(0, widthOf(condition.range)), when,
+                             target);
   const Expr &first = condition.operands[0], &second = condition.operands[1];
   ir::Range both = join(first.range, second.range);
   bool isSignedOrder = condition.op == Op::Lt && !both.isNatural();

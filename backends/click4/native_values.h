@@ -16,7 +16,8 @@ struct Junction {
 class NativeValues {
 public:
   NativeValues(Assembler& code, const Game& game, Variables& variables)
-      : code(code), digits(code, game.layout.page(), R5, R10), module(game.module), variables(variables), trap(code.newLabel()) {}
+      : code(code), digits(code, game.layout.page(), R5, R10), module(game.module), variables(variables),
+        trap(code.newLabel()) {}
 
   /// The lowest digits of the value. They are put in `wish` if they have to be computed and that is safe.
   Digits evaluate(const ir::Expr& expr, size_t count, DigitsRef wish = {});

@@ -13,7 +13,8 @@ llvm::Expected<Picture> parseSprite(llvm::StringRef text) {
   Picture picture{rows.empty() ? 0 : unsigned(rows[0].size()), unsigned(rows.size()), {}};
   for (llvm::StringRef row : rows) {
     if (row.size() != picture.width)
-      return llvm::createStringError(std::errc::invalid_argument, "the rows of a sprite must all be as long as the first");
+      return llvm::createStringError(std::errc::invalid_argument,
+                                     "the rows of a sprite must all be as long as the first");
     for (char pixel : row) {
       if (pixel != '.' && !llvm::isHexDigit(pixel))
         return llvm::createStringError(std::errc::invalid_argument, "a sprite is made of hexadecimal digits and `.`");
@@ -36,12 +37,17 @@ std::optional<std::pair<unsigned, unsigned>> SpriteSheet::place(const Picture& p
   auto indices = llvm::seq<size_t>(0, picture.cells.size());
   std::optional<std::pair<unsigned, unsigned>> best;
   size_t fewestNew = SIZE_MAX;
-  auto cellAt = [&](unsigned x, unsigned y, size_t index) -> auto& { return cells[(y + index / picture.width) * side + x + index % picture.width]; };
+  auto cellAt = [&](unsigned x, unsigned y, size_t index) -> auto& {
+    return cells[(y + index / picture.width) * side + x + index % picture.width];
+  };
   for (int y = int(endRow - picture.height); y >= 0 && (!best || y >= int(firstRow)); --y)
     for (unsigned x = 0; x + picture.width <= side; ++x) {
-      if (llvm::any_of(indices, [&](size_t index) { return cellAt(x, y, index).value_or(picture.cells[index]) != picture.cells[index]; }))
+      if (llvm::any_of(indices, [&](size_t index) {
+            return cellAt(x, y, index).value_or(picture.cells[index]) != picture.cells[index];
+          }))
         continue;
-      if (size_t fresh = llvm::count_if(indices, [&](size_t index) { return !cellAt(x, y, index); }); !best || (!fresh && fewestNew)) {
+      if (size_t fresh = llvm::count_if(indices, [&](size_t index) { return !cellAt(x, y, index); });
+          !best || (!fresh && fewestNew)) {
         fewestNew = fresh;
         best = {x, y};
       }

@@ -1,4 +1,5 @@
-// The screen has 8 lines of 16 characters. It cannot be read, so it does not scroll: after the last line comes the first.
+// The screen has 8 lines of 16 characters. It cannot be read, so it does not scroll: after the last line comes the
+// first.
 #include "backends/click4/text_console.h"
 
 #include "backends/click4/font.h"
@@ -54,7 +55,8 @@ void TextConsole::emitRead(Label onByte) {
 void TextConsole::emitKeyboard(Label onByte) {
   constexpr Register keys = R5;
   constexpr unsigned up = 1, right = 2, down = 4, left = 8, typed = 15;
-  Label wait = code.newLabel(), afterTyping = code.newLabel(), afterErasing = code.newLabel(), afterEnding = code.newLabel(), highNibbles = code.newLabel();
+  Label wait = code.newLabel(), afterTyping = code.newLabel(), afterErasing = code.newLabel(),
+        afterEnding = code.newLabel(), highNibbles = code.newLabel();
   code.mark("keyboard");
   Label handle = code.here();
   unsigned subtracted = 0;
@@ -225,7 +227,8 @@ void TextConsole::emitAdvance(Label done) {
   code.bind(newLine);
   code.ifZero(R9, [&] { code.inc(R8); });
   code.mask(R8, R8, 3, R0);
-  for (auto [target, value] : {std::pair(R0, +Zeros), {R1, 0}, {R2, tablePage}, {R3, 0}, {R4, 15}, {R5, lineHeight - 1}})
+  for (auto [target, value] :
+       {std::pair(R0, +Zeros), {R1, 0}, {R2, tablePage}, {R3, 0}, {R4, 15}, {R5, lineHeight - 1}})
     code.set(target, unsigned(value));
   for (unsigned quarter = 0; quarter < 4; ++quarter) {
     code.dec(R6);

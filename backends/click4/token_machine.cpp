@@ -22,13 +22,16 @@ constexpr Register page = R5, half = R6, mode = R10, returnTop = R11, stackTop =
 constexpr unsigned returnPage = tablePage + 1, returnRowCell = 8, shallowCalls = 15;
 
 /// The counter's top nibble is R3 in its low bits and R4 in its high ones, as x reaches over four rows.
-constexpr std::array<Nibble::Part, 3> counterParts{[](unsigned address) { return address % 16; }, [](unsigned address) { return address / 16 % 16; },
-                                                   [](unsigned address) { return address / 1024 % 4 | address / 256 % 4 << 2; }};
+constexpr std::array<Nibble::Part, 3> counterParts{
+    [](unsigned address) { return address % 16; }, [](unsigned address) { return address / 16 % 16; },
+    [](unsigned address) { return address / 1024 % 4 | address / 256 % 4 << 2; }};
 
 /// How deep calls can nest; more than `shallowCalls` if they recur.
 unsigned callDepth(const ir::TokenProgram& program) {
   std::set<int64_t> routines{0};
-  auto isCall = [&](const ir::Token& token) { return token.instruction && program.instructions[*token.instruction].op == Op::Call; };
+  auto isCall = [&](const ir::Token& token) {
+    return token.instruction && program.instructions[*token.instruction].op == Op::Call;
+  };
   for (const ir::Token& token : llvm::make_filter_range(program.tokens, isCall))
     routines.insert(token.immediate);
   std::map<int64_t, unsigned> depths;
@@ -67,13 +70,17 @@ public:
     Image image = code.finish();
     image.locate = [fetching = image.addresses[next.id]](const Console& console) -> std::optional<size_t> {
       auto part = [&](size_t index) { return size_t(console.registers[counter[index]]); };
-      return console.pc == fetching ? std::optional(part(0) + 16 * part(1) + 256 * (part(2) / 4) + 1024 * (part(2) % 4)) : std::nullopt;
+      return console.pc == fetching ? std::optional(part(0) + 16 * part(1) + 256 * (part(2) / 4) + 1024 * (part(2) % 4))
+                                    : std::nullopt;
     };
-    image.readGlobal = [first = program.slots - module.globals, bits = module.wordBits, page = firstPage(), square = topSquare()](const Console& console, unsigned global) {
-      unsigned slot = first + global;
+    image.readGlobal = [slots = program.slotsOfGlobals, bits = module.wordBits, page = firstPage(),
+                        square = topSquare()](const Console& console, unsigned global) {
+      unsigned slot = slots[global];
       uint64_t value = 0;
       for (unsigned digit = 0; digit < bits / 4; ++digit)
-        value |= uint64_t(console.memory[((page + digit % 8) * 16 + 15 - slot / 16) * side + (square + digit / 8) * 16 + slot % 16]) << 4 * digit;
+        value |= uint64_t(console.memory[((page + digit % 8) * 16 + 15 - slot / 16) * side + (square + digit / 8) * 16 +
+                                         slot % 16])
+                 << 4 * digit;
       return llvm::SignExtend64(value, bits);
     };
     return image;
@@ -84,7 +91,9 @@ private:
 
   enum class Ending : uint8_t { Plain, Checked, Comparison };
 
-  bool uses(Op op) const { return llvm::any_of(program.instructions, [&](const ir::TokenInstruction& row) { return row.op == op; }); }
+  bool uses(Op op) const {
+    return llvm::any_of(program.instructions, [&](const ir::TokenInstruction& row) { return row.op == op; });
+  }
   Label handler(Op op, Safety safety = Safety::Proven) {
     auto [entry, isNew] = handlers.try_emplace({op, safety == Safety::Checked}, Label());
     return isNew ? entry->second = code.newLabel() : entry->second;
@@ -226,7 +235,8 @@ private:
     }
     for (const ir::TokenInstruction& row : program.instructions) {
       Label target = handler(row.op, row.safety);
-      if (!row.folded || !(row.takesLabel() || ir::info(row.op).immediate == ir::Immediate::Number || row.op == Op::SetLocal) ||
+      if (!row.folded ||
+          !(row.takesLabel() || ir::info(row.op).immediate == ir::Immediate::Number || row.op == Op::SetLocal) ||
           row.op == Op::Load || row.op == Op::Store) {
         entries.push_back(target);
         continue;
@@ -550,7 +560,8 @@ private:
       for (unsigned nibble : program.opcode(*token.instruction))
         code.data(nibble);
       for (unsigned index = row.folded ? 0 : row.operandNibbles; index--;)
-        code.data(row.takesLabel() ? Nibble(tokenLabels[token.immediate], counterParts[index]) : unsigned(token.immediate >> 4 * index & 15));
+        code.data(row.takesLabel() ? Nibble(tokenLabels[token.immediate], counterParts[index])
+                                   : unsigned(token.immediate >> 4 * index & 15));
       if (row.op == Op::WriteText)
         for (unsigned byte : llvm::arrayRefFromStringRef(module.texts[token.immediate] + '\0').vec()) {
           code.data(byte >> 4);
@@ -589,7 +600,8 @@ private:
   WordMemory memory;
   TextConsole console;
   bool hasDeepCalls, usesConsole = false;
-  const Label next = code.newLabel(), fetch = code.newLabel(), lookUp = code.newLabel(), replaceByFlag = code.newLabel(), pushByte = code.newLabel();
+  const Label next = code.newLabel(), fetch = code.newLabel(), lookUp = code.newLabel(),
+              replaceByFlag = code.newLabel(), pushByte = code.newLabel();
   std::map<std::pair<Op, bool>, Label> handlers;
   std::vector<Label> tokenLabels, entries, escapeEntries;
 };
@@ -597,7 +609,9 @@ private:
 } // namespace
 
 ir::Support tokenSupport(Op op, Safety, llvm::ArrayRef<ir::Expr>) {
-  bool isMissing = llvm::is_contained(std::array{Op::Mul, Op::Div, Op::Mod, Op::DivMod, Op::Shl, Op::Shr, Op::Index, Op::Eq, Op::ReadInt, Op::WriteInt}, op);
+  bool isMissing = llvm::is_contained(
+      std::array{Op::Mul, Op::Div, Op::Mod, Op::DivMod, Op::Shl, Op::Shr, Op::Index, Op::Eq, Op::ReadInt, Op::WriteInt},
+      op);
   return isMissing ? ir::Support::Missing : ir::Support::Inline;
 }
 

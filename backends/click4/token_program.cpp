@@ -71,11 +71,13 @@ llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backend
   for (bool sharesSequences = false;; sharesSequences = true) {
     ir::Module module = prepared;
     const ir::TokenCosts costs{3, 0, 15, 3, true, true, sharesSequences};
-    std::optional<ir::TokenProgram> program =
-        ir::encodeTokens(module, costs, [](ir::FunctionId) { return true; }, {ir::error::overflow, ir::error::recursion});
+    std::optional<ir::TokenProgram> program = ir::encodeTokens(module, costs, [](ir::FunctionId) { return true; },
+                                                               {ir::error::overflow, ir::error::recursion});
     if (!program || program->escapes() > mostEscapes || program->slots > WordMemory::mostSlots ||
         module.heapStart() > WordMemory{module.wordBits, program->slots}.heapEnd())
-      return llvm::createStringError(std::errc::not_enough_memory, "the program has far too much code, or too many variables and strings, for a cartridge");
+      return llvm::createStringError(
+          std::errc::not_enough_memory,
+          "the program has far too much code, or too many variables and strings, for a cartridge");
     Compiled compiled{assembleTokenMachine(module, *program, hasScreen), print(module, *program)};
     bool fits = compiled.image.used <= options.maxSize && !compiled.image.collision;
     if (fits || sharesSequences || instructions > mostInstructionsShared)

@@ -32,7 +32,8 @@ void Variables::findConflicts(ir::Module& module, ir::FunctionId id, std::vector
       ir::forEachOperandNode(stmt, [&](const ir::Expr& node) { node.isLocal() && (kept.set(node.immediate), true); });
       for (ir::FunctionId callee : reached[stmt.immediate])
         for (ir::Local theirs = 0; theirs < module.functions[callee].locals; ++theirs)
-          for (ir::Local ours : (callee == stmt.immediate && theirs < module.functions[callee].parameters ? kept : live).set_bits())
+          for (ir::Local ours :
+               (callee == stmt.immediate && theirs < module.functions[callee].parameters ? kept : live).set_bits())
             relate(&Entry::conflicts, local(ours), {Sort::Local, callee, theirs});
     }
     for (ir::Local result : stmt.results)
@@ -59,7 +60,8 @@ void Variables::chooseHomes(Key key, llvm::ArrayRef<Register> registers) {
   Entry& entry = entries[key];
   Digits taken;
   for (const auto& [otherKey, other] : entries)
-    if (std::get<Sort>(key) != Sort::Local || std::get<Sort>(otherKey) != Sort::Local || entry.conflicts.contains(otherKey))
+    if (std::get<Sort>(key) != Sort::Local || std::get<Sort>(otherKey) != Sort::Local ||
+        entry.conflicts.contains(otherKey))
       llvm::append_range(taken, other.digits);
   while (entry.digits.size() < entry.uses.size()) {
     Digits wishes;

@@ -17,14 +17,17 @@ using ir::Op;
 /// Interpreters differ on how negative numbers divide, so that is left to the IR's routines too.
 ir::Support support(Op op, ir::Safety, llvm::ArrayRef<ir::Expr> operands) {
   bool isMissing = op == Op::DivMod ? !ir::isNaturalDivision(operands)
-                                    : llvm::is_contained(std::array{Op::Div, Op::Mod, Op::Shl, Op::Shr, Op::Index, Op::And, Op::Or, Op::Xor, Op::ReadInt}, op);
+                                    : llvm::is_contained(std::array{Op::Div, Op::Mod, Op::Shl, Op::Shr, Op::Index,
+                                                                    Op::And, Op::Or, Op::Xor, Op::ReadInt},
+                                                         op);
   return isMissing ? ir::Support::Missing : ir::Support::Inline;
 }
 
 class Generator {
 public:
   explicit Generator(ir::Module source)
-      : module(std::move(source)), slots(ir::assignSlots(module, ir::Convention::Stack)), locals(slots.words), labels(module.functions.size()) {
+      : module(std::move(source)), slots(ir::assignSlots(module, ir::Convention::Stack)), locals(slots.words),
+        labels(module.functions.size()) {
     artifact.mark(0, "data");
     for (int64_t cell = 0; cell < memoryStart() + module.heapStart(); ++cell) {
       size_t address = cell - memoryStart();
@@ -58,7 +61,8 @@ private:
       letters += (parameter < 0 ? "T" : "S") + bits + "L";
     for (char letter : letters)
       artifact.bytes += letter == 'S' ? ' ' : letter == 'T' ? '\t' : '\n';
-    artifact.assembly += spelling.name.str() + (spelling.parameter == Parameter::None ? "" : " " + std::to_string(int64_t(parameter))) + '\n';
+    artifact.assembly += spelling.name.str() +
+                         (spelling.parameter == Parameter::None ? "" : " " + std::to_string(int64_t(parameter))) + '\n';
   }
 
   void apply(Command command, Number operand) {
@@ -95,7 +99,10 @@ private:
       labels = std::max(labels, first + instruction.immediate + 1);
       if (instruction.op == Op::JumpIf)
         emit(Call, isZero);
-      emit(instruction.op == Op::Label ? Mark : instruction.op == Op::Jump ? Jump : JumpIfZero, first + instruction.immediate);
+      emit(instruction.op == Op::Label  ? Mark
+           : instruction.op == Op::Jump ? Jump
+                                        : JumpIfZero,
+           first + instruction.immediate);
     }
   }
 
@@ -131,7 +138,9 @@ private:
     }
   }
 
-  int64_t trap(llvm::StringRef message) { return traps.try_emplace(message.str(), readByte - 1 - int64_t(traps.size())).first->second; }
+  int64_t trap(llvm::StringRef message) {
+    return traps.try_emplace(message.str(), readByte - 1 - int64_t(traps.size())).first->second;
+  }
 
   void emitHelpers() {
     artifact.mark(artifact.bytes.size(), "helpers");
@@ -214,16 +223,19 @@ public:
       ir::addReservedWordsToRoots(module);
       ir::fixHeapStart(module);
       ++module.globals; // The helpers' scratch cell.
-      if (Artifact artifact = Generator(std::move(module)).artifact; artifact.size <= options.maxSize || goal != ir::Goal::Speed)
+      if (Artifact artifact = Generator(std::move(module)).artifact;
+          artifact.size <= options.maxSize || goal != ir::Goal::Speed)
         return artifact;
     }
   }
 
-  llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams) const override {
+  llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes,
+                                                         runtime::Streams& streams) const override {
     return Interpreter::load(name, bytes, streams);
   }
 
-  llvm::Expected<runtime::Outcome> run(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams, const runtime::RunOptions& options) const override {
+  llvm::Expected<runtime::Outcome> run(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams,
+                                       const runtime::RunOptions& options) const override {
     std::unique_ptr<Interpreter> machine;
     if (llvm::Error error = Interpreter::load(name, bytes, streams).moveInto(machine))
       return error;

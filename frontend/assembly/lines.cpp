@@ -9,7 +9,9 @@ std::vector<Line> parseLines(const Source& source, llvm::StringRef commentStart,
   using x3::standard::char_;
   llvm::StringRef text = diagnostics.addSource(source.name, source.text);
   std::vector<Line> lines{{1, {}}};
-  auto addWord = [&](const auto& context) { lines.back().words.emplace_back(x3::_attr(context).begin(), x3::_attr(context).size()); };
+  auto addWord = [&](const auto& context) {
+    lines.back().words.emplace_back(x3::_attr(context).begin(), x3::_attr(context).size());
+  };
   auto endLine = [&] { lines.push_back({lines.back().number + 1, {}}); };
 
   auto inLine = x3::omit[char_ - '\n'];

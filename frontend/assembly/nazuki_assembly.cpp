@@ -16,11 +16,14 @@ struct Mnemonic {
 };
 
 constexpr Mnemonic mnemonics[] = {
-    {"const", 0, 1, 'n'}, {"dup", 1, 2}, {"drop", 1, 0}, {"get", 0, 1, 'n'}, {"set", 1, 0, 'n'}, {"not", 1, 1}, {"and", 2, 1}, {"or", 2, 1},
-    {"xor", 2, 1}, {"shl", 2, 1}, {"shr_u", 2, 1}, {"shr_s", 2, 1}, {"inc", 1, 1}, {"add", 2, 1}, {"sub", 2, 1}, {"mul10", 1, 1}, {"mul", 2, 1},
-    {"eqz", 1, 1}, {"nez", 1, 1}, {"eq", 2, 1}, {"ne", 2, 1}, {"lt_s", 2, 1}, {"le_s", 2, 1}, {"gt_s", 2, 1}, {"ge_s", 2, 1}, {"lt_u", 2, 1},
-    {"le_u", 2, 1}, {"gt_u", 2, 1}, {"ge_u", 2, 1}, {"scan", 0, 1}, {"print", 1, 0}, {"getc", 0, 1}, {"putc", 1, 0}, {"write", 0, 0, 't'},
-    {"load", 1, 1}, {"store", 2, 0}, {"jump", 0, 0, 'l'}, {"jz", 1, 0, 'l'}, {"jnz", 1, 0, 'l'}, {"jeq", 2, 0, 'l'}};
+    {"const", 0, 1, 'n'}, {"dup", 1, 2},       {"drop", 1, 0},    {"get", 0, 1, 'n'},   {"set", 1, 0, 'n'},
+    {"not", 1, 1},        {"and", 2, 1},       {"or", 2, 1},      {"xor", 2, 1},        {"shl", 2, 1},
+    {"shr_u", 2, 1},      {"shr_s", 2, 1},     {"inc", 1, 1},     {"add", 2, 1},        {"sub", 2, 1},
+    {"mul10", 1, 1},      {"mul", 2, 1},       {"eqz", 1, 1},     {"nez", 1, 1},        {"eq", 2, 1},
+    {"ne", 2, 1},         {"lt_s", 2, 1},      {"le_s", 2, 1},    {"gt_s", 2, 1},       {"ge_s", 2, 1},
+    {"lt_u", 2, 1},       {"le_u", 2, 1},      {"gt_u", 2, 1},    {"ge_u", 2, 1},       {"scan", 0, 1},
+    {"print", 1, 0},      {"getc", 0, 1},      {"putc", 1, 0},    {"write", 0, 0, 't'}, {"load", 1, 1},
+    {"store", 2, 0},      {"jump", 0, 0, 'l'}, {"jz", 1, 0, 'l'}, {"jnz", 1, 0, 'l'},   {"jeq", 2, 0, 'l'}};
 
 constexpr size_t mostLabels = 1000;
 constexpr int64_t deepestReach = 1000, widestWindow = 8;
@@ -40,7 +43,9 @@ struct Block {
   std::optional<ir::Body> code;
 };
 
-Expr wrapping(Op op, Expr left, Expr right) { return ir::apply(op, std::move(left), std::move(right), ir::Safety::Wrapping); }
+Expr wrapping(Op op, Expr left, Expr right) {
+  return ir::apply(op, std::move(left), std::move(right), ir::Safety::Wrapping);
+}
 
 Expr compute(llvm::StringRef name, Expr a, Expr b) {
   if (name == "shr_u")
@@ -48,11 +53,25 @@ Expr compute(llvm::StringRef name, Expr a, Expr b) {
   if (name.consume_back("_u"))
     return compute(name, a ^ INT32_MIN, b ^ INT32_MIN);
   name.consume_back("_s");
-  const std::map<llvm::StringRef, Expr> results{
-      {"not", ~a}, {"and", a & b}, {"or", a | b}, {"xor", a ^ b}, {"shl", wrapping(Op::Shl, a, b & 31)}, {"shr", a >> (b & 31)},
-      {"inc", wrapping(Op::Add, a, 1)}, {"add", wrapping(Op::Add, a, b)}, {"sub", wrapping(Op::Sub, a, b)},
-      {"mul10", wrapping(Op::Mul, a, 10)}, {"mul", wrapping(Op::Mul, a, b)}, {"eqz", !a}, {"nez", !!a}, {"eq", equal(a, b)},
-      {"ne", !equal(a, b)}, {"lt", less(a, b)}, {"le", !less(b, a)}, {"gt", less(b, a)}, {"ge", !less(a, b)}};
+  const std::map<llvm::StringRef, Expr> results{{"not", ~a},
+                                                {"and", a & b},
+                                                {"or", a | b},
+                                                {"xor", a ^ b},
+                                                {"shl", wrapping(Op::Shl, a, b & 31)},
+                                                {"shr", a >> (b & 31)},
+                                                {"inc", wrapping(Op::Add, a, 1)},
+                                                {"add", wrapping(Op::Add, a, b)},
+                                                {"sub", wrapping(Op::Sub, a, b)},
+                                                {"mul10", wrapping(Op::Mul, a, 10)},
+                                                {"mul", wrapping(Op::Mul, a, b)},
+                                                {"eqz", !a},
+                                                {"nez", !!a},
+                                                {"eq", equal(a, b)},
+                                                {"ne", !equal(a, b)},
+                                                {"lt", less(a, b)},
+                                                {"le", !less(b, a)},
+                                                {"gt", less(b, a)},
+                                                {"ge", !less(a, b)}};
   return results.at(name);
 }
 
@@ -96,7 +115,8 @@ private:
           blocks.emplace_back();
           words = words.drop_front();
         } else if (mnemonic == std::end(mnemonics) || (mnemonic->operand && words.size() < 2)) {
-          diagnostics.error(word, mnemonic == std::end(mnemonics) ? "there is no instruction `" + word + "`" : "`" + word + "` needs an operand");
+          diagnostics.error(word, mnemonic == std::end(mnemonics) ? "there is no instruction `" + word + "`"
+                                                                  : "`" + word + "` needs an operand");
           break;
         } else {
           blocks.back().instructions.push_back({mnemonic, word, mnemonic->operand ? words[1] : "", line.number});
@@ -113,15 +133,18 @@ private:
     int64_t& number = instruction.number;
     usesHeap |= instruction.word == "load" || instruction.word == "store";
     if (instruction.mnemonic->operand == 'n') {
-      ir::Range allowed = instruction.word == "const" ? ir::Range{INT32_MIN, UINT32_MAX} : ir::Range{-deepestReach, deepestReach};
+      ir::Range allowed =
+          instruction.word == "const" ? ir::Range{INT32_MIN, UINT32_MAX} : ir::Range{-deepestReach, deepestReach};
       if (!llvm::to_integer(operand.drop_front(operand.startswith("+")), number, 10) || !allowed.contains(number))
-        diagnostics.error(operand, "expected a number from " + llvm::Twine(allowed.low) + " to " + llvm::Twine(allowed.high));
+        diagnostics.error(operand,
+                          "expected a number from " + llvm::Twine(allowed.low) + " to " + llvm::Twine(allowed.high));
       number = int32_t(number);
     } else if (instruction.mnemonic->operand == 'l') {
       if (!(number = int64_t(labels.lookup(operand))))
         diagnostics.error(operand, "there is no label `" + operand + "`");
       blocks[number].startsLoop |= size_t(number) <= block;
-    } else if (instruction.mnemonic->operand == 't' && (operand.size() < 2 || operand.front() != '"' || operand.back() != '"')) {
+    } else if (instruction.mnemonic->operand == 't' &&
+               (operand.size() < 2 || operand.front() != '"' || operand.back() != '"')) {
       diagnostics.error(operand, "expected a text in double quotes");
     }
   }
@@ -133,7 +156,8 @@ private:
     blocks[index].depth = depth;
     for (const auto& [mnemonic, word, operand, line, number] : blocks[index].instructions) {
       depth -= mnemonic->pops;
-      if (depth < 0 || depth > deepestReach || ((word == "get" || word == "set") && (number >= depth || number < -depth)))
+      if (depth < 0 || depth > deepestReach ||
+          ((word == "get" || word == "set") && (number >= depth || number < -depth)))
         return false;
       depth += mnemonic->pushes;
       if (mnemonic->operand == 'l' && !findDepths(number, depth))
@@ -245,7 +269,10 @@ private:
     else if (word == "store")
       code.store(address(code, a, heapRegion), b, heapRegion);
     else
-      stack.push_back(code.let(word == "scan" ? scan() : word == "getc" ? code.perform(Op::ReadByte)[0] : word == "load" ? load(address(code, a, heapRegion), heapRegion) : compute(word, a, b)));
+      stack.push_back(code.let(word == "scan"   ? scan()
+                               : word == "getc" ? code.perform(Op::ReadByte)[0]
+                               : word == "load" ? load(address(code, a, heapRegion), heapRegion)
+                                                : compute(word, a, b)));
   }
 
   /// Each label is the end of a block that holds all the code before it. A jump back goes round one loop.
@@ -293,6 +320,8 @@ private:
 
 } // namespace
 
-ir::Module lowerNazukiAssembly(const Source& source, Diagnostics& diagnostics) { return Translator(source, diagnostics).module; }
+ir::Module lowerNazukiAssembly(const Source& source, Diagnostics& diagnostics) {
+  return Translator(source, diagnostics).module;
+}
 
 } // namespace nzc::frontend

@@ -75,7 +75,8 @@ std::vector<Value> Lowering::unpack(const Value& value, size_t count) {
     if (source.is(TypeKind::Tuple)) {
       if (source.type->parts.size() == count)
         return source;
-      return typeError(llvm::Twine(source.type->parts.size()) + " values cannot be unpacked into " + llvm::Twine(count));
+      return typeError(llvm::Twine(source.type->parts.size()) + " values cannot be unpacked into " +
+                       llvm::Twine(count));
     }
     TypeRef& type = active->context->types[{here, &types.conflict}];
     types.widen(type, types.unknown);

@@ -7,13 +7,15 @@ namespace {
 /// The fields that `__init__` assigns before it does anything else with `self`.
 llvm::StringSet<> findCertainFields(const Node& classBody) {
   llvm::StringSet<> fields;
-  auto init = llvm::find_if(classBody.children, [](const Node& node) { return node.is(Kind::Def) && node[1].value == "__init__"; });
+  auto init = llvm::find_if(classBody.children,
+                            [](const Node& node) { return node.is(Kind::Def) && node[1].value == "__init__"; });
   if (init == classBody.children.end() || !parametersOf(*init).size())
     return fields;
   llvm::StringRef self = parametersOf(*init)[0][1].value;
   auto isField = [&](const Node& node) { return node.is(Kind::Attribute) && node[0].is(Kind::Name, self); };
   for (const Node& statement : bodyOf(*init).children) {
-    bool setsField = (statement.is(Kind::Assign) || (statement.is(Kind::AnnotatedAssign) && statement[2])) && isField(statement[0]);
+    bool setsField =
+        (statement.is(Kind::Assign) || (statement.is(Kind::AnnotatedAssign) && statement[2])) && isField(statement[0]);
     int otherUses = -setsField;
     forEachNode(statement, [&](const Node& node) {
       otherUses += node.is(Kind::Name, self) + node.is(Kind::Return) + node.is(Kind::Name, "super");
@@ -94,7 +96,8 @@ std::optional<Value> Lowering::findMember(const Class& owner, llvm::StringRef na
         return member[1].is(Kind::Name) ? findMember(owner, member[1].value) : evaluateIn(*owner.module, member[1]);
       if (member.is(Kind::Def) && member[1].value == name) {
         Context& context = contextOf(*owner.module);
-        auto entry = context.definitions.try_emplace(&member, Definition{&member, owner.module, &context, &owner}).first;
+        auto entry =
+            context.definitions.try_emplace(&member, Definition{&member, owner.module, &context, &owner}).first;
         return Value{types.make(TypeKind::Function, &entry->second)};
       }
     }
@@ -108,9 +111,13 @@ Value Lowering::bindMember(const Value& member, const Value& receiver) {
   bool isCached = member.is(TypeKind::Object) && member.type->site().objectClass->name == "_Cached";
   if (!member.is(TypeKind::Function) && !isCached)
     return member;
-  auto isMarked = [&](llvm::StringRef mark) { return !isCached && member.type->as<const Definition*>()->hasDecorator(mark); };
+  auto isMarked = [&](llvm::StringRef mark) {
+    return !isCached && member.type->as<const Definition*>()->hasDecorator(mark);
+  };
   if (isMarked("classmethod"))
-    return compound(TypeKind::Method, {}, {member, receiver.is(TypeKind::Class) ? receiver : Value{types.make(TypeKind::Class, classOf(receiver.type))}});
+    return compound(
+        TypeKind::Method, {},
+        {member, receiver.is(TypeKind::Class) ? receiver : Value{types.make(TypeKind::Class, classOf(receiver.type))}});
   if (isMarked("staticmethod") || receiver.is(TypeKind::Class))
     return member;
   return isMarked("property") ? call(member, {{receiver}}) : compound(TypeKind::Method, {}, {member, receiver});
@@ -158,13 +165,16 @@ Value Lowering::getAttribute(const Value& anyObject, llvm::StringRef name) {
   return dispatch(anyObject, [&](const Value& object) {
     const Class& owner = *(object.is(TypeKind::Class) ? object.type->as<const Class*>() : classOf(object.type));
     bool seesInside = owner.members || inLibrary();
-    if (const auto field = llvm::find(owner.recordFields, name); object.is(TypeKind::Record) && field != owner.recordFields.end() &&
-                                                                 (seesInside || owner.name == "range" || owner.name == "_Version"))
+    if (const auto field = llvm::find(owner.recordFields, name);
+        object.is(TypeKind::Record) && field != owner.recordFields.end() &&
+        (seesInside || owner.name == "range" || owner.name == "_Version"))
       return object.part(field - owner.recordFields.begin());
     bool isField = object.is(TypeKind::Object) && seesInside && object.type->site().fields.contains(name);
-    std::optional<Value> member = seesInside || !name.startswith("_") || name.startswith("__") ? findMember(owner, name) : std::nullopt;
+    std::optional<Value> member =
+        seesInside || !name.startswith("_") || name.startswith("__") ? findMember(owner, name) : std::nullopt;
     if (member && isField && owner.mayLack(name))
-      return choose(hasField(object, name), [&] { return loadField(object, name); }, [&] { return bindMember(*member, object); });
+      return choose(
+          hasField(object, name), [&] { return loadField(object, name); }, [&] { return bindMember(*member, object); });
     if (isField || (!member && object.is(TypeKind::Object) && !owner.members && inLibrary() && !name.startswith("__")))
       return loadField(object, name);
     if (member)

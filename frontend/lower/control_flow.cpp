@@ -160,7 +160,8 @@ Value Lowering::select(llvm::ArrayRef<ir::Expr> conditions, llvm::function_ref<V
     if (&lowered == &arms.back())
       chain = std::move(lowered.body);
     else
-      chain = code().capture([&] { code().branch(conditions[lowered.index], std::move(lowered.body), std::move(chain)); });
+      chain =
+          code().capture([&] { code().branch(conditions[lowered.index], std::move(lowered.body), std::move(chain)); });
   }
   code().emit(std::move(chain));
   flow() = std::move(join.flow);

@@ -21,7 +21,8 @@ Value Lowering::lowerExpression(const Node& node) {
     if (!constant->isTooLarge && !program.options.checked && constant->value.isIntN(bits))
       return integer(constant->value.trunc(bits).getSExtValue());
     return error("this constant does not fit in " + llvm::Twine(bits) + " bits",
-                 bits < 64 ? "compile with --int-bits=64" : "--int-bits goes up to 64; for a bound, write `float(\"inf\")`");
+                 bits < 64 ? "compile with --int-bits=64"
+                           : "--int-bits goes up to 64; for a bound, write `float(\"inf\")`");
   }
   if (std::optional<std::vector<Piece>> pieces = lowerPieces(node))
     return concatenate(*pieces);
@@ -43,7 +44,8 @@ Value Lowering::lowerExpression(const Node& node) {
   case Kind::Compare: return lowerComparisons(node, 1, evaluate(node[0]));
   case Kind::Conditional:
     return forEachTypeTested(node[1], [&] {
-      return choose(condition(node[1]), [&] { return evaluate(node[0]); }, [&] { return evaluate(node[2]); });
+      return choose(
+          condition(node[1]), [&] { return evaluate(node[0]); }, [&] { return evaluate(node[2]); });
     });
   case Kind::Lambda: return defineFunction(node);
   case Kind::Generator: {
@@ -158,7 +160,8 @@ Value Lowering::subscript(const Value& container, const std::string& suffix, con
   return dispatch(container, [&](const Value& alternative) {
     if (alternative.is(TypeKind::Tuple) && arguments.size() == 1)
       return tupleItem(alternative, arguments[0]);
-    if (std::optional<Value> slice = alternative.is(TypeKind::Tuple) ? tupleSlice(alternative, arguments) : std::nullopt)
+    if (std::optional<Value> slice =
+            alternative.is(TypeKind::Tuple) ? tupleSlice(alternative, arguments) : std::nullopt)
       return *slice;
     return callMethod(alternative, "__get" + suffix, arguments);
   });
@@ -181,7 +184,8 @@ Value Lowering::tupleItem(const Value& tuple, const Value& index) {
 std::optional<Value> Lowering::tupleSlice(const Value& source, llvm::ArrayRef<Value> bounds) {
   if (llvm::any_of(bounds, [](const Value& bound) { return !bound.is(TypeKind::None) && !bound.constant(); }))
     return {};
-  int64_t size = source.type->parts.size(), step = std::clamp<int64_t>(bounds[2].constant().value_or(1), -size - 1, size + 1);
+  int64_t size = source.type->parts.size(),
+          step = std::clamp<int64_t>(bounds[2].constant().value_or(1), -size - 1, size + 1);
   if (!step)
     return {};
   int64_t lowest = step < 0 ? -1 : 0, highest = lowest + size;
@@ -191,7 +195,8 @@ std::optional<Value> Lowering::tupleSlice(const Value& source, llvm::ArrayRef<Va
   };
   int64_t stop = resolve(bounds[1], step < 0 ? lowest : highest);
   std::vector<Value> elements;
-  for (int64_t index = resolve(bounds[0], step < 0 ? highest : lowest); step < 0 ? index > stop : index < stop; index += step)
+  for (int64_t index = resolve(bounds[0], step < 0 ? highest : lowest); step < 0 ? index > stop : index < stop;
+       index += step)
     elements.push_back(source.part(index));
   return tuple(elements);
 }

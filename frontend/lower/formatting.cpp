@@ -48,11 +48,14 @@ Value Lowering::applyFormat(const Value& anyValue, const FormatSpec& spec) {
     if (spec.grouping && (spec.zeroPads || spec.alternate))
       return error("nz cannot group digits together with `0` or `#`");
     if (spec.grouping)
-      body = callHook("_group_digits", {body, text({&spec.grouping, 1}), integer(llvm::StringRef("bxXo").contains(kind) ? 4 : 3)});
+      body = callHook("_group_digits",
+                      {body, text({&spec.grouping, 1}), integer(llvm::StringRef("bxXo").contains(kind) ? 4 : 3)});
     if (spec.sign != '-' && isNumber)
       body = callHook("_with_sign", {body, text({&spec.sign, 1})});
     char align = spec.align ? spec.align : !isNumber ? '<' : spec.zeroPads ? '=' : '>';
-    return spec.width ? callHook("_pad", {body, *spec.width, text({&spec.fill, 1}), integer(align), boolean(spec.alternate)}) : body;
+    return spec.width
+               ? callHook("_pad", {body, *spec.width, text({&spec.fill, 1}), integer(align), boolean(spec.alternate)})
+               : body;
   });
 }
 
@@ -174,7 +177,8 @@ std::vector<Lowering::Piece> Lowering::bracePieces(llvm::StringRef format, const
     auto [name, conversion] = field.split('!');
     size_t index = 0;
     bool isNumbered = name.empty() ? (index = next++, true) : !name.getAsInteger(10, index);
-    auto keyword = llvm::find_if(arguments.keywords, [wanted = name](const auto& given) { return given.first == wanted; });
+    auto keyword =
+        llvm::find_if(arguments.keywords, [wanted = name](const auto& given) { return given.first == wanted; });
     Value value = isNumbered && arguments.spread ? callMethod(*arguments.spread, "__getitem__", {integer(index)})
                   : isNumbered && index < arguments.positional.size() ? arguments.positional[index]
                   : keyword != arguments.keywords.end()               ? keyword->second
@@ -194,7 +198,8 @@ std::optional<std::vector<Lowering::Piece>> Lowering::lowerPieces(const Node& no
     return formatStringPieces(node);
   if (node.is(Kind::Binary) && node[1].value == "%" && node[0].is(Kind::String))
     return percentPieces(node[0].value, evaluate(node[2]));
-  if (node.is(Kind::Call) && node[0].is(Kind::Attribute) && node[0][0].is(Kind::String) && node[0][1].value == "format") {
+  if (node.is(Kind::Call) && node[0].is(Kind::Attribute) && node[0][0].is(Kind::String) &&
+      node[0][1].value == "format") {
     size_t next = 0;
     return bracePieces(node[0][0].value, lowerElements(node.from(1)), next);
   }

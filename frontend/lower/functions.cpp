@@ -7,25 +7,29 @@ namespace {
 
 /// Defaults that are literals are evaluated at each call; any other is kept in the closure.
 bool isKeptDefault(const Node& value, const Definition& definition) {
-  return value && !definition.module->isLibrary && !value.is(Kind::Constant) && !value.is(Kind::String) && !foldInteger(value);
+  return value && !definition.module->isLibrary && !value.is(Kind::Constant) && !value.is(Kind::String) &&
+         !foldInteger(value);
 }
 
 bool isBindingDecorator(const Node& decorator) {
-  return decorator.is(Kind::Name, "staticmethod") || decorator.is(Kind::Name, "classmethod") || decorator.is(Kind::Name, "property");
+  return decorator.is(Kind::Name, "staticmethod") || decorator.is(Kind::Name, "classmethod") ||
+         decorator.is(Kind::Name, "property");
 }
 
 } // namespace
 
 Value Lowering::defineFunction(const Node& node) {
   Context& owner = *frame().home;
-  Definition& definition = owner.definitions.try_emplace(&node, Definition{&node, frame().module, &owner}).first->second;
+  Definition& definition =
+      owner.definitions.try_emplace(&node, Definition{&node, frame().module, &owner}).first->second;
   if (owner.scope->sort == Scope::Sort::Class)
     definition.methodOf = &owner.classes.begin()->second;
   definition.captures.clear();
   std::vector<Value> parts;
   for (llvm::StringRef name : definition.scope().freeNames) {
     Scope* home = definition.scope().ownerOf(name);
-    if (!home || (home->sort == Scope::Sort::Module && inLibrary()) || (home->cells.contains(name) && !isBoxed(*home, name)))
+    if (!home || (home->sort == Scope::Sort::Module && inLibrary()) ||
+        (home->cells.contains(name) && !isBoxed(*home, name)))
       continue;
     bool isUnsure = home == owner.scope && flow().isReachable &&
                     !flow().bindings[frame().firstVariable + home->localIndex.lookup(name)].isCertain();
@@ -94,7 +98,8 @@ std::optional<std::vector<Value>> Lowering::bindArguments(const Value& function,
   std::vector<Value>& positional = arguments.positional;
   if (arguments.spread) {
     size_t needed = std::count_if(parameters.begin(), star, [&](const Node& parameter) {
-      return !parameter[0] && !parameter[3] && !llvm::is_contained(llvm::make_first_range(arguments.keywords), parameter[1].value);
+      return !parameter[0] && !parameter[3] &&
+             !llvm::is_contained(llvm::make_first_range(arguments.keywords), parameter[1].value);
     });
     needed -= std::min(needed, positional.size());
     if (!takesRest)
@@ -108,8 +113,10 @@ std::optional<std::vector<Value>> Lowering::bindArguments(const Value& function,
   std::vector<Value> bound{function};
   size_t next = 0, nextKept = definition.captures.size();
   for (const Node& parameter : parameters) {
-    std::optional<Value> kept = isKeptDefault(parameter[3], definition) ? std::optional(function.part(nextKept++)) : std::nullopt;
-    auto keyword = llvm::find_if(arguments.keywords, [&](const auto& given) { return given.first == parameter[1].value; });
+    std::optional<Value> kept =
+        isKeptDefault(parameter[3], definition) ? std::optional(function.part(nextKept++)) : std::nullopt;
+    auto keyword =
+        llvm::find_if(arguments.keywords, [&](const auto& given) { return given.first == parameter[1].value; });
     if (parameter[0].value == "**") {
       error("nz cannot compile `**" + parameter[1].value + "`", "name each parameter");
       return {};
@@ -125,11 +132,15 @@ std::optional<std::vector<Value>> Lowering::bindArguments(const Value& function,
       bound.push_back(keyword->second);
       arguments.keywords.erase(keyword);
     } else if (parameter[3]) {
-      bound.push_back(kept ? *kept : definition.module->isLibrary ? evaluateIn(*definition.module, parameter[3]) : evaluate(parameter[3]));
+      bound.push_back(kept                           ? *kept
+                      : definition.module->isLibrary ? evaluateIn(*definition.module, parameter[3])
+                                                     : evaluate(parameter[3]));
     } else {
       return fail("needs a value for `" + parameter[1].value + "`");
     }
-    bound.back() = conform(definition.module->isLibrary || definition.isComprehension() ? bound.back() : settle(bound.back()), &parameter[2]);
+    bound.back() =
+        conform(definition.module->isLibrary || definition.isComprehension() ? bound.back() : settle(bound.back()),
+                &parameter[2]);
   }
   if (!arguments.keywords.empty())
     return fail("cannot take `" + arguments.keywords[0].first + "=` here");

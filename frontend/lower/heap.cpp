@@ -9,7 +9,8 @@ namespace {
 
 bool holdsAddresses(TypeRef type) {
   bool isText = type->is(TypeKind::Record) && type->as<const Class*>()->recordFields[0] == "data";
-  return isText || type->is(TypeKind::Object) || type->is(TypeKind::Iterator) || llvm::any_of(type->parts, holdsAddresses);
+  return isText || type->is(TypeKind::Object) || type->is(TypeKind::Iterator) ||
+         llvm::any_of(type->parts, holdsAddresses);
 }
 
 /// Where the field's words start, or with no name the object's size.
@@ -26,7 +27,9 @@ int64_t offsetOf(const Site& site, llvm::StringRef name = {}) {
 
 std::string regionOf(TypeRef object, llvm::StringRef field) { return describe(object, 2) + '.' + field.str(); }
 
-ir::Expr scaled(const ir::Expr& count, TypeRef item) { return ir::apply(ir::Op::Mul, count, item->words, ir::Safety::Checked); }
+ir::Expr scaled(const ir::Expr& count, TypeRef item) {
+  return ir::apply(ir::Op::Mul, count, item->words, ir::Safety::Checked);
+}
 
 } // namespace
 
@@ -60,7 +63,8 @@ void Lowering::storeValue(const Value& value, const ir::Expr& address, const std
 Value Lowering::newObject(TypeRef type) {
   const Site& site = type->site();
   // An object with no fields still needs an address of its own.
-  ir::Expr address = allocate(std::max<int64_t>(offsetOf(site), 1), llvm::any_of(llvm::make_second_range(site.fields), holdsAddresses));
+  ir::Expr address = allocate(std::max<int64_t>(offsetOf(site), 1),
+                              llvm::any_of(llvm::make_second_range(site.fields), holdsAddresses));
   for (const std::string& field : llvm::make_first_range(site.fields))
     if (site.objectClass->mayLack(field))
       storeValue(boolean(0), address + (offsetOf(site, field) - 1), regionOf(type, field) + '?');
@@ -96,8 +100,8 @@ Value Lowering::newArray(TypeRef type, const ir::Expr& length) {
 
 Value Lowering::resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length) {
   TypeRef item = types.field(array.type, itemField);
-  Value moved = callHook("_reallocate", {integer(array.words[0]), integer(scaled(used, item)), integer(scaled(length, item)),
-                                         boolean(holdsAddresses(item))});
+  Value moved = callHook("_reallocate", {integer(array.words[0]), integer(scaled(used, item)),
+                                         integer(scaled(length, item)), boolean(holdsAddresses(item))});
   return {array.type, {asInteger(moved).value_or(0)}};
 }
 

@@ -22,7 +22,8 @@ bool onlyConvertsItsWords(const Node& function) {
   forEachNode(loop[2], [&](const Node& node) {
     otherUses += node.is(Kind::Name, loop[0].value) + node.is(Kind::Call) + node.is(Kind::If) + node.is(Kind::For) +
                  node.is(Kind::Conditional) + node.is(Kind::And) + node.is(Kind::Or);
-    otherUses -= 2 * (node.is(Kind::Call) && node.size() == 2 && node[0].is(Kind::Name, "int") && node[1].is(Kind::Name, loop[0].value));
+    otherUses -= 2 * (node.is(Kind::Call) && node.size() == 2 && node[0].is(Kind::Name, "int") &&
+                      node[1].is(Kind::Name, loop[0].value));
   });
   return loop[0].is(Kind::Name) && !otherUses;
 }
@@ -33,7 +34,9 @@ llvm::StringRef libraryNameOf(TypeRef type) {
   if (type->is(TypeKind::Class) && !type->as<const Class*>()->members)
     return type->as<const Class*>()->name;
   const Definition* function = type->is(TypeKind::Function) ? type->as<const Definition*>() : nullptr;
-  return function && function->module->isLibrary && function->node->is(Kind::Def) ? llvm::StringRef((*function->node)[1].value) : "";
+  return function && function->module->isLibrary && function->node->is(Kind::Def)
+             ? llvm::StringRef((*function->node)[1].value)
+             : "";
 }
 
 } // namespace
@@ -43,7 +46,8 @@ TypeRef Lowering::peekType(const Node& node) {
   const Node* root = &node;
   while (root->is(Kind::Attribute))
     root = &(*root)[0];
-  bool opensInput = root->is(Kind::Call) && (*root)[0].is(Kind::Name, "open") && root->size() == 2 && (*root)[1].is(Kind::Number);
+  bool opensInput =
+      root->is(Kind::Call) && (*root)[0].is(Kind::Name, "open") && root->size() == 2 && (*root)[1].is(Kind::Number);
   if (!root->is(Kind::Name) && !opensInput)
     return types.unknown;
   TypeRef type = nullptr;
@@ -64,9 +68,10 @@ llvm::StringRef Lowering::readerCalledBy(const Node& node) {
 }
 
 std::optional<Value> Lowering::fuseIntegerReading(const Node& node) {
-  bool isMap = node.is(Kind::Call) && node.size() == 3 && node[0].is(Kind::Name, "map") && libraryNameOf(peekType(node[0])) == "map" &&
-               libraryNameOf(peekType(node[1])) == "int";
-  bool isComprehension = node.is(Kind::Generator) && onlyConvertsItsWords(node[0]) && !frame().home->scope->ownerOf("int");
+  bool isMap = node.is(Kind::Call) && node.size() == 3 && node[0].is(Kind::Name, "map") &&
+               libraryNameOf(peekType(node[0])) == "map" && libraryNameOf(peekType(node[1])) == "int";
+  bool isComprehension =
+      node.is(Kind::Generator) && onlyConvertsItsWords(node[0]) && !frame().home->scope->ownerOf("int");
   if (!isMap && !isComprehension)
     return {};
   const Node& words = node.children.back();
@@ -90,7 +95,8 @@ std::optional<Value> Lowering::fuseCall(const Node& node, const Value& callee) {
   if (name == "int") {
     if (llvm::StringRef reader = readerCalledBy(argument); reader == "input" || reader == "readline")
       return callHook("_integer_line", {boolean(reader == "input")});
-    if (std::optional<double> literal = floatLiteral(argument); literal && *literal < std::ldexp(1, program.options.intBits - 1))
+    if (std::optional<double> literal = floatLiteral(argument);
+        literal && *literal < std::ldexp(1, program.options.intBits - 1))
       return integer(int64_t(*literal));
   }
   if (name == "float" && argument.is(Kind::String)) {

@@ -44,7 +44,8 @@ Instance* Lowering::instanceFor(std::vector<Value>& arguments) {
 }
 
 void Lowering::noteCall(Instance& instance) {
-  bool again = instance.pass == pass || active->loopDepth || active->instance->repeats || instance.definition->scope().isGenerator;
+  bool again = instance.pass == pass || active->loopDepth || active->instance->repeats ||
+               instance.definition->scope().isGenerator;
   if (again)
     learn(instance.repeats);
   Scope& scope = instance.definition->scope();
@@ -93,7 +94,8 @@ void Lowering::prepareFunction(Instance& instance) {
       code().perform(ir::Op::Yield, 0, coerce(kept, types.widen(instance.result, kept.type)).words);
     };
     withJoin(&instance, [&](Join& finished) {
-      enterFunction(instance.context, parameters, {.home = &instance.context, .module = definition.module, .onReturn = &finished, .onYield = suspend},
+      enterFunction(instance.context, parameters,
+                    {.home = &instance.context, .module = definition.module, .onReturn = &finished, .onYield = suspend},
                     [&] { lowerSuite(bodyOf(*definition.node)); });
     });
     code().returnValues({});

@@ -13,13 +13,12 @@ struct Primitive {
   int64_t immediate = 0;
 };
 
-constexpr Primitive primitives[] = {
-    {"_peek", Op::Load, ir::anyRegion}, {"_poke", Op::Store, ir::anyRegion},
-    {"_byte", Op::Load, ir::textRegion}, {"_set_byte", Op::Store, ir::textRegion},
-    {"_heap_start", Op::HeapStart},     {"_heap_end", Op::HeapEnd},
-    {"_root_count", Op::RootCount},     {"_root", Op::Root},
-    {"_read_byte", Op::ReadByte},       {"_read_int", Op::ReadInt},
-    {"_write_byte", Op::WriteByte},     {"_write_int", Op::WriteInt}};
+constexpr Primitive primitives[] = {{"_peek", Op::Load, ir::anyRegion},  {"_poke", Op::Store, ir::anyRegion},
+                                    {"_byte", Op::Load, ir::textRegion}, {"_set_byte", Op::Store, ir::textRegion},
+                                    {"_heap_start", Op::HeapStart},      {"_heap_end", Op::HeapEnd},
+                                    {"_root_count", Op::RootCount},      {"_root", Op::Root},
+                                    {"_read_byte", Op::ReadByte},        {"_read_int", Op::ReadInt},
+                                    {"_write_byte", Op::WriteByte},      {"_write_int", Op::WriteInt}};
 
 } // namespace
 
@@ -34,8 +33,10 @@ std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, con
     return lowerPrint(node.from(1));
   if (name == "format" && node.size() == 3) {
     Value value = evaluate(node[1]);
-    std::optional<std::vector<Piece>> spec = node[2].is(Kind::String) ? std::vector<Piece>{{node[2].value}} : lowerPieces(node[2]);
-    return spec ? callHook("str", {convertAndFormat(value, "", *spec)}) : error("the format must be a literal or an f-string");
+    std::optional<std::vector<Piece>> spec =
+        node[2].is(Kind::String) ? std::vector<Piece>{{node[2].value}} : lowerPieces(node[2]);
+    return spec ? callHook("str", {convertAndFormat(value, "", *spec)})
+                : error("the format must be a literal or an f-string");
   }
   if (name == "_refuse")
     return typeError(node[1].value, node.size() > 2 ? node[2].value : "");
@@ -48,7 +49,8 @@ std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, con
       operands.push_back(code().share(*word));
     }
     std::vector<Value> results;
-    for (ir::Variable result : code().perform(Op::Device, module.internText(node[1].value), std::move(operands), std::stoi(node[2].value)))
+    for (ir::Variable result :
+         code().perform(Op::Device, module.internText(node[1].value), std::move(operands), std::stoi(node[2].value)))
       results.push_back(integer(result));
     code().function.isForDevice = true;
     return results.empty() ? none() : results.size() == 1 ? results[0] : tuple(results);
@@ -60,7 +62,9 @@ std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, con
     return none();
   }
   if (name == "_has")
-    return dispatch(evaluate(node[1]), [&](const Value& value) { return boolean(findMember(*classOf(value.type), node[2].value).has_value()); });
+    return dispatch(evaluate(node[1]), [&](const Value& value) {
+      return boolean(findMember(*classOf(value.type), node[2].value).has_value());
+    });
   if (name == "_set_recursion_limit") {
     constexpr int64_t largestLimit = 1 << 20;
     if (module.recursionLimit)
@@ -124,7 +128,9 @@ Value Lowering::callIntrinsic(llvm::StringRef name, Arguments given) {
     if (name == "len")
       return value.is(TypeKind::Tuple) ? integer(value.type->parts.size()) : callMethod(value, "__len__");
     const Class* own = classOf(value.type);
-    return Value{types.make(TypeKind::Class, own == types.longTupleClass ? hookClass("tuple") : own->name == "_Infinity" ? hookClass("float") : own)};
+    return Value{types.make(TypeKind::Class, own == types.longTupleClass ? hookClass("tuple")
+                                             : own->name == "_Infinity"  ? hookClass("float")
+                                                                         : own)};
   });
 }
 
@@ -135,7 +141,8 @@ Value Lowering::callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> argume
     return settle(arguments[0]);
   if (name == "_resume")
     return dispatch(arguments[0], [&](const Value& iterator) {
-      return iterator.is(TypeKind::Iterator) ? resume(iterator) : typeError("`" + describe(iterator.type) + "` is not an iterator");
+      return iterator.is(TypeKind::Iterator) ? resume(iterator)
+                                             : typeError("`" + describe(iterator.type) + "` is not an iterator");
     });
   if (name == "_is_fixed_tuple")
     return dispatch(arguments[0], [&](const Value& value) { return boolean(value.is(TypeKind::Tuple)); });
@@ -180,7 +187,8 @@ Value Lowering::callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> argume
   if (name == "_fit")
     return integer(fitInt(words[0]));
   if (name == "_index")
-    return integer(compute(Op::Index, words[0], words[1], program.options.checked ? ir::Safety::Checked : ir::Safety::Wrapping));
+    return integer(
+        compute(Op::Index, words[0], words[1], program.options.checked ? ir::Safety::Checked : ir::Safety::Wrapping));
   const auto* primitive = llvm::find_if(primitives, [&](const Primitive& row) { return row.name == name; });
   if (primitive == std::end(primitives))
     return error("`" + name + "` is not defined");

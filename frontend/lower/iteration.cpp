@@ -37,7 +37,8 @@ void Lowering::iterate(const Value& iterable, Consumer body) {
 void Lowering::iterateTuple(const Value& tuple, Consumer body) {
   constexpr size_t longestUnrolled = 6;
   std::vector<Value> elements = tuple.parts();
-  bool isUniform = llvm::all_of(elements, [&](const Value& element) { return sameShape(element.type, elements[0].type); });
+  bool isUniform =
+      llvm::all_of(elements, [&](const Value& element) { return sameShape(element.type, elements[0].type); });
   if (isUniform && elements.size() > (inLibrary() ? longestUnrolled : 1) && !tuple.type->holds(TypeKind::Generator)) {
     ir::Variable index = code().let(0);
     return loopForever([&](Join& done) {
@@ -78,7 +79,8 @@ void Lowering::inlineGenerator(const Value& generator, Consumer body) {
   };
   Context& home = active->context->child(here, definition);
   withJoin(definition, [&](Join& finished) {
-    enterFunction(home, generator.parts(), {.home = &home, .module = definition->module, .onReturn = &finished, .onYield = runBody},
+    enterFunction(home, generator.parts(),
+                  {.home = &home, .module = definition->module, .onReturn = &finished, .onYield = runBody},
                   [&] { lowerSuite(bodyOf(*definition->node)); });
   });
 }

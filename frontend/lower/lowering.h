@@ -120,7 +120,9 @@ private:
   Value boolean(ir::Expr word) { return {types.boolean, {code().share(std::move(word))}}; }
   Value compound(TypeKind kind, Type::Identity identity, llvm::ArrayRef<Value> parts);
   Value tuple(llvm::ArrayRef<Value> elements) { return compound(TypeKind::Tuple, {}, elements); }
-  Value record(const Class* recordClass, llvm::ArrayRef<Value> fields) { return compound(TypeKind::Record, recordClass, fields); }
+  Value record(const Class* recordClass, llvm::ArrayRef<Value> fields) {
+    return compound(TypeKind::Record, recordClass, fields);
+  }
   Value text(llvm::StringRef bytes, bool isBytes = false);
   Value coerce(const Value& value, TypeRef type);
   void setWords(std::vector<ir::Variable>& words, const Value& value);
@@ -237,7 +239,9 @@ private:
   Value defineFunction(const Node& node);
   Value lowerCall(const Node& node);
   Value call(const Value& callee, Arguments arguments);
-  Value callHook(llvm::StringRef name, std::vector<Value> arguments) { return call(hook(name), {std::move(arguments)}); }
+  Value callHook(llvm::StringRef name, std::vector<Value> arguments) {
+    return call(hook(name), {std::move(arguments)});
+  }
   Value callFunction(const Value& function, Arguments arguments);
   std::optional<std::vector<Value>> bindArguments(const Value& function, Arguments arguments);
 

@@ -24,8 +24,9 @@ std::optional<Value> Lowering::libraryName(SourceModule& module, llvm::StringRef
   Context& context = contextOf(module);
   for (const Node& statement : module.tree.children) {
     if (statement.is(Kind::Def) && statement[1].value == name)
-      return Value{types.make(TypeKind::Function,
-                              &context.definitions.try_emplace(&statement, Definition{&statement, &module, &context}).first->second)};
+      return Value{types.make(
+          TypeKind::Function,
+          &context.definitions.try_emplace(&statement, Definition{&statement, &module, &context}).first->second)};
     if (statement.is(Kind::Class) && statement[1].value == name)
       return Value{types.make(TypeKind::Class, libraryClass(module, statement))};
     if (statement.is(Kind::Assign) && statement[0].value == name) {
@@ -52,8 +53,8 @@ std::optional<Value> Lowering::builtinName(llvm::StringRef name) {
     return {};
   for (const Node& statement : frame().module->tree.children)
     if (statement.is(Kind::FromImport) && statement[1][0].value == "*")
-      if (Value source = importModule(statement[0].value); source.is(TypeKind::Module) &&
-                                                          source.type->as<SourceModule*>()->scope().binds(name))
+      if (Value source = importModule(statement[0].value);
+          source.is(TypeKind::Module) && source.type->as<SourceModule*>()->scope().binds(name))
         return moduleMember(source, name);
   for (SourceModule* prelude : llvm::ArrayRef(program.preludes).take_back(inLibrary() ? 1 : program.preludes.size()))
     if (prelude->scope().binds(name))

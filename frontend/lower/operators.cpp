@@ -16,9 +16,9 @@ struct BinaryOperator {
 };
 
 constexpr BinaryOperator binaryOperators[] = {
-    {"+", "add", Op::Add},     {"-", "sub", Op::Sub},     {"*", "mul", Op::Mul}, {"//", "floordiv", Op::Div},
-    {"%", "mod", Op::Mod},     {"<<", "lshift", Op::Shl}, {">>", "rshift", Op::Shr}, {"&", "and", Op::And},
-    {"|", "or", Op::Or},       {"^", "xor", Op::Xor},     {"/", "truediv", {}},  {"**", "pow", {}},
+    {"+", "add", Op::Add}, {"-", "sub", Op::Sub},     {"*", "mul", Op::Mul},     {"//", "floordiv", Op::Div},
+    {"%", "mod", Op::Mod}, {"<<", "lshift", Op::Shl}, {">>", "rshift", Op::Shr}, {"&", "and", Op::And},
+    {"|", "or", Op::Or},   {"^", "xor", Op::Xor},     {"/", "truediv", {}},      {"**", "pow", {}},
     {"@", "matmul", {}}};
 
 struct Comparison {
@@ -47,7 +47,8 @@ bool fits(const Value& value, IntFormat format) {
 
 ir::Expr Lowering::compute(Op op, ir::Expr left, ir::Expr right, Safety safety) {
   if (left.isConstant() && right.isConstant())
-    if (ir::Evaluation result = ir::evaluate(op, safety, module.wordBits, left.immediate, right.immediate); !result.error)
+    if (ir::Evaluation result = ir::evaluate(op, safety, module.wordBits, left.immediate, right.immediate);
+        !result.error)
       return result.value;
   bool isNegation = op == Op::Eq && right.is(0);
   return code().share(isNegation ? !std::move(left) : ir::apply(op, std::move(left), std::move(right), safety));
@@ -81,11 +82,13 @@ Value Lowering::sized(IntFormat format, ir::Expr word) {
 
 /// Only the sized types mean something in an annotation.
 Value Lowering::conform(const Value& value, const Node* annotation) {
-  std::optional<IntFormat> format = annotation && annotation->is(Kind::Name) ? IntFormat::named(annotation->value) : std::nullopt;
+  std::optional<IntFormat> format =
+      annotation && annotation->is(Kind::Name) ? IntFormat::named(annotation->value) : std::nullopt;
   if (!format || value.isUnknown())
     return value;
   if (!fits(value, *format))
-    return error("`" + describe(value.type) + "` does not fit in `" + format->name() + "`", "narrow it with `" + format->name() + "(...)`");
+    return error("`" + describe(value.type) + "` does not fit in `" + format->name() + "`",
+                 "narrow it with `" + format->name() + "(...)`");
   return sized(*format, value.words[0]);
 }
 
@@ -100,7 +103,8 @@ Value Lowering::integerOperation(Op op, const Value& left, const Value& right) {
   else if (left.is(TypeKind::Sized) && right.is(TypeKind::Sized))
     type = types.join(left.type, right.type);
   if (type->is(TypeKind::Sized))
-    return sized(type->as<IntFormat>(), wrap(compute(op, left.words[0], right.words[0], Safety::Wrapping), type->as<IntFormat>()));
+    return sized(type->as<IntFormat>(),
+                 wrap(compute(op, left.words[0], right.words[0], Safety::Wrapping), type->as<IntFormat>()));
 
   // The library's own bookkeeping is always checked, and may use the whole word.
   bool isUsers = !inLibrary() || frame().module->name == "_numbers";
@@ -166,8 +170,10 @@ Value Lowering::lowerUnary(const Node& node) {
     if (!operand.type->isInteger())
       return callMethod(operand, symbol == '-' ? "__neg__" : symbol == '+' ? "__pos__" : "__invert__");
     if (symbol == '~')
-      return operand.is(TypeKind::Sized) ? sized(operand.type->as<IntFormat>(), wrap(compute(Op::Xor, operand.words[0], -1), operand.type->as<IntFormat>()))
-                                         : integer(compute(Op::Sub, -1, operand.words[0]));
+      return operand.is(TypeKind::Sized)
+                 ? sized(operand.type->as<IntFormat>(),
+                         wrap(compute(Op::Xor, operand.words[0], -1), operand.type->as<IntFormat>()))
+                 : integer(compute(Op::Sub, -1, operand.words[0]));
     return integerOperation(symbol == '-' ? Op::Sub : Op::Add, integer(0), operand);
   });
 }
@@ -199,7 +205,8 @@ Value Lowering::compare(llvm::StringRef symbol, const Value& anyLeft, const Valu
         return boolean(compute(Op::Eq, truth(compare("==", left, right)), 0));
       if (symbol == "==")
         return identical(left, right);
-      return typeError("`" + symbol + "` cannot compare `" + describe(left.type) + "` with `" + describe(right.type) + "`");
+      return typeError("`" + symbol + "` cannot compare `" + describe(left.type) + "` with `" + describe(right.type) +
+                       "`");
     });
   });
 }
@@ -227,8 +234,9 @@ Value Lowering::lowerMembership(const Value& item, const Node& container) {
     characters.push_back(text({&character, 1}));
     bytes.push_back(integer(character));
   }
-  return choose(compute(Op::Eq, item.words[1], 1), [&] { return isAmong(characters); },
-                [&] { return callMethod(item, "_is_part_of", {tuple(bytes)}); });
+  return choose(
+      compute(Op::Eq, item.words[1], 1), [&] { return isAmong(characters); },
+      [&] { return callMethod(item, "_is_part_of", {tuple(bytes)}); });
 }
 
 /// `left` is the value of the operand before the operator at `index`.
@@ -244,7 +252,8 @@ Value Lowering::lowerComparisons(const Node& node, size_t index, const Value& le
     result = boolean(compute(Op::Eq, truth(result), 0));
   if (isLast)
     return result;
-  return choose(truth(result), [&] { return lowerComparisons(node, index + 2, right); }, [&] { return boolean(0); });
+  return choose(
+      truth(result), [&] { return lowerComparisons(node, index + 2, right); }, [&] { return boolean(0); });
 }
 
 } // namespace nzc::frontend

@@ -109,7 +109,8 @@ Context& Context::child(const Node* node, const void* variant) {
 }
 
 bool Definition::hasDecorator(llvm::StringRef name) const {
-  return node->is(Kind::Def) && llvm::any_of((*node)[0].children, [&](const Node& decorator) { return decorator.is(Kind::Name, name); });
+  return node->is(Kind::Def) &&
+         llvm::any_of((*node)[0].children, [&](const Node& decorator) { return decorator.is(Kind::Name, name); });
 }
 
 std::string Definition::name() const {

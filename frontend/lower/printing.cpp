@@ -31,18 +31,22 @@ std::vector<Lowering::Piece> Lowering::printedPieces(const Node& node, bool isLa
   Value items = evaluate(node[0]);
   // The items are fixed before anything is written, as a generator may print too.
   bool mayChange = items.type->holds(TypeKind::Generator) || items.type->holds(TypeKind::Iterator) || !isLastToRun;
-  return {{.value = mayChange && !items.is(TypeKind::Tuple) ? construct(hookClass("list"), {{items}}) : items, .isSpread = true}};
+  return {{.value = mayChange && !items.is(TypeKind::Tuple) ? construct(hookClass("list"), {{items}}) : items,
+           .isSpread = true}};
 }
 
 Value Lowering::lowerPrint(llvm::ArrayRef<Node> arguments) {
   if (arguments.size() == 1 && isLiteralChoice(arguments[0]))
-    return choose(condition(arguments[0][1]), [&] { return lowerPrint(arguments[0][0]); }, [&] { return lowerPrint(arguments[0][2]); });
+    return choose(
+        condition(arguments[0][1]), [&] { return lowerPrint(arguments[0][0]); },
+        [&] { return lowerPrint(arguments[0][2]); });
   std::vector<std::vector<Piece>> items;
   std::vector<Piece> separator{{program.isNazukiScript ? "" : " "}}, end{{program.isNazukiScript ? "" : "\n"}};
   bool isSilent = false;
   for (const Node& argument : arguments) {
     if (!argument.is(Kind::Keyword)) {
-      bool isLast = std::all_of(&argument + 1, arguments.end(), [](const Node& later) { return later.is(Kind::Keyword) && later[1].is(Kind::String); });
+      bool isLast = std::all_of(&argument + 1, arguments.end(),
+                                [](const Node& later) { return later.is(Kind::Keyword) && later[1].is(Kind::String); });
       items.push_back(printedPieces(argument, isLast));
     } else if (argument[0].value == "sep" || argument[0].value == "end") {
       std::vector<Piece> given = printedPieces(argument[1], false);
@@ -77,12 +81,14 @@ void Lowering::writePieces(llvm::ArrayRef<Piece> pieces) {
   flush();
 }
 
-void Lowering::writeLine(llvm::ArrayRef<std::vector<Piece>> items, llvm::ArrayRef<Piece> separator, llvm::ArrayRef<Piece> end) {
+void Lowering::writeLine(llvm::ArrayRef<std::vector<Piece>> items, llvm::ArrayRef<Piece> separator,
+                         llvm::ArrayRef<Piece> end) {
   auto isSpread = [](const std::vector<Piece>& item) { return !item.empty() && item[0].isSpread; };
   std::vector<Piece> line;
   if (llvm::none_of(items, isSpread)) {
-    llvm::interleave(items, [&](const std::vector<Piece>& item) { llvm::append_range(line, item); },
-                     [&] { llvm::append_range(line, separator); });
+    llvm::interleave(
+        items, [&](const std::vector<Piece>& item) { llvm::append_range(line, item); },
+        [&] { llvm::append_range(line, separator); });
   } else {
     ir::Variable started = code().let(0);
     auto writeItem = [&](llvm::ArrayRef<Piece> item) {

@@ -26,7 +26,8 @@ void Lowering::lowerSuite(const Node& suite) {
 void Lowering::lowerStatement(const Node& node) {
   llvm::SaveAndRestore keepNode(here), keepUserNode(userNode);
   llvm::SaveAndRestore keepPlace(code().place);
-  llvm::SaveAndRestore<std::optional<Diagnostic>*> reportAtOnce(active->deferredError, inLibrary() ? active->deferredError : nullptr);
+  llvm::SaveAndRestore<std::optional<Diagnostic>*> reportAtOnce(active->deferredError,
+                                                                inLibrary() ? active->deferredError : nullptr);
   lookAt(node);
   if (!inLibrary())
     code().place = {frame().module->fileIndex, program.diagnostics.lineOf(node.text)};

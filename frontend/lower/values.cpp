@@ -135,8 +135,9 @@ std::optional<ir::Expr> Lowering::asInteger(const Value& value) {
 ir::Expr Lowering::truth(const Value& value) {
   Value result = dispatch(value, [&](const Value& alternative) {
     if (alternative.type->isInteger())
-      return boolean(alternative.is(TypeKind::Bool) ? alternative.words[0]
-                                                    : compute(ir::Op::Eq, compute(ir::Op::Eq, alternative.words[0], 0), 0));
+      return boolean(alternative.is(TypeKind::Bool)
+                         ? alternative.words[0]
+                         : compute(ir::Op::Eq, compute(ir::Op::Eq, alternative.words[0], 0), 0));
     if (alternative.is(TypeKind::None) || alternative.is(TypeKind::Tuple))
       return boolean(!alternative.type->parts.empty());
     for (const char* name : {"__bool__", "__len__"})

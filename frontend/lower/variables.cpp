@@ -10,11 +10,11 @@ namespace {
 constexpr llvm::StringLiteral boxField = "value", nameError = "NameError";
 
 bool isPythonBuiltin(llvm::StringRef name) {
-  return llvm::is_contained(
-      std::array{"ascii", "breakpoint", "bytearray", "callable", "compile", "complex", "delattr", "dir", "eval", "exec",
-                 "getattr", "globals", "hasattr", "hash", "help", "id", "issubclass", "locals", "memoryview", "setattr",
-                 "slice", "vars", "__import__", "__file__"},
-      name);
+  return llvm::is_contained(std::array{"ascii",      "breakpoint", "bytearray", "callable", "compile",    "complex",
+                                       "delattr",    "dir",        "eval",      "exec",     "getattr",    "globals",
+                                       "hasattr",    "hash",       "help",      "id",       "issubclass", "locals",
+                                       "memoryview", "setattr",    "slice",     "vars",     "__import__", "__file__"},
+                            name);
 }
 
 } // namespace
@@ -76,9 +76,10 @@ Value Lowering::boxOf(llvm::StringRef name, const Scope& owner) {
 
 /// By a plain assignment at the top level of its file.
 static bool isBoundOnce(const SourceModule& module, const Scope& scope, llvm::StringRef name) {
-  auto binders = llvm::make_filter_range(module.tree.children, [&](const Node& top) { return namesAssignedIn(top).contains(name); });
-  return scope.sort == Scope::Sort::Module && !scope.cellsWrittenInside.contains(name) && !scope.annotations.count(name) &&
-         llvm::hasSingleElement(binders) && binders.begin()->is(Kind::Assign);
+  auto binders = llvm::make_filter_range(module.tree.children,
+                                         [&](const Node& top) { return namesAssignedIn(top).contains(name); });
+  return scope.sort == Scope::Sort::Module && !scope.cellsWrittenInside.contains(name) &&
+         !scope.annotations.count(name) && llvm::hasSingleElement(binders) && binders.begin()->is(Kind::Assign);
 }
 
 Value Lowering::readName(llvm::StringRef name) {
@@ -162,8 +163,11 @@ void Lowering::writeCell(Cell& cell, const Value& value) {
 }
 
 void Lowering::mirror(const std::string& function, llvm::StringRef name, const Value& value) {
-  auto found = llvm::find_if(module.mirrors, [&](const ir::Mirror& other) { return other.function == function && other.name == name; });
-  ir::Mirror& own = found != module.mirrors.end() ? *found : module.mirrors.emplace_back(ir::Mirror{function, name.str(), globals++, true});
+  auto found = llvm::find_if(module.mirrors,
+                             [&](const ir::Mirror& other) { return other.function == function && other.name == name; });
+  ir::Mirror& own = found != module.mirrors.end()
+                        ? *found
+                        : module.mirrors.emplace_back(ir::Mirror{function, name.str(), globals++, true});
   own.isBool &= value.is(TypeKind::Bool);
   own.lines.push_back(code().place.line);
   code().setGlobal(own.global, value.words[0]);
@@ -212,8 +216,11 @@ void Lowering::deleteName(llvm::StringRef name) {
 Value Lowering::forEachTypeTested(const Node& test, Producer lower) {
   const Node* tested = nullptr;
   forEachNode(test, [&](const Node& node) {
-    bool isTypeTest = node.is(Kind::Call) && llvm::is_contained(std::array{"isinstance", "_has", "_is_fixed_tuple"}, node[0].value);
-    const Node* subject = isTypeTest ? &node[1] : node.is(Kind::Compare) && node[1].value.starts_with("is") ? &node[0] : nullptr;
+    bool isTypeTest =
+        node.is(Kind::Call) && llvm::is_contained(std::array{"isinstance", "_has", "_is_fixed_tuple"}, node[0].value);
+    const Node* subject = isTypeTest                                                  ? &node[1]
+                          : node.is(Kind::Compare) && node[1].value.starts_with("is") ? &node[0]
+                                                                                      : nullptr;
     const Scope& scope = *frame().home->scope;
     if (!inLibrary() || !subject || !subject->is(Kind::Name) || !scope.binds(subject->value))
       return;

@@ -25,11 +25,15 @@ struct PythonBuilder : TreeBuilder {
     return found == layout->depths.end() ? -1 : int(found->second);
   }
 
-  void report(const SyntaxError& error) const { diagnostics.error(inSource(error.where, error.where + 1), error.message); }
+  void report(const SyntaxError& error) const {
+    diagnostics.error(inSource(error.where, error.where + 1), error.message);
+  }
 };
 
 bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(c); }
-llvm::StringRef wordAt(Iterator first, Iterator last) { return llvm::StringRef(first, last - first).take_while(isNameCharacter); }
+llvm::StringRef wordAt(Iterator first, Iterator last) {
+  return llvm::StringRef(first, last - first).take_while(isNameCharacter);
+}
 
 constexpr auto keyword(llvm::StringLiteral word) {
   return ScanParser([word](Iterator& first, Iterator last, const auto&) {
@@ -40,10 +44,11 @@ constexpr auto keyword(llvm::StringLiteral word) {
 }
 
 const auto identifier = ScanParser([](Iterator& first, Iterator last, const auto&) {
-  static const llvm::StringSet<> reserved{
-      "False", "None",   "True",    "and",      "as",   "assert", "async", "await",  "break", "class",  "continue", "def",
-      "del",   "elif",   "else",    "except",   "finally", "for", "from",  "global", "if",    "import", "in",       "is",
-      "lambda", "nonlocal", "not",  "or",       "pass", "raise",  "return", "try",   "while", "with",   "yield"};
+  static const llvm::StringSet<> reserved{"False",  "None",   "True",    "and",      "as",       "assert", "async",
+                                          "await",  "break",  "class",   "continue", "def",      "del",    "elif",
+                                          "else",   "except", "finally", "for",      "from",     "global", "if",
+                                          "import", "in",     "is",      "lambda",   "nonlocal", "not",    "or",
+                                          "pass",   "raise",  "return",  "try",      "while",    "with",   "yield"};
   llvm::StringRef word = wordAt(first, last);
   bool matches = !word.empty() && !llvm::isDigit(word[0]) && !reserved.contains(word);
   first += matches ? word.size() : 0;
@@ -56,7 +61,8 @@ const auto strings = ScanParser([](Iterator& first, Iterator last, const auto& c
   for (;; x3::skip_over(first, last, context)) {
     llvm::StringRef rest(first, last - first);
     size_t prefix = rest.find_first_not_of("rRbBfFuU");
-    size_t length = prefix <= 2 && (rest[prefix] == '"' || rest[prefix] == '\'') ? lengthOfQuoted(rest.substr(prefix)) : 0;
+    size_t length =
+        prefix <= 2 && (rest[prefix] == '"' || rest[prefix] == '\'') ? lengthOfQuoted(rest.substr(prefix)) : 0;
     if (!length)
       break;
     literals.push_back(builder.inSource(first, first + prefix + length));
@@ -90,7 +96,7 @@ template <class Statement> constexpr auto statementsAt(unsigned indent, Statemen
         builder.report(error);
         builder.nodes.resize(nodes);
         builder.openNodes = openNodes;
-        for (first = std::min(error.where + 1, last); first != last;  ++first)
+        for (first = std::min(error.where + 1, last); first != last; ++first)
           if (builder.depthAt(first) >= 0 && builder.depthAt(first) <= depth &&
               !llvm::is_contained(std::array{"elif", "else", "except", "finally"}, wordAt(first, last)))
             break;

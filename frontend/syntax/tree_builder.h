@@ -29,7 +29,9 @@ struct TreeBuilder {
   std::vector<Node> nodes = {};
   unsigned openNodes = 0;
 
-  llvm::StringRef inSource(Iterator first, Iterator last) const { return source.substr(first - parsed.data(), last - first); }
+  llvm::StringRef inSource(Iterator first, Iterator last) const {
+    return source.substr(first - parsed.data(), last - first);
+  }
 
   void checkHeight(unsigned height, Iterator where) const {
     if (height > tallestTree)

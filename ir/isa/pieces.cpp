@@ -19,7 +19,8 @@ bool ends(const Body& body) {
 
 class Cutter {
 public:
-  Cutter(const Module& module, const std::vector<bool>& isNumbered) : isNumbered(isNumbered), returnSites(module.functions.size()) {
+  Cutter(const Module& module, const std::vector<bool>& isNumbered)
+      : isNumbered(isNumbered), returnSites(module.functions.size()) {
     CallGraph graph(module);
     pieces.entries.resize(module.functions.size());
     for (FunctionId id : llvm::reverse(graph.calleesFirst())) {
@@ -94,7 +95,9 @@ private:
       for (const auto& site : returnSites[piece.function]) {
         if (&site == &returnSites[piece.function].back())
           return rest->push_back(jump(site.second));
-        rest = &rest->emplace_back(Stmt{.op = Op::If, .operands = {equal(number, site.first)}, .body = {jump(site.second)}}).otherwise;
+        rest = &rest->emplace_back(
+                        Stmt{.op = Op::If, .operands = {equal(number, site.first)}, .body = {jump(site.second)}})
+                    .otherwise;
       }
     });
   }
@@ -121,7 +124,8 @@ private:
         return target;
       });
     for (Piece& piece : pieces.all)
-      forEachReference(piece.body, [&](unsigned target, bool isJump) { return references[target] += isJump ? 1 : 2, target; });
+      forEachReference(piece.body,
+                       [&](unsigned target, bool isJump) { return references[target] += isJump ? 1 : 2, target; });
 
     std::deque<Piece> kept;
     std::map<unsigned, unsigned> newIds;
@@ -155,12 +159,15 @@ private:
 
 } // namespace
 
-Pieces cutIntoPieces(const Module& module, const std::vector<bool>& isNumbered) { return Cutter(module, isNumbered).pieces; }
+Pieces cutIntoPieces(const Module& module, const std::vector<bool>& isNumbered) {
+  return Cutter(module, isNumbered).pieces;
+}
 
 std::string print(const Module& module, const Pieces& pieces) {
   std::string text;
   for (const auto& piece : llvm::enumerate(pieces.all)) {
-    text += llvm::formatv("instruction {0} ; native, from {1}\n", piece.index(), module.functions[piece.value().function].name);
+    text += llvm::formatv("instruction {0} ; native, from {1}\n", piece.index(),
+                          module.functions[piece.value().function].name);
     Body shown = piece.value().body;
     rewriteStmts(shown, [](Stmt& stmt, Body& out) {
       auto next = stmt.op == Op::Call ? std::exchange(stmt.results, {}) : decltype(stmt.results)();

@@ -14,7 +14,7 @@ struct Piece {
 };
 
 struct Pieces {
-  std::deque<Piece> all;        ///< The program starts with the first.
+  std::deque<Piece> all;         ///< The program starts with the first.
   std::vector<unsigned> entries; ///< Of each function.
 };
 

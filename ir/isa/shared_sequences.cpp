@@ -11,7 +11,9 @@ bool canMove(const LinkedInstruction& instruction) {
   return instruction.op == Op::Append || info(instruction.op).kind < OpKind::Structure;
 }
 
-bool isSame(const Instruction& a, const Instruction& b) { return a.op == b.op && a.safety == b.safety && a.immediate == b.immediate; }
+bool isSame(const Instruction& a, const Instruction& b) {
+  return a.op == b.op && a.safety == b.safety && a.immediate == b.immediate;
+}
 
 struct Sequence {
   size_t start = 0, length = 0, lastEnd = 0;
@@ -47,7 +49,8 @@ Sequence findBest(llvm::ArrayRef<LinkedInstruction> code, llvm::function_ref<dou
 
 } // namespace
 
-void shareSequences(std::vector<LinkedInstruction>& code, unsigned& labels, llvm::function_ref<double(const LinkedInstruction&)> sizeOf) {
+void shareSequences(std::vector<LinkedInstruction>& code, unsigned& labels,
+                    llvm::function_ref<double(const LinkedInstruction&)> sizeOf) {
   for (Sequence best; (best = findBest(code, sizeOf)).length;) {
     std::vector<LinkedInstruction> body = llvm::ArrayRef(code).slice(best.start, best.length).vec(), shorter;
     Label label = labels++;

@@ -11,6 +11,7 @@ struct LinkedInstruction : Instruction {
 };
 
 /// Moves sequences that come several times into subroutines, as long as that saves nibbles by `sizeOf`.
-void shareSequences(std::vector<LinkedInstruction>& code, unsigned& labels, llvm::function_ref<double(const LinkedInstruction&)> sizeOf);
+void shareSequences(std::vector<LinkedInstruction>& code, unsigned& labels,
+                    llvm::function_ref<double(const LinkedInstruction&)> sizeOf);
 
 } // namespace nzc::ir

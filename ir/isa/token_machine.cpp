@@ -38,7 +38,8 @@ void outlineLoops(Module& module, FunctionId id) {
     if (!liveAfter.contains(&stmt) || (stmt.op != Op::Loop && !contains(stmt.body, Op::Loop)) ||
         countInstructions(stmt.body) > largestOutlined || !isSelfContained(stmt))
       return;
-    Stmt call{.op = Op::Call, .immediate = module.addFunction(function.name, 0, 0), .place = stmt.place}, done{Op::Return};
+    Stmt call{.op = Op::Call, .immediate = module.addFunction(function.name, 0, 0), .place = stmt.place},
+        done{Op::Return};
     forEachStmt(stmt.body, [&, &live = liveAfter[&stmt]](const Stmt& inner) {
       for (Local result : inner.results)
         if (live[result] && !llvm::is_contained(call.results, result)) {
@@ -47,14 +48,17 @@ void outlineLoops(Module& module, FunctionId id) {
         }
     });
     Function& outlined = module.functions.back();
-    outlined = {function.name, 0, unsigned(call.results.size()), function.locals, function.labels, true, {std::move(stmt), std::move(done)}};
+    outlined = {function.name,   0,    unsigned(call.results.size()),     function.locals,
+                function.labels, true, {std::move(stmt), std::move(done)}};
     std::map<Local, Local> parameters;
     for (LiveSet inputs = markLastUses(outlined); Local input : inputs.set_bits()) {
       parameters[input] = outlined.parameters++;
       call.operands.push_back(Variable{input});
     }
     outlined.locals += outlined.parameters;
-    renameLocals(outlined.body, [&](Local local) { return parameters.contains(local) ? parameters[local] : local + outlined.parameters; });
+    renameLocals(outlined.body, [&](Local local) {
+      return parameters.contains(local) ? parameters[local] : local + outlined.parameters;
+    });
     compactLocals(outlined);
     stmt = std::move(call);
   });
@@ -69,7 +73,8 @@ std::vector<bool> chooseNative(const Module& module, size_t budget) {
     double runs = 0;
     forEachStmtWithRuns(module.functions[id].body, heat[id], [&](const Stmt&, double times) { runs += times; });
     heat[id] = runs / double(countInstructions(module.functions[id].body));
-    if (id && !graph.isRecursive(id) && llvm::all_of(graph.callees(id), [&](FunctionId callee) { return llvm::is_contained(candidates, callee); }))
+    if (id && !graph.isRecursive(id) &&
+        llvm::all_of(graph.callees(id), [&](FunctionId callee) { return llvm::is_contained(candidates, callee); }))
       candidates.push_back(id);
   }
   llvm::stable_sort(candidates, [&](FunctionId a, FunctionId b) { return heat[a] > heat[b]; });
@@ -140,7 +145,9 @@ private:
     }
   }
 
-  int64_t valueOf(const TokenInstruction& instruction, int64_t immediate) const { return instruction.takesLabel() ? addresses[immediate] : immediate; }
+  int64_t valueOf(const TokenInstruction& instruction, int64_t immediate) const {
+    return instruction.takesLabel() ? addresses[immediate] : immediate;
+  }
   static Expr natural(unsigned global) { return {Op::Global, global, {0, Range().high}}; }
 
   FunctionId helper(std::string name, unsigned parameters, unsigned results, llvm::function_ref<void(Builder&)> write) {
@@ -200,7 +207,8 @@ private:
   void run(Builder& code, const TokenInstruction& instruction) {
     auto push = [&](Expr value) { code.call(pusher, {std::move(value)}); };
     auto pop = [&]() -> Expr { return code.call(popper, {})[0]; };
-    Expr operand = instruction.folded ? Expr(valueOf(instruction, *instruction.folded)) : code.call(takers[instruction.operandNibbles - 1], {})[0];
+    Expr operand = instruction.folded ? Expr(valueOf(instruction, *instruction.folded))
+                                      : code.call(takers[instruction.operandNibbles - 1], {})[0];
     auto jump = [&] {
       code.setGlobal(counter, operand);
       code.setGlobal(word, 0);
@@ -235,7 +243,8 @@ private:
       node.operands = std::move(operands);
       return push(std::move(node));
     }
-    for (Variable result : code.perform(instruction.op, operand.immediate, std::move(operands), callee ? callee->results : 0))
+    for (Variable result :
+         code.perform(instruction.op, operand.immediate, std::move(operands), callee ? callee->results : 0))
       push(result);
   }
 
@@ -273,7 +282,8 @@ std::optional<Interpreted> interpretColdCode(Module& module, size_t nativeInstru
   Interpreted result{print(module, *program), {}};
   for (const Token& token : program->tokens)
     if (token.instruction)
-      result.nibbles[module.functions[token.function].name] += program->opcode(*token.instruction).size() + program->instructions[*token.instruction].operandNibbles;
+      result.nibbles[module.functions[token.function].name] +=
+          program->opcode(*token.instruction).size() + program->instructions[*token.instruction].operandNibbles;
   Machine(module, *program, returns);
   removeUnusedFunctions(module);
   return result;

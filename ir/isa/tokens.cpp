@@ -21,7 +21,8 @@ unsigned nibblesOf(int64_t value) { return llvm::divideCeil(Range::exactly(value
 
 class Encoder {
 public:
-  Encoder(Module& module, const TokenCosts& costs, llvm::function_ref<bool(FunctionId)> isToken) : module(module), costs(costs), isToken(isToken) {}
+  Encoder(Module& module, const TokenCosts& costs, llvm::function_ref<bool(FunctionId)> isToken)
+      : module(module), costs(costs), isToken(isToken) {}
 
   std::optional<TokenProgram> run(llvm::ArrayRef<llvm::StringRef> machineErrors) {
     slots = assignSlots(module, Convention::Stack, isToken);
@@ -36,14 +37,18 @@ public:
     tidyJumps();
     numberSlotsByUse();
     if (costs.sharesSequences)
-      shareSequences(code, program.labels, [&](const LinkedInstruction& instruction) { return typicalOpcode + plainForm(instruction).operandNibbles; });
+      shareSequences(code, program.labels, [&](const LinkedInstruction& instruction) {
+        return typicalOpcode + plainForm(instruction).operandNibbles;
+      });
     return chooseInstructions() ? std::optional(std::move(program)) : std::nullopt;
   }
 
 private:
   static constexpr double typicalOpcode = 1.2;
 
-  void emit(Op op, int64_t immediate = 0, Safety safety = Safety::Proven) { code.push_back({{op, safety, immediate, place}, function}); }
+  void emit(Op op, int64_t immediate = 0, Safety safety = Safety::Proven) {
+    code.push_back({{op, safety, immediate, place}, function});
+  }
 
   void emitConstant(int64_t value) {
     if (value < 0) {
@@ -124,13 +129,16 @@ private:
   void tidyJumps() {
     std::vector<LinkedInstruction> tidy;
     for (const LinkedInstruction& next : code) {
-      auto last = std::find_if(tidy.rbegin(), tidy.rend(), [](const Instruction& earlier) { return earlier.op != Op::Label; });
+      auto last =
+          std::find_if(tidy.rbegin(), tidy.rend(), [](const Instruction& earlier) { return earlier.op != Op::Label; });
       if (next.op == Op::Label && last != tidy.rend() && last->op == Op::Jump) {
         Instruction& before = last[1];
         if (last->immediate == next.immediate) {
           tidy.erase(last.base() - 1);
-        } else if (before.op != Op::Jump && isJump(before.op) && before.immediate == next.immediate && last == tidy.rbegin()) {
-          before = {before.op == Op::JumpIf ? Op::JumpUnless : Op::JumpIf, Safety::Proven, last->immediate, before.place};
+        } else if (before.op != Op::Jump && isJump(before.op) && before.immediate == next.immediate &&
+                   last == tidy.rbegin()) {
+          before = {before.op == Op::JumpIf ? Op::JumpUnless : Op::JumpIf, Safety::Proven, last->immediate,
+                    before.place};
           tidy.pop_back();
         }
       }
@@ -142,13 +150,16 @@ private:
   void numberSlotsByUse() {
     program.slots = slots.words + (costs.globalsAreSlots ? module.globals : 0);
     std::vector<unsigned> uses(program.slots), order(program.slots), rank(program.slots);
-    auto isSlot = [](const Instruction& instruction) { return instruction.op == Op::Local || instruction.op == Op::SetLocal; };
+    auto isSlot = [](const Instruction& instruction) {
+      return instruction.op == Op::Local || instruction.op == Op::SetLocal;
+    };
     for (const Instruction& instruction : llvm::make_filter_range(code, isSlot))
       ++uses[instruction.immediate];
     std::iota(order.begin(), order.end(), 0);
     llvm::stable_sort(order, [&](unsigned a, unsigned b) { return uses[a] > uses[b]; });
     for (unsigned index = 0; index < order.size(); ++index)
       rank[order[index]] = index;
+    program.slotsOfGlobals.assign(rank.begin() + slots.words, rank.end());
     for (Instruction& instruction : llvm::make_filter_range(code, isSlot))
       instruction.immediate = rank[instruction.immediate];
   }
@@ -261,12 +272,14 @@ void limitStackDepth(Module& module, unsigned depth) {
   unsigned waiting = depth / 2;
   passOverflowInMemory(module, waiting + 1);
   for (Function& function : module.functions)
-    hoistNodes(module, function, [&](const Expr& node) { return stackNeeded(node) > depth - waiting; },
-               [](Builder& code, Expr node) { return code.share(std::move(node)); });
+    hoistNodes(
+        module, function, [&](const Expr& node) { return stackNeeded(node) > depth - waiting; },
+        [](Builder& code, Expr node) { return code.share(std::move(node)); });
 }
 
-std::optional<TokenProgram> encodeTokens(Module& module, const TokenCosts& costs, llvm::function_ref<bool(FunctionId)> isToken,
-                          llvm::ArrayRef<llvm::StringRef> machineErrors) {
+std::optional<TokenProgram> encodeTokens(Module& module, const TokenCosts& costs,
+                                         llvm::function_ref<bool(FunctionId)> isToken,
+                                         llvm::ArrayRef<llvm::StringRef> machineErrors) {
   return Encoder(module, costs, isToken).run(machineErrors);
 }
 
@@ -279,7 +292,8 @@ std::string print(const Module& module, const TokenProgram& program) {
     if (immediate && !instruction.takesLabel() && instruction.op != Op::SetLocal)
       name = printInstruction(module, instruction.op, instruction.safety, *immediate);
     else
-      name = name.substr(0, name.find(' ')) + (immediate ? " " + std::to_string(*immediate) : " " + std::string(instruction.operandNibbles, '#'));
+      name = name.substr(0, name.find(' ')) +
+             (immediate ? " " + std::to_string(*immediate) : " " + std::string(instruction.operandNibbles, '#'));
     return llvm::formatv("  {0,-2}  {1}\n", opcode, llvm::StringRef(name).rtrim()).str();
   };
   std::string text = "tokens ; opcode, then what it does, with a # for each nibble of operand\n";
@@ -289,7 +303,8 @@ std::string print(const Module& module, const TokenProgram& program) {
   for (const Token& token : program.tokens) {
     bool startsFunction = size_t(token.immediate) < module.functions.size();
     text += token.instruction ? spell(*token.instruction, token.immediate)
-                              : std::to_string(token.immediate) + (startsFunction ? ": ; " + module.functions[token.immediate].name + "\n" : ":\n");
+                              : std::to_string(token.immediate) +
+                                    (startsFunction ? ": ; " + module.functions[token.immediate].name + "\n" : ":\n");
   }
   return text;
 }

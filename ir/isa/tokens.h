@@ -11,11 +11,11 @@
 namespace nzc::ir {
 
 struct TokenCosts {
-  unsigned addressNibbles;   ///< Of an operand that is a place in the code.
-  unsigned reservedOpcodes;  ///< The lowest are the machine's own.
+  unsigned addressNibbles;  ///< Of an operand that is a place in the code.
+  unsigned reservedOpcodes; ///< The lowest are the machine's own.
   /// What one more instruction costs, in nibbles of code; a folded one pays more for each nibble that it folds in.
   double instructionCost, foldedNibbleCost;
-  bool globalsAreSlots;      ///< Otherwise each global has instructions of its own.
+  bool globalsAreSlots; ///< Otherwise each global has instructions of its own.
   /// The machine has no instruction for a trap, but takes a `WriteText` as a string of bytes that ends in 0.
   bool hasInlineText;
   bool sharesSequences;
@@ -43,6 +43,7 @@ struct TokenProgram {
   std::vector<TokenInstruction> instructions; ///< The commonest first.
   std::vector<Token> tokens;
   unsigned slots = 0, labels = 0;
+  std::vector<unsigned> slotsOfGlobals;
   unsigned firstOpcode = 0, shortInstructions = 0;
   /// Where the machine goes on an overflow of its own, or of its return stack.
   std::map<std::string, Label, std::less<>> errorLabels;
@@ -55,10 +56,12 @@ struct TokenProgram {
 /// Rewrites calls and trees so that they need at most `depth` words of stack.
 void limitStackDepth(Module& module, unsigned depth);
 
-/// Encodes the functions that `isToken` picks, the entry first. The regions must be forgotten. No other function may call them, and none may have a local
-/// that is live across a recursive call. Empty if there are more kinds of instruction than opcodes.
-std::optional<TokenProgram> encodeTokens(Module& module, const TokenCosts& costs, llvm::function_ref<bool(FunctionId)> isToken,
-                          llvm::ArrayRef<llvm::StringRef> machineErrors = {});
+/// Encodes the functions that `isToken` picks, the entry first. The regions must be forgotten. No other function may
+/// call them, and none may have a local that is live across a recursive call. Empty if there are more kinds of
+/// instruction than opcodes.
+std::optional<TokenProgram> encodeTokens(Module& module, const TokenCosts& costs,
+                                         llvm::function_ref<bool(FunctionId)> isToken,
+                                         llvm::ArrayRef<llvm::StringRef> machineErrors = {});
 
 std::string print(const Module& module, const TokenProgram& program);
 

@@ -51,9 +51,10 @@ public:
   bool run() {
     for (size_t id = 0, count = module.functions.size(); id < count; ++id) {
       Function& function = module.functions[id];
-      hoistNodes(module, function,
-                 [&](const Expr& node) { return isArithmetic(node.op) && isMissing(node.op, node.safety, node.operands); },
-                 [&](Builder& code, Expr node) { return expand(code, std::move(node)); });
+      hoistNodes(
+          module, function,
+          [&](const Expr& node) { return isArithmetic(node.op) && isMissing(node.op, node.safety, node.operands); },
+          [&](Builder& code, Expr node) { return expand(code, std::move(node)); });
       rewriteStmts(function.body, [&](Stmt& stmt, Body& out) { expand(function, stmt, out); });
       // Only now, as divisions had to be paired first.
       forEachStmt(function.body, [&](Stmt& stmt) {
@@ -180,8 +181,9 @@ void shareLargeOperations(Module& module, const Capabilities& capabilities) {
   Routines wrappers(module, buildWrapper);
   for (size_t id = 0, functions = module.functions.size(); id < functions; ++id) {
     Function& function = module.functions[id];
-    hoistNodes(module, function, [&](const Expr& node) { return isRepeated(usesOf(node.op, node.safety, node.operands)); },
-               [&](Builder& code, Expr node) { return wrappers.call(code, std::move(node)); });
+    hoistNodes(
+        module, function, [&](const Expr& node) { return isRepeated(usesOf(node.op, node.safety, node.operands)); },
+        [&](Builder& code, Expr node) { return wrappers.call(code, std::move(node)); });
     forEachStmt(function.body, [&](Stmt& stmt) {
       if (isRepeated(usesOf(stmt.op, Safety::Proven, stmt.operands)))
         wrappers.redirect(stmt);

@@ -1,5 +1,6 @@
-// Fits a module to what a target can do. Every target has constants, locals, globals, `Add`, `Sub`, `Lt`, `Not`, `Load`,
-// `Store`, bytes in and out, calls and control flow; each other operation has a routine here that is made of those.
+// Fits a module to what a target can do. Every target has constants, locals, globals, `Add`, `Sub`, `Lt`, `Not`,
+// `Load`, `Store`, bytes in and out, calls and control flow; each other operation has a routine here that is made of
+// those.
 #pragma once
 
 #include "ir/passes/passes.h"
@@ -27,6 +28,8 @@ inline bool areNatural(llvm::ArrayRef<Expr> operands) {
   return llvm::all_of(operands, [](const Expr& operand) { return operand.range.isNatural(); });
 }
 /// The easy case of a division, which is all that a target needs to have.
-inline bool isNaturalDivision(llvm::ArrayRef<Expr> operands) { return operands[0].range.isNatural() && operands[1].range.low > 0; }
+inline bool isNaturalDivision(llvm::ArrayRef<Expr> operands) {
+  return operands[0].range.isNatural() && operands[1].range.low > 0;
+}
 
 } // namespace nzc::ir

@@ -72,7 +72,8 @@ void divideSigned(Builder& code) {
     });
     // a / b is -a / -b. One divisor is taken off first, so that -a fits.
     code.set(divisor, 0 - second);
-    code.when(less(first, 0), [&] { code.set(dividend, second - first); }, [&] { code.set(dividend, 0 - first); });
+    code.when(
+        less(first, 0), [&] { code.set(dividend, second - first); }, [&] { code.set(dividend, 0 - first); });
   });
   code.when(less(dividend, 0), [&] {
     code.set(dividend, ~dividend);
@@ -151,7 +152,8 @@ void writeInteger(Builder& code) {
     });
     code.perform(Op::WriteByte, 0, {parts[0] + '0'});
     code.set(first, parts[1]);
-    code.when(less(smallerUnit, unit), [&] { code.set(unit, smallerUnit); }, [&] { code.set(first, first * 10); });
+    code.when(
+        less(smallerUnit, unit), [&] { code.set(unit, smallerUnit); }, [&] { code.set(first, first * 10); });
   });
 }
 

@@ -71,7 +71,8 @@ private:
     for (Local parameter = 0; parameter < function.parameters; ++parameter)
       receive(code, parameter, parameter, parameter);
     rewriteStmts(original, [&](Stmt& stmt, Body& out) {
-      forEachOperandNode(stmt, [&](Expr& node) { node.immediate = node.isLocal() ? copyOf(node.immediate) : node.immediate; });
+      forEachOperandNode(
+          stmt, [&](Expr& node) { node.immediate = node.isLocal() ? copyOf(node.immediate) : node.immediate; });
       auto results = stmt.results;
       for (Local& result : stmt.results)
         result = stmt.op == Op::Call || stmt.op == Op::ReadInt ? function.locals++ : copyOf(result);
@@ -99,7 +100,9 @@ private:
     for (unsigned index = 0; index < function.results; ++index) {
       results.push_back(code.fresh().id);
       Range range = Range::none();
-      forEachStmt(original, [&](const Stmt& stmt) { range = stmt.op == Op::Return ? join(range, stmt.operands[index].range) : range; });
+      forEachStmt(original, [&](const Stmt& stmt) {
+        range = stmt.op == Op::Return ? join(range, stmt.operands[index].range) : range;
+      });
       returned.push_back(fixed(results.back(), index, range));
     }
     code.emit(returnsAsBreaks(std::move(original), code.freshLabel(), results));
@@ -129,7 +132,8 @@ private:
     forEachStmtWithLiveness(function, [&](Stmt& stmt, const LiveSet& live) {
       for (size_t index = 0; index < stmt.results.size(); ++index) {
         Local result = stmt.results[index];
-        locals[result].isFlag &= stmt.op == Op::SetLocal ? stmt.operands[0].range.isFlag() : stmt.op == Op::ReadInt && index;
+        locals[result].isFlag &=
+            stmt.op == Op::SetLocal ? stmt.operands[0].range.isFlag() : stmt.op == Op::ReadInt && index;
         for (Local other : live.set_bits())
           conflict(result, other);
         for (Local other : llvm::ArrayRef<Local>(stmt.results).take_front(index))
@@ -169,7 +173,8 @@ private:
       if (slots[local] == unassigned)
         slots[local] = chooseSlot(locals[local]);
       if (locals[local].weight > 0 || local < function.parameters)
-        footprint.include(slots[local] < firstFlagSlot ? Footprint{slots[local] + 1, 0} : Footprint{0, slots[local] - firstFlagSlot + 1});
+        footprint.include(slots[local] < firstFlagSlot ? Footprint{slots[local] + 1, 0}
+                                                       : Footprint{0, slots[local] - firstFlagSlot + 1});
     }
   }
 

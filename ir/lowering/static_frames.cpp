@@ -30,8 +30,9 @@ int64_t reserveWord(Module& module) { return module.data.size() + module.reserve
 } // namespace
 
 MemoryStack::MemoryStack(Module& module, int64_t limit, int64_t slack)
-    : top(module.globals++), end(module.globals++), bottom(module.allocator ? module.globals++ : 0), grow(module.addFunction("grow_stack", 1, 0)),
-      isOnHeap(module.allocator), limit(std::min(limit, module.word().high / 2)), slack(slack), firstBlock(module.heapStart()) {
+    : top(module.globals++), end(module.globals++), bottom(module.allocator ? module.globals++ : 0),
+      grow(module.addFunction("grow_stack", 1, 0)), isOnHeap(module.allocator),
+      limit(std::min(limit, module.word().high / 2)), slack(slack), firstBlock(module.heapStart()) {
   Builder code(module, module.functions[grow]);
   if (!isOnHeap) {
     code.trap(error::recursion);
@@ -102,7 +103,9 @@ std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t sla
   std::optional<MemoryStack> stack;
   if (largestFrame || slack) {
     constexpr int64_t callsPerLevel = 2;
-    stack.emplace(module, module.recursionLimit ? callsPerLevel * module.recursionLimit * (largestFrame + 1) : Range().high, slack);
+    stack.emplace(module,
+                  module.recursionLimit ? callsPerLevel * module.recursionLimit * (largestFrame + 1) : Range().high,
+                  slack);
   }
   for (FunctionId id : graph.calleesFirst())
     rewriteStmts(module.functions[id].body, [&](Stmt& stmt, Body& out) {
@@ -156,7 +159,8 @@ void countRecursionDepth(Module& module) {
         stmt.operands.push_back(graph.inOneCycle(id, stmt.immediate) ? depth + 1 : Expr(0));
     });
     // A power of sixteen, or of two, is the cheapest to compare with.
-    int64_t limit = std::min<int64_t>(int64_t(1) << llvm::alignTo(llvm::Log2_64_Ceil(module.recursionLimit), 4), module.word().high);
+    int64_t limit = std::min<int64_t>(int64_t(1) << llvm::alignTo(llvm::Log2_64_Ceil(module.recursionLimit), 4),
+                                      module.word().high);
     if (graph.isRecursive(id))
       prepend(module, function, [&](Builder& code) { code.trapIf(!less(depth, limit), error::recursion); });
   }
@@ -215,8 +219,9 @@ void addReservedWordsToRoots(Module& module) {
           return node + count;
         Expr index = code.share(std::move(node.operands[0]));
         Variable word = code.fresh();
-        code.when(less(index, count), [&] { code.set(word, load(index + start, anyRegion)); },
-                  [&] { code.set(word, apply(Op::Root, index - count)); });
+        code.when(
+            less(index, count), [&] { code.set(word, load(index + start, anyRegion)); },
+            [&] { code.set(word, apply(Op::Root, index - count)); });
         return word;
       });
   }

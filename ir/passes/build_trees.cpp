@@ -23,8 +23,8 @@ unsigned countReads(const Stmt& stmt, Local local) {
 
 /// Whether `assignment` may run after `other` instead of before it.
 bool canMovePast(const Stmt& assignment, const Stmt& other) {
-  return other.op == Op::SetLocal && other.results != assignment.results &&
-         !countReads(other, assignment.results[0]) && !countReads(assignment, other.results[0]) &&
+  return other.op == Op::SetLocal && other.results != assignment.results && !countReads(other, assignment.results[0]) &&
+         !countReads(assignment, other.results[0]) &&
          !(assignment.operands[0].canTrap() && other.operands[0].canTrap());
 }
 

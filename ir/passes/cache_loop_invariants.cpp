@@ -26,9 +26,8 @@ public:
 private:
   void cacheIn(Stmt& loop, Body& before) {
     varies = llvm::BitVector(effects.places(function));
-    forEachStmt(loop.body, [&](const Stmt& stmt) {
-      effects.forEachPlaceWritten(stmt, [&](size_t place) { varies.set(place); });
-    });
+    forEachStmt(loop.body,
+                [&](const Stmt& stmt) { effects.forEachPlaceWritten(stmt, [&](size_t place) { varies.set(place); }); });
     Builder preamble(module, function, before, loop.place);
     cacheIn(loop.body, preamble);
   }

@@ -23,7 +23,8 @@ private:
   std::vector<llvm::BitVector> writtenBy;
 };
 
-/// Whether computing `expr` takes long enough that a local to keep it in pays, and may be skipped if it was done before.
+/// Whether computing `expr` takes long enough that a local to keep it in pays, and may be skipped if it was done
+/// before.
 bool isWorthKeeping(const Expr& expr);
 
 } // namespace nzc::ir

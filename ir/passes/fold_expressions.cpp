@@ -33,7 +33,8 @@ private:
       return {};
     Expr& left = node.operands[0];
     if (llvm::all_of(node.operands, std::mem_fn(&Expr::isConstant)))
-      if (Evaluation result = evaluate(node.op, node.safety, bits, left.immediate, node.operands.back().immediate); !result.error)
+      if (Evaluation result = evaluate(node.op, node.safety, bits, left.immediate, node.operands.back().immediate);
+          !result.error)
         return Expr(result.value);
     if (node.op == Op::Not) {
       if (left.op == Op::Not && left.operands[0].range.isFlag())
@@ -97,7 +98,8 @@ private:
     int64_t a = inner.operands[1].immediate, sum = 0;
     if (llvm::AddOverflow(a, b, sum) || !word.contains(sum))
       return false;
-    return inner.safety == Safety::Proven || (inner.safety == outer && (outer == Safety::Wrapping || (a < 0) == (b < 0)));
+    return inner.safety == Safety::Proven ||
+           (inner.safety == outer && (outer == Safety::Wrapping || (a < 0) == (b < 0)));
   }
 
   unsigned bits;

@@ -186,7 +186,8 @@ private:
       assume(expr.operands[0], left);
       assume(expr.operands[1], right);
     } else if (expr.op == Op::Add && expr.safety != Safety::Wrapping && expr.operands[1].isConstant()) {
-      assume(expr.operands[0], evaluate(Op::Sub, Safety::Checked, module.wordBits, range, expr.operands[1].range).range);
+      assume(expr.operands[0],
+             evaluate(Op::Sub, Safety::Checked, module.wordBits, range, expr.operands[1].range).range);
     }
   }
 

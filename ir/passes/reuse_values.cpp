@@ -81,7 +81,8 @@ private:
 };
 
 void giveSlowValuesLocals(Module& module, Function& function) {
-  hoistNodes(module, function, isWorthKeeping, [](Builder& builder, Expr node) { return builder.share(std::move(node)); });
+  hoistNodes(module, function, isWorthKeeping,
+             [](Builder& builder, Expr node) { return builder.share(std::move(node)); });
 }
 
 } // namespace

@@ -142,7 +142,8 @@ void compactLocals(Function& function) {
   std::iota(locals.begin(), locals.begin() + function.parameters, 0);
   function.locals = function.parameters;
   function.labels = 0;
-  renameLocals(function.body, [&](Local old) { return locals[old] == unused ? locals[old] = function.locals++ : locals[old]; });
+  renameLocals(function.body,
+               [&](Local old) { return locals[old] == unused ? locals[old] = function.locals++ : locals[old]; });
   forEachStmt(function.body, [&](Stmt& stmt) {
     if (stmt.op == Op::Block || stmt.op == Op::Loop)
       labels[stmt.immediate] = function.labels++;

@@ -67,13 +67,16 @@ Table Algebra::extractFunctionOf(const Formula& argument, Formula& formula) cons
     formula = rest;
   else
     slope = 0;
-  Table table = tabulate([first = uint8_t(formula.constant), step = uint8_t(slope)](uint8_t value) { return first + step * value; });
+  Table table = tabulate(
+      [first = uint8_t(formula.constant), step = uint8_t(slope)](uint8_t value) { return first + step * value; });
   formula.constant = 0;
   llvm::erase_if(formula.terms, [&](Formula::Term term) {
     const Atom& atom = *atoms[term.atom];
     if (atom.sort != Sort::Table || atom.left != argument)
       return false;
-    table = tabulate([&, added = *atom.table, factor = uint8_t(term.factor)](uint8_t value) { return table[value] + factor * added[value]; });
+    table = tabulate([&, added = *atom.table, factor = uint8_t(term.factor)](uint8_t value) {
+      return table[value] + factor * added[value];
+    });
     return true;
   });
   return table;
@@ -85,7 +88,8 @@ Formula Algebra::apply(const Formula& argument, const Table& function) {
   // A function of functions of one value is a function of that value.
   Formula base = withoutConstant(argument), rest;
   for (Formula::Term term : argument.terms)
-    if (const Atom& atom = *atoms[term.atom]; atom.sort == Sort::Table && (extractFunctionOf(atom.left, rest = argument), rest.isConstant()))
+    if (const Atom& atom = *atoms[term.atom];
+        atom.sort == Sort::Table && (extractFunctionOf(atom.left, rest = argument), rest.isConstant()))
       base = atom.left;
   Table table = extractFunctionOf(base, rest = argument);
   if (!rest.isConstant())
@@ -97,7 +101,8 @@ Formula Algebra::apply(const Formula& argument, const Table& function) {
 
 Formula Algebra::lookUp(const Formula& base, const Table& table) {
   uint8_t slope = table[1] - table[0];
-  if (std::ranges::adjacent_find(table, [slope](uint8_t a, uint8_t b) { return uint8_t(b - a) != slope; }) == table.end())
+  if (std::ranges::adjacent_find(table, [slope](uint8_t a, uint8_t b) { return uint8_t(b - a) != slope; }) ==
+      table.end())
     return add({table[0]}, base, slope);
   return make({.sort = Sort::Table, .left = base, .table = &*tables.insert(table).first});
 }
@@ -141,7 +146,8 @@ Formula Algebra::joinTables(const Formula& formula) {
       continue;
     Formula rest = result;
     Table table = extractFunctionOf(atom.left, rest);
-    if (rest.terms.size() + 1 < result.terms.size() || (rest.terms.size() < result.terms.size() && (term.factor != 1 || result.constant)))
+    if (rest.terms.size() + 1 < result.terms.size() ||
+        (rest.terms.size() < result.terms.size() && (term.factor != 1 || result.constant)))
       result = add(rest, lookUp(atom.left, table));
   }
   return result;

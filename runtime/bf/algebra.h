@@ -30,14 +30,16 @@ struct Formula {
   bool isConstant() const { return terms.empty(); }
   bool is(uint32_t value) const { return isConstant() && constant == value; }
   bool operator==(const Formula&) const = default;
-  bool operator<(const Formula& other) const { return std::tie(constant, terms) < std::tie(other.constant, other.terms); }
+  bool operator<(const Formula& other) const {
+    return std::tie(constant, terms) < std::tie(other.constant, other.terms);
+  }
 };
 
 struct Atom {
   enum class Sort : uint8_t {
-    Cell,     ///< At `offset`, when the block starts.
-    Symbol,   ///< A cell at the start of some round of a loop that is being studied.
-    Table,    ///< `table[left]`
+    Cell,   ///< At `offset`, when the block starts.
+    Symbol, ///< A cell at the start of some round of a loop that is being studied.
+    Table,  ///< `table[left]`
     Product,
     IfNonZero, ///< `right` if `left` is not 0, else 0.
     Less,
@@ -51,7 +53,8 @@ struct Atom {
   bool hasSymbol = false;
 
   bool operator<(const Atom& other) const {
-    return std::tie(sort, offset, table, left, right) < std::tie(other.sort, other.offset, other.table, other.left, other.right);
+    return std::tie(sort, offset, table, left, right) <
+           std::tie(other.sort, other.offset, other.table, other.left, other.right);
   }
 };
 

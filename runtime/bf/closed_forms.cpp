@@ -98,7 +98,8 @@ void ClosedForms::applyMultiplication(const Loop& loop, int32_t head, Cells& cel
 
 /// The well-known loop that turns n d 1 0 0 0 into 0, d - n % d, n % d + 1, n / d.
 bool ClosedForms::applyDivision(const Loop& loop, int32_t head, Cells& cells) {
-  if (!algebra.hasTables() || !program.text.substr(program.commands[loop.open].position).startswith("[->-[>+>>]>[[-<+>]+>+>>]<<<<<]") ||
+  if (!algebra.hasTables() ||
+      !program.text.substr(program.commands[loop.open].position).startswith("[->-[>+>>]>[[-<+>]+>+>>]<<<<<]") ||
       !get(cells, head + 2).is(1) || !get(cells, head + 4).is(0) || !get(cells, head + 5).is(0))
     return false;
   Formula dividend = get(cells, head), divisor = get(cells, head + 1), quotient = algebra.quotient(dividend, divisor);
@@ -119,7 +120,8 @@ bool ClosedForms::applyOnce(int32_t head, Cells& cells, Cells& after) {
     if (offset == head || value == before)
       continue;
     Formula change = algebra.ifNonZero(condition, algebra.add(value, before, -1));
-    masks += llvm::count_if(change.terms, [&](Formula::Term term) { return algebra[term.atom].sort == Atom::Sort::IfNonZero; });
+    masks += llvm::count_if(change.terms,
+                            [&](Formula::Term term) { return algebra[term.atom].sort == Atom::Sort::IfNonZero; });
     value = algebra.add(before, change);
   }
   if (masks > mostMasks)

@@ -17,7 +17,8 @@ template <class Cell> class Interpreter {
 public:
   Interpreter(const Program& program, const Options& options, const RunOptions& runOptions, Environment environment)
       : program(program), options(options), runOptions(runOptions), environment(environment),
-        first(reinterpret_cast<Cell*>(environment.first)), last(reinterpret_cast<Cell*>(environment.last)), head(first) {}
+        first(reinterpret_cast<Cell*>(environment.first)), last(reinterpret_cast<Cell*>(environment.last)),
+        head(first) {}
 
   template <bool isPlain> llvm::Expected<Outcome> run() {
     const uint64_t maxSteps = runOptions.maxSteps.value_or(UINT64_MAX);
@@ -79,7 +80,8 @@ private:
   llvm::Error leftTape(const Command& move, const Cell* from) const {
     if (move.amount < 0)
       return program.errorAt(move.position + (from - first), "the head moved left of cell 0");
-    return program.errorAt(move.position + (last - from), "the head moved past --max-tape (" + llvm::Twine(options.maxTape) + " cells)");
+    return program.errorAt(move.position + (last - from),
+                           "the head moved past --max-tape (" + llvm::Twine(options.maxTape) + " cells)");
   }
 
   /// Only a scan leaves the tape unchecked, and its move is the last one before the handover.
@@ -97,7 +99,8 @@ private:
       command.kind == Kind::Move ? void(at += command.amount) : void(step += at == head ? command.amount : 0);
     Cell rounds = step == 1 ? -counter : counter;
     for (const Command& command : body)
-      command.kind == Kind::Move ? void(at += command.amount) : void(*at += uint32_t(rounds) * uint32_t(command.amount));
+      command.kind == Kind::Move ? void(at += command.amount)
+                                 : void(*at += uint32_t(rounds) * uint32_t(command.amount));
     clock += body.size();
     return rounds;
   }
@@ -111,11 +114,12 @@ private:
       noteEntered(loop);
     // A loop that never goes round again is left to the loop around it.
     bool isDue = options.isEager ? !tier.compiled
-                                 : bracket.kind == Kind::Close && *head && tier.heat > leastHeat + heatPerCommand * tier.commandsSeen;
+                                 : bracket.kind == Kind::Close && *head &&
+                                       tier.heat > leastHeat + heatPerCommand * tier.commandsSeen;
     if (!isDue || loop.height > tallestOptimized)
       return tier.compiled;
-    std::unique_ptr<OptimizedLoop> optimized =
-        optimize(program, loop, 8 * sizeof(Cell), [&](uint32_t inner) { return options.isEager || tiers[inner].wasEntered; });
+    std::unique_ptr<OptimizedLoop> optimized = optimize(
+        program, loop, 8 * sizeof(Cell), [&](uint32_t inner) { return options.isEager || tiers[inner].wasEntered; });
     CompiledLoop native = options.engine == Engine::Native ? compileNatively(optimized, sizeof(Cell)) : nullptr;
     compiled.push_back(native ? std::move(native) : walkPortably(std::move(optimized), sizeof(Cell)));
     tier.compiled = compiled.size();
@@ -139,7 +143,9 @@ private:
   uint64_t steps = 0, clock = 0;
 };
 
-template <class Cell> llvm::Expected<Outcome> runWith(const Program& program, const Options& options, const RunOptions& runOptions, Environment environment) {
+template <class Cell>
+llvm::Expected<Outcome> runWith(const Program& program, const Options& options, const RunOptions& runOptions,
+                                Environment environment) {
   Interpreter<Cell> interpreter(program, options, runOptions, environment);
   bool isPlain = options.engine == Engine::Plain || runOptions.countsSteps || runOptions.maxSteps || runOptions.profile;
   return isPlain ? interpreter.template run<true>() : interpreter.template run<false>();
@@ -147,9 +153,11 @@ template <class Cell> llvm::Expected<Outcome> runWith(const Program& program, co
 
 } // namespace
 
-llvm::Expected<Outcome> run(const Program& program, Streams& streams, const Options& options, const RunOptions& runOptions) {
+llvm::Expected<Outcome> run(const Program& program, Streams& streams, const Options& options,
+                            const RunOptions& runOptions) {
   // The whole tape is reserved, and the system supplies its pages as they are touched.
-  size_t cellBytes = options.cellBits / 8, margin = (program.text.size() + 1) * cellBytes, size = options.maxTape * cellBytes + 2 * margin;
+  size_t cellBytes = options.cellBits / 8, margin = (program.text.size() + 1) * cellBytes,
+         size = options.maxTape * cellBytes + 2 * margin;
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
     return llvm::createStringError(std::errc::not_enough_memory, "cannot reserve the tape; lower --max-tape");

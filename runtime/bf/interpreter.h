@@ -21,6 +21,7 @@ struct Options {
   bool isEager = false;
 };
 
-llvm::Expected<Outcome> run(const Program& program, Streams& streams, const Options& options, const RunOptions& runOptions = {});
+llvm::Expected<Outcome> run(const Program& program, Streams& streams, const Options& options,
+                            const RunOptions& runOptions = {});
 
 } // namespace nzc::runtime::bf

@@ -16,7 +16,8 @@ constexpr size_t largestAssignment = 24, longestFormula = 8, mostConstants = 16,
 
 class Optimizer {
 public:
-  Optimizer(const Program& program, Algebra& algebra, WasEntered wasEntered) : program(program), algebra(algebra), wasEntered(wasEntered), forms(program, algebra) {}
+  Optimizer(const Program& program, Algebra& algebra, WasEntered wasEntered)
+      : program(program), algebra(algebra), wasEntered(wasEntered), forms(program, algebra) {}
 
   void optimize(const Loop& loop, std::vector<Node>& out) {
     State state;
@@ -27,9 +28,9 @@ public:
 private:
   struct State {
     int32_t head = 0;
-    Cells cells;                       ///< What each cell will hold, which may not be stored yet.
+    Cells cells;                        ///< What each cell will hold, which may not be stored yet.
     std::map<int32_t, uint32_t> stored; ///< The constants that are on the tape.
-    int32_t lowest = 0, highest = 0;   ///< These are on the tape.
+    int32_t lowest = 0, highest = 0;    ///< These are on the tape.
   };
 
   /// The commands since the last assignment.
@@ -59,7 +60,8 @@ private:
     if (!assignment.cells.empty())
       out.push_back(std::move(assignment));
     keepConstants(state, [&](int32_t offset, const Formula& value) {
-      return value.isConstant() && (state.cells.size() < mostConstants || std::abs(offset - state.head) < int32_t(mostConstants / 4));
+      return value.isConstant() &&
+             (state.cells.size() < mostConstants || std::abs(offset - state.head) < int32_t(mostConstants / 4));
     });
   }
 
@@ -99,7 +101,8 @@ private:
       } else if (command.kind != Kind::Open) {
         flush(state, run, out);
         out.push_back({command.kind == Kind::Read ? Node::Sort::Read : Node::Sort::Write, state.head});
-        keepConstants(state, [&](int32_t offset, const Formula&) { return command.kind == Kind::Write || offset != state.head; });
+        keepConstants(
+            state, [&](int32_t offset, const Formula&) { return command.kind == Kind::Write || offset != state.head; });
         startRun(index + 1);
       } else {
         const Loop& loop = program.loops[command.amount];
@@ -165,16 +168,24 @@ private:
   static Node unseenLoop(const Loop& loop, State& state) {
     state.cells[state.head] = {};
     state.stored[state.head] = 0;
-    return {.sort = Node::Sort::Loop, .offset = state.head, .body = {{.sort = Node::Sort::Check, .offset = state.head, .command = loop.open}}, .runsOnce = true};
+    return {.sort = Node::Sort::Loop,
+            .offset = state.head,
+            .body = {{.sort = Node::Sort::Check, .offset = state.head, .command = loop.open}},
+            .runsOnce = true};
   }
 
   Node openLoop(const Loop& loop, State& state) {
-    Node node{.sort = Node::Sort::Loop, .offset = state.head, .isEntered = state.stored.contains(state.head), .runsOnce = endsOnZero(loop)};
+    Node node{.sort = Node::Sort::Loop,
+              .offset = state.head,
+              .isEntered = state.stored.contains(state.head),
+              .runsOnce = endsOnZero(loop)};
     if (!node.runsOnce) {
       std::set<int32_t> written;
       if (loop.drift == Drift::None && !state.cells.empty())
         forms.addWritten(loop, state.head, written);
-      keepConstants(state, [&](int32_t offset, const Formula&) { return loop.drift == Drift::None && !written.contains(offset); });
+      keepConstants(state, [&](int32_t offset, const Formula&) {
+        return loop.drift == Drift::None && !written.contains(offset);
+      });
       forgetExtent(state, loop.drift);
     }
     // A scan needs no check: it stops in the zeros beyond the tape, and the check after it notices.
@@ -185,7 +196,9 @@ private:
       walk(loop.open + 1, loop.close, inside, node.body);
       node.stride = inside.head - state.head;
       node.runsOnce |= forms.get(inside.cells, inside.head).is(0);
-      keepConstants(state, [&](int32_t offset, const Formula& value) { return forms.get(inside.cells, offset + node.stride) == value; });
+      keepConstants(state, [&](int32_t offset, const Formula& value) {
+        return forms.get(inside.cells, offset + node.stride) == value;
+      });
       state.lowest = std::max(state.lowest, inside.lowest - node.stride);
       state.highest = std::min(state.highest, inside.highest - node.stride);
     }
@@ -204,7 +217,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits, WasEntered wasEntered) {
+std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits,
+                                        WasEntered wasEntered) {
   auto optimized = std::make_unique<OptimizedLoop>(OptimizedLoop{Algebra(cellBits)});
   Optimizer(program, optimized->algebra, wasEntered).optimize(loop, optimized->nodes);
   return optimized;

@@ -39,6 +39,7 @@ inline constexpr unsigned tallestOptimized = 400;
 /// Whether the loop with this number has ever had a round.
 using WasEntered = llvm::function_ref<bool(uint32_t)>;
 
-std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits, WasEntered wasEntered);
+std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits,
+                                        WasEntered wasEntered);
 
 } // namespace nzc::runtime::bf

@@ -32,7 +32,8 @@ public:
 
 private:
   bool passes(const Node& check) const {
-    return (check.lowest || check.highest) && (!check.lowest || reinterpret_cast<Cell*>(environment.first) - pointer <= *check.lowest) &&
+    return (check.lowest || check.highest) &&
+           (!check.lowest || reinterpret_cast<Cell*>(environment.first) - pointer <= *check.lowest) &&
            (!check.highest || reinterpret_cast<Cell*>(environment.last) - pointer >= *check.highest);
   }
 

@@ -21,8 +21,8 @@ enum class Drift : uint8_t { None, Right, Left, Either };
 struct Loop {
   uint32_t open = 0, close = 0; ///< Commands.
   uint32_t parent = 0;
-  uint32_t ownCommands = 0;     ///< Those that are not in an inner loop.
-  uint32_t height = 1;          ///< Of the nest that it is the top of.
+  uint32_t ownCommands = 0; ///< Those that are not in an inner loop.
+  uint32_t height = 1;      ///< Of the nest that it is the top of.
   /// The cells that its first round can reach, if nothing inside it drifts.
   int32_t lowest = 0, highest = 0;
   Drift drift = Drift::None;

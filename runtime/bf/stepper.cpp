@@ -2,7 +2,8 @@
 
 namespace nzc::runtime::bf {
 
-Stepper::Stepper(const Program& program, Streams& streams) : text(program.text), partners(text.size()), streams(streams) {
+Stepper::Stepper(const Program& program, Streams& streams)
+    : text(program.text), partners(text.size()), streams(streams) {
   for (const Loop& loop : program.loops) {
     uint32_t open = program.commands[loop.open].position, close = program.commands[loop.close].position;
     partners[open] = close;

@@ -11,10 +11,12 @@ namespace {
 namespace x86 = asmjit::x86;
 using x86::Gp;
 
-constexpr Gp pointer = x86::rbx, firstCell = x86::r12, lastCell = x86::r13, tableBase = x86::r14, environment = x86::r15;
+constexpr Gp pointer = x86::rbx, firstCell = x86::r12, lastCell = x86::r13, tableBase = x86::r14,
+             environment = x86::r15;
 constexpr std::array savedRegisters{pointer, firstCell, lastCell, tableBase, environment, Gp(x86::rbp)};
 /// `eax` is kept for division and for values on their way somewhere.
-constexpr std::array<Gp, 9> valueRegisters{x86::ecx, x86::edx, x86::esi, x86::edi, x86::ebp, x86::r8d, x86::r9d, x86::r10d, x86::r11d};
+constexpr std::array<Gp, 9> valueRegisters{x86::ecx, x86::edx, x86::esi,  x86::edi, x86::ebp,
+                                           x86::r8d, x86::r9d, x86::r10d, x86::r11d};
 constexpr int spillSlots = 256;
 
 uint32_t readCell(Environment* running, uint32_t old) { return running->read(old); }
@@ -22,7 +24,8 @@ void writeCell(Environment* running, uint32_t value) { running->streams->write(u
 
 class Compiler {
 public:
-  Compiler(asmjit::CodeHolder& holder, const Algebra& algebra, unsigned cellBytes) : as(&holder), algebra(algebra), cellBytes(int(cellBytes)) {}
+  Compiler(asmjit::CodeHolder& holder, const Algebra& algebra, unsigned cellBytes)
+      : as(&holder), algebra(algebra), cellBytes(int(cellBytes)) {}
 
   /// False if an assignment had more values waiting than there are places for.
   bool compile(const std::vector<Node>& nodes) {
@@ -74,14 +77,20 @@ private:
   x86::Mem cell(int32_t offset) const { return x86::ptr(pointer, offset * cellBytes, cellBytes); }
   Gp narrow(Gp reg) const { return cellBytes == 1 ? Gp(reg.r8()) : cellBytes == 2 ? Gp(reg.r16()) : reg; }
   int32_t immediate(uint32_t value) const { return int32_t(llvm::SignExtend32(value, 8 * cellBytes)); }
-  void loadCell(Gp target, int32_t offset) { cellBytes == 4 ? as.mov(target, cell(offset)) : as.movzx(target, cell(offset)); }
+  void loadCell(Gp target, int32_t offset) {
+    cellBytes == 4 ? as.mov(target, cell(offset)) : as.movzx(target, cell(offset));
+  }
 
   void emit(const std::vector<Node>& nodes, std::optional<int32_t> testedAfter = {}) {
     for (const Node& node : nodes) {
       const Node* next = &node == &nodes.back() ? nullptr : &node + 1;
       switch (node.sort) {
       case Node::Sort::Check: emitCheck(node); break;
-      case Node::Sort::Assign: emitAssignment(node, !next ? testedAfter : next->sort == Node::Sort::Loop ? std::optional(next->offset) : std::nullopt); break;
+      case Node::Sort::Assign:
+        emitAssignment(node, !next                            ? testedAfter
+                             : next->sort == Node::Sort::Loop ? std::optional(next->offset)
+                                                              : std::nullopt);
+        break;
       case Node::Sort::Loop: emitLoop(node); break;
       default:
         as.mov(x86::rdi, environment);
@@ -257,7 +266,8 @@ private:
       Operand operand = take(term.atom);
       if (!total) {
         total = operand.isOwned ? operand.reg : freeRegister();
-        factor == 1 ? as.lea(*total, x86::ptr(operand.reg.r64(), std::exchange(constant, 0))) : as.imul(*total, operand.reg, factor);
+        factor == 1 ? as.lea(*total, x86::ptr(operand.reg.r64(), std::exchange(constant, 0)))
+                    : as.imul(*total, operand.reg, factor);
         continue;
       }
       if (factor == 1 || factor == -1) {
@@ -288,7 +298,8 @@ private:
     }
     // Constants go late, as they need no register and their cells' old values are used up by then.
     llvm::stable_sort(order, [&](auto* a, auto* b) {
-      return std::pair(a->first == tested, a->second.isConstant()) < std::pair(b->first == tested, b->second.isConstant());
+      return std::pair(a->first == tested, a->second.isConstant()) <
+             std::pair(b->first == tested, b->second.isConstant());
     });
     for (const auto* assigned : order) {
       const auto& [offset, formula] = *assigned;
@@ -296,7 +307,8 @@ private:
       if (!formula.isConstant())
         result = own(evaluate(formula));
       for (auto& [id, value] : values)
-        if (value.uses && !value.reg && !value.slot && algebra[id].sort == Atom::Sort::Cell && algebra[id].offset == offset)
+        if (value.uses && !value.reg && !value.slot && algebra[id].sort == Atom::Sort::Cell &&
+            algebra[id].offset == offset)
           materialise(id);
       result ? as.mov(cell(offset), narrow(*result)) : as.mov(cell(offset), immediate(formula.constant));
       if (result)

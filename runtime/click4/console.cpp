@@ -12,7 +12,9 @@ constexpr std::array<uint8_t, 16> lengths = [] {
   return all;
 }();
 
-constexpr unsigned cellAt(unsigned xHigh, unsigned xLow, unsigned yHigh, unsigned yLow) { return (16 * yHigh + yLow) * side + 16 * xHigh + xLow; }
+constexpr unsigned cellAt(unsigned xHigh, unsigned xLow, unsigned yHigh, unsigned yLow) {
+  return (16 * yHigh + yLow) * side + 16 * xHigh + xLow;
+}
 
 } // namespace
 
@@ -37,7 +39,9 @@ void Console::draw() {
 uint8_t Console::readPort(Port port) {
   hasUsedPort = true;
   if (port == Port::Status)
-    return uint8_t(!hostHasInput ? InputStatus::NoHost : lowInput || host->peek() != Streams::endOfInput ? InputStatus::Waiting : InputStatus::Ended);
+    return uint8_t(!hostHasInput                                     ? InputStatus::NoHost
+                   : lowInput || host->peek() != Streams::endOfInput ? InputStatus::Waiting
+                                                                     : InputStatus::Ended);
   if (port != Port::Input)
     return 0;
   if (lowInput)

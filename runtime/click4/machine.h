@@ -22,20 +22,47 @@ struct Operation {
   llvm::StringLiteral operands; ///< `r` for a register, `v` for a number.
 };
 
-inline constexpr std::array<Operation, 16> operations{{{"nop", ""}, {"set", "rv"}, {"copy", "rr"}, {"inc", "r"}, {"dec", "r"},
-    {"nand", "rrr"}, {"crsz", "r"}, {"jmp", "vvvv"}, {"rjmp", "v"}, {"load", ""}, {"save", ""}, {"input", "r"}, {"draw", ""},
-    {"qsnd", "r"}, {"", ""}, {"", ""}}};
+inline constexpr std::array<Operation, 16> operations{{{"nop", ""},
+                                                       {"set", "rv"},
+                                                       {"copy", "rr"},
+                                                       {"inc", "r"},
+                                                       {"dec", "r"},
+                                                       {"nand", "rrr"},
+                                                       {"crsz", "r"},
+                                                       {"jmp", "vvvv"},
+                                                       {"rjmp", "v"},
+                                                       {"load", ""},
+                                                       {"save", ""},
+                                                       {"input", "r"},
+                                                       {"draw", ""},
+                                                       {"qsnd", "r"},
+                                                       {"", ""},
+                                                       {"", ""}}};
 
-inline constexpr std::array<std::array<uint8_t, 3>, 16> palette{{
-    {31, 31, 31}, {255, 0, 0}, {255, 109, 0}, {255, 218, 0}, {182, 255, 0}, {72, 255, 0}, {0, 255, 36}, {0, 255, 145},
-    {0, 255, 255}, {0, 145, 255}, {0, 36, 255}, {72, 0, 255}, {182, 0, 255}, {255, 0, 218}, {255, 0, 109}, {223, 223, 223}}};
+inline constexpr std::array<std::array<uint8_t, 3>, 16> palette{{{31, 31, 31},
+                                                                 {255, 0, 0},
+                                                                 {255, 109, 0},
+                                                                 {255, 218, 0},
+                                                                 {182, 255, 0},
+                                                                 {72, 255, 0},
+                                                                 {0, 255, 36},
+                                                                 {0, 255, 145},
+                                                                 {0, 255, 255},
+                                                                 {0, 145, 255},
+                                                                 {0, 36, 255},
+                                                                 {72, 0, 255},
+                                                                 {182, 0, 255},
+                                                                 {255, 0, 218},
+                                                                 {255, 0, 109},
+                                                                 {223, 223, 223}}};
 
-inline constexpr std::array<llvm::StringLiteral, 16> soundNames{"rest", "a", "a#", "b", "c", "c#", "d", "d#", "e", "f", "f#", "g", "g#",
-                                                                "meow", "alt2", "alt3"};
+inline constexpr std::array<llvm::StringLiteral, 16> soundNames{"rest", "a", "a#", "b", "c",  "c#",   "d",    "d#",
+                                                                "e",    "f", "f#", "g", "g#", "meow", "alt2", "alt3"};
 /// By bit, from the lowest.
 inline constexpr std::array<llvm::StringLiteral, 4> keyNames{"up", "right", "down", "left"};
 
-/// The host port is our own convention: the cells at x = 252 to 255 of y = 255. The real console has plain memory there.
+/// The host port is our own convention: the cells at x = 252 to 255 of y = 255. The real console has plain memory
+/// there.
 enum class Port : uint8_t { Exit = 252, Input, Status, Output };
 enum class InputStatus : uint8_t { NoHost, Waiting, Ended };
 

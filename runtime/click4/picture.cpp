@@ -20,7 +20,8 @@ uint8_t nearestColour(const unsigned char* pixel) {
 }
 
 llvm::Error wrongSize(unsigned width, unsigned height) {
-  return llvm::createStringError(std::errc::invalid_argument, "the picture is %u x %u pixels, and a cartridge is 64 x 64", width, height);
+  return llvm::createStringError(std::errc::invalid_argument,
+                                 "the picture is %u x %u pixels, and a cartridge is 64 x 64", width, height);
 }
 
 } // namespace
@@ -38,7 +39,8 @@ llvm::Expected<Picture> decodePicture(llvm::StringRef png) {
     problem = lodepng_decode(&pixels, &picture.width, &picture.height, &state, png.bytes_begin(), png.size());
   Buffer owner(pixels, std::free);
   if (problem)
-    return llvm::createStringError(std::errc::invalid_argument, "this is not a sound PNG file: %s", lodepng_error_text(problem));
+    return llvm::createStringError(std::errc::invalid_argument, "this is not a sound PNG file: %s",
+                                   lodepng_error_text(problem));
   for (size_t index = 0; index < size_t(picture.width) * picture.height; ++index)
     picture.cells.push_back(nearestColour(pixels + 4 * index));
   return picture;

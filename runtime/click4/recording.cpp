@@ -42,7 +42,9 @@ std::string compress(llvm::ArrayRef<uint8_t> pixels) {
 double pitch(uint8_t note, double seconds) {
   if (note <= 12)
     return 440 * std::exp2((note - 1) / 12.0);
-  return note == 13 ? 900 - 6000 * std::pow(seconds - 0.18, 2) : note == 14 ? 300 + 2400 * seconds : 700 - 1200 * seconds;
+  return note == 13   ? 900 - 6000 * std::pow(seconds - 0.18, 2)
+         : note == 14 ? 300 + 2400 * seconds
+                      : 700 - 1200 * seconds;
 }
 
 } // namespace
@@ -93,7 +95,8 @@ std::string encodeWav(llvm::ArrayRef<Console::Sound> sounds, uint64_t ticks) {
     double phase = 0;
     for (size_t index = 0; sound.note && index < soundLength; ++index) {
       phase += pitch(sound.note, double(index) / rate) / rate;
-      samples[start + index] = int16_t(12000 * (1 - double(index) / soundLength) * (4 * std::abs(phase - std::round(phase)) - 1));
+      samples[start + index] =
+          int16_t(12000 * (1 - double(index) / soundLength) * (4 * std::abs(phase - std::round(phase)) - 1));
     }
   }
   std::string file;

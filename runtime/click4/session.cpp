@@ -14,7 +14,9 @@ constexpr uint64_t ticksPerUpdate = ticksPerSecond / 30, ticksPerSlice = ticksPe
 constexpr uint64_t defaultTicks = uint64_t(10) * ticksPerSecond, longestRecording = uint64_t(600) * ticksPerSecond;
 constexpr unsigned gifScale = 4;
 
-llvm::Error invalid(const llvm::Twine& message) { return llvm::createStringError(std::make_error_code(std::errc::invalid_argument), message); }
+llvm::Error invalid(const llvm::Twine& message) {
+  return llvm::createStringError(std::make_error_code(std::errc::invalid_argument), message);
+}
 
 } // namespace
 
@@ -48,12 +50,14 @@ llvm::Expected<Outcome> runSession(const Nibbles& cartridge, Streams& streams, c
   if ((console.profile = options.profile))
     console.profile->assign(cartridgeSize, 0);
   uint64_t limit = UINT64_MAX, allowed = options.maxSteps.value_or(UINT64_MAX);
-  bool hasLimit = llvm::to_integer(settings.lookup("ticks"), limit, 10), isRecorded = settings.count("gif") || settings.count("wav");
+  bool hasLimit = llvm::to_integer(settings.lookup("ticks"), limit, 10),
+       isRecorded = settings.count("gif") || settings.count("wav");
 
   std::vector<Nibbles> frames;
   uint64_t now = 0;
   auto advance = [&](uint64_t end) {
-    for (end = std::min({end, limit, allowed, isRecorded ? longestRecording : limit}); now < end && !console.exitStatus;) {
+    for (end = std::min({end, limit, allowed, isRecorded ? longestRecording : limit});
+         now < end && !console.exitStatus;) {
       console.runUntil(now = std::min(end, (now / ticksPerSlice + 1) * ticksPerSlice));
       if (settings.count("gif") && now % ticksPerSlice == 0)
         std::copy_n(console.screen.begin(), cartridgeSize, frames.emplace_back().begin());

@@ -7,7 +7,9 @@ namespace nzc::runtime::click4 {
 
 class Stepper final : public runtime::Stepper {
 public:
-  Stepper(const Nibbles& cartridge, Streams& streams) : console(cartridge, &streams) { console.hostHasInput = streams.peek() != Streams::endOfInput; }
+  Stepper(const Nibbles& cartridge, Streams& streams) : console(cartridge, &streams) {
+    console.hostHasInput = streams.peek() != Streams::endOfInput;
+  }
 
   llvm::Error runUntil(uint64_t limit) override {
     console.keys = keys;
@@ -20,7 +22,10 @@ public:
 
   View view() override {
     const auto& held = console.registers;
-    View view{{}, console.memory, size_t(held[3] * 16 + held[4]) * side + size_t(held[1] * 16 + held[2]), {console.screen.data(), cartridgeSize}};
+    View view{{},
+              console.memory,
+              size_t(held[3] * 16 + held[4]) * side + size_t(held[1] * 16 + held[2]),
+              {console.screen.data(), cartridgeSize}};
     for (size_t index = 0; index < held.size(); ++index)
       view.registers.emplace_back("r" + std::to_string(index), std::to_string(held[index]));
     for (Console::Sound sound : std::exchange(console.sounds, {}))

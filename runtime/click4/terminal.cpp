@@ -26,7 +26,8 @@ std::string changedRows(const Console& console, std::optional<Nibbles>& shown) {
     for (size_t x = 0; x < side; ++x) {
       auto [top, bottom] = std::pair(palette[row[x]], palette[row[x + side]]);
       if (!x || row[x] != row[x - 1] || row[x + side] != row[x + side - 1])
-        text += llvm::formatv("\33[38;2;{0};{1};{2};48;2;{3};{4};{5}m", +top[0], +top[1], +top[2], +bottom[0], +bottom[1], +bottom[2]);
+        text += llvm::formatv("\33[38;2;{0};{1};{2};48;2;{3};{4};{5}m", +top[0], +top[1], +top[2], +bottom[0],
+                              +bottom[1], +bottom[2]);
       text += "▀";
     }
   }
@@ -55,7 +56,9 @@ bool readKeys(Console& console, uint64_t& heldUntil) {
 
 } // namespace
 
-bool isOnTerminal() { return llvm::sys::Process::StandardInIsUserInput() && llvm::sys::Process::StandardOutIsDisplayed(); }
+bool isOnTerminal() {
+  return llvm::sys::Process::StandardInIsUserInput() && llvm::sys::Process::StandardOutIsDisplayed();
+}
 
 void playInTerminal(Console& console) {
   termios before{};

@@ -48,7 +48,8 @@ private:
         labels[instruction.immediate] = int64_t(code.size());
         continue;
       }
-      code.push_back({instruction.op, instruction.safety, instruction.op == Op::Return ? function.results : instruction.immediate});
+      code.push_back({instruction.op, instruction.safety,
+                      instruction.op == Op::Return ? function.results : instruction.immediate});
       places.push_back(instruction.place);
     }
     for (Step& step : llvm::drop_begin(code, entry))
@@ -133,11 +134,19 @@ llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
     case Op::SetLocal: locals[step.immediate] = *--top; break;
     case Op::SetGlobal: globals[step.immediate] = *--top; break;
     case Op::Load: top[-1] = word(top[-1]); break;
-    case Op::Store: top -= 2; word(top[0]) = top[1]; break;
+    case Op::Store:
+      top -= 2;
+      word(top[0]) = top[1];
+      break;
     case Op::HeapStart: *top++ = module.heapStart(); break;
     case Op::HeapEnd: *top++ = heapEnd(); break;
-    case Op::RootCount: *top = int64_t(globals.size()) + (top - stack.data()); ++top; break;
-    case Op::Root: top[-1] = size_t(top[-1]) < globals.size() ? globals[top[-1]] : stack[top[-1] - globals.size()]; break;
+    case Op::RootCount:
+      *top = int64_t(globals.size()) + (top - stack.data());
+      ++top;
+      break;
+    case Op::Root:
+      top[-1] = size_t(top[-1]) < globals.size() ? globals[top[-1]] : stack[top[-1] - globals.size()];
+      break;
     case Op::Not: top[-1] = !top[-1]; break;
     // The commonest are spelled out so that each gets its own specialised code.
     case Op::Add: compute(Op::Add, step.safety); break;
@@ -177,13 +186,17 @@ llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
       frames.pop_back();
       break;
     case Op::ReadByte: *top++ = readByte(); break;
-    case Op::ReadInt: error = readInteger(top); top += 4; break;
+    case Op::ReadInt:
+      error = readInteger(top);
+      top += 4;
+      break;
     case Op::WriteByte: streams.write(uint8_t(*--top)); break;
     case Op::WriteInt: streams.write(llvm::itostr(*--top)); break;
     case Op::WriteText: streams.write(module.texts[step.immediate]); break;
     case Op::Trap: return trap(module.texts[step.immediate], &step, steps);
     case Op::Exit: return IrOutcome{{int(step.immediate), steps}, {}, {}};
-    case Op::Device: return llvm::createStringError(std::errc::not_supported, "the IR interpreter has no devices; run with --target");
+    case Op::Device:
+      return llvm::createStringError(std::errc::not_supported, "the IR interpreter has no devices; run with --target");
     }
   }
   if (error)

@@ -10,17 +10,21 @@ namespace {
 constexpr size_t mostCells = 1 << 27, longestNumber = 127;
 constexpr const char* tooLarge = "a number needs more than 128 bits";
 
-std::string decimal(Number number) { return llvm::toString(llvm::APInt(128, {uint64_t(number), uint64_t(number >> 64)}), 10, true); }
+std::string decimal(Number number) {
+  return llvm::toString(llvm::APInt(128, {uint64_t(number), uint64_t(number >> 64)}), 10, true);
+}
 
 } // namespace
 
 llvm::Error Interpreter::errorAt(size_t position, const llvm::Twine& message) const {
   llvm::StringRef before = llvm::StringRef(text).take_front(position);
-  return llvm::createStringError(std::make_error_code(std::errc::invalid_argument),
-                                 llvm::formatv("{0}:{1}:{2}: error: ", name, before.count('\n') + 1, position - before.rfind('\n')) + message);
+  return llvm::createStringError(
+      std::make_error_code(std::errc::invalid_argument),
+      llvm::formatv("{0}:{1}:{2}: error: ", name, before.count('\n') + 1, position - before.rfind('\n')) + message);
 }
 
-llvm::Expected<std::unique_ptr<Interpreter>> Interpreter::load(llvm::StringRef name, llvm::StringRef text, Streams& streams) {
+llvm::Expected<std::unique_ptr<Interpreter>> Interpreter::load(llvm::StringRef name, llvm::StringRef text,
+                                                               Streams& streams) {
   auto interpreter = std::make_unique<Interpreter>(name, text, streams);
   if (llvm::Error error = interpreter->parse())
     return error;
@@ -39,7 +43,8 @@ llvm::Error Interpreter::parse() {
   // Editors add line feeds at the end; fewer than three are no command.
   for (llvm::StringRef rest = letters; !rest.empty() && rest != "L" && rest != "LL";) {
     size_t position = positions[letters.size() - rest.size()];
-    const auto* spelling = llvm::find_if(spellings, [&](const Spelling& row) { return rest.consume_front(row.letters); });
+    const auto* spelling =
+        llvm::find_if(spellings, [&](const Spelling& row) { return rest.consume_front(row.letters); });
     if (spelling == spellings.end() || (spelling->parameter != Parameter::None && !rest.contains('L')))
       return errorAt(position, "this is no complete command");
     Instruction instruction{Command(spelling - spellings.begin()), position, 0};
@@ -71,7 +76,9 @@ llvm::Error Interpreter::parse() {
 
 const char* Interpreter::calculate(Command command, Number& left, Number right) const {
   if (command == Add || command == Subtract || command == Multiply) {
-    bool overflows = command == Add ? __builtin_add_overflow(left, right, &left) : command == Subtract ? __builtin_sub_overflow(left, right, &left) : __builtin_mul_overflow(left, right, &left);
+    bool overflows = command == Add        ? __builtin_add_overflow(left, right, &left)
+                     : command == Subtract ? __builtin_sub_overflow(left, right, &left)
+                                           : __builtin_mul_overflow(left, right, &left);
     return overflows ? tooLarge : nullptr;
   }
   if (!right)
@@ -97,7 +104,8 @@ const char* Interpreter::readNumber(Number cell) {
   for (int byte = streams.read(); byte != '\n' && byte != Streams::endOfInput; byte = streams.read())
     line += char(byte);
   int64_t number = 0;
-  return llvm::to_integer(llvm::StringRef(line).trim(), number, 10) ? store(cell, number) : "the input line is not a number of 64 bits";
+  return llvm::to_integer(llvm::StringRef(line).trim(), number, 10) ? store(cell, number)
+                                                                    : "the input line is not a number of 64 bits";
 }
 
 const char* Interpreter::execute(const Instruction& instruction) {
@@ -119,7 +127,9 @@ const char* Interpreter::execute(const Instruction& instruction) {
   case Swap: std::swap(stack.back(), stack.rbegin()[1]); break;
   case Discard: pop(); break;
   case Slide: stack.erase(stack.end() - 1 - ptrdiff_t(parameter), stack.end() - 1); break;
-  case Retrieve: stack.back() = stack.back() >= 0 && stack.back() < Number(heap.size()) ? heap[size_t(stack.back())] : 0; break;
+  case Retrieve:
+    stack.back() = stack.back() >= 0 && stack.back() < Number(heap.size()) ? heap[size_t(stack.back())] : 0;
+    break;
   case Call: returns.push_back(std::exchange(next, parameter)); break;
   case Jump: next = parameter; break;
   case JumpIfZero: next = pop() == 0 ? size_t(parameter) : next; break;

@@ -8,8 +8,10 @@ namespace nzc::runtime::whitespace {
 /// A cell that was never stored to reads 0, and the end of the input reads -1. `status` is the top of the stack.
 class Interpreter final : public Stepper {
 public:
-  static llvm::Expected<std::unique_ptr<Interpreter>> load(llvm::StringRef name, llvm::StringRef text, Streams& streams);
-  Interpreter(llvm::StringRef name, llvm::StringRef text, Streams& streams) : name(name), text(text), streams(streams) {}
+  static llvm::Expected<std::unique_ptr<Interpreter>> load(llvm::StringRef name, llvm::StringRef text,
+                                                           Streams& streams);
+  Interpreter(llvm::StringRef name, llvm::StringRef text, Streams& streams)
+      : name(name), text(text), streams(streams) {}
 
   llvm::Error runUntil(uint64_t limit) override;
   View view() override;

@@ -10,8 +10,12 @@ using namespace nzc::runtime::click4;
 
 namespace {
 
-backends::Artifact build(const std::string& source, const std::string& name) { return take(driver::buildArtifact(jobFor(source, "click4", name))); }
-Console boot(const std::string& source, const std::string& name) { return Console(take(decodeCartridge(build(source, name).bytes))); }
+backends::Artifact build(const std::string& source, const std::string& name) {
+  return take(driver::buildArtifact(jobFor(source, "click4", name)));
+}
+Console boot(const std::string& source, const std::string& name) {
+  return Console(take(decodeCartridge(build(source, name).bytes)));
+}
 
 /// Runs to just after the next instruction of this kind, and gives the ticks that it took.
 uint64_t runPast(Console& console, Opcode opcode) {
@@ -30,21 +34,22 @@ struct Extended {
   std::string changed; ///< A hexadecimal digit for each register.
 };
 
-const Extended extended[] = {
-    {"not", [](unsigned a, unsigned) { return ~a; }, "0"},
-    {"and", [](unsigned a, unsigned b) { return a & b; }, "0"},
-    {"or", [](unsigned a, unsigned b) { return a | b; }, "02"},
-    {"nor", [](unsigned a, unsigned b) { return ~(a | b); }, "02"},
-    {"xor", [](unsigned a, unsigned b) { return a ^ b; }, "02"},
-    {"cmp", [](unsigned a, unsigned b) { return a < b ? 1U : a == b ? 2U : 0U; }, "234F"},
-    {"add", [](unsigned a, unsigned b) { return a + b; }, "0234"},
-    {"sub", [](unsigned a, unsigned b) { return a - b; }, "0234"},
-    {"mul", [](unsigned a, unsigned b) { return a * b; }, "01234CDE"},
-    {"div", [](unsigned a, unsigned b) { return b ? a / b : 15; }, "01234CDE"},
-    {"add8", [](unsigned a, unsigned b) { return a + b; }, "01234DE"},
-    {"sub8", [](unsigned a, unsigned b) { return a - b; }, "01234DE"},
-    {"mul8", [](unsigned a, unsigned b) { return a * b; }, "01234CDE"},
-    {"div8", [](unsigned a, unsigned b) { return b ? a / b : 255; }, "01234CDE"}};
+const Extended extended[] = {{"not", [](unsigned a, unsigned) { return ~a; }, "0"},
+                             {"and", [](unsigned a, unsigned b) { return a & b; }, "0"},
+                             {"or", [](unsigned a, unsigned b) { return a | b; }, "02"},
+                             {"nor", [](unsigned a, unsigned b) { return ~(a | b); }, "02"},
+                             {"xor", [](unsigned a, unsigned b) { return a ^ b; }, "02"},
+                             {"cmp", [](unsigned a, unsigned b) { return a < b    ? 1U
+                                                                         : a == b ? 2U
+                                                                                  : 0U; }, "234F"},
+                             {"add", [](unsigned a, unsigned b) { return a + b; }, "0234"},
+                             {"sub", [](unsigned a, unsigned b) { return a - b; }, "0234"},
+                             {"mul", [](unsigned a, unsigned b) { return a * b; }, "01234CDE"},
+                             {"div", [](unsigned a, unsigned b) { return b ? a / b : 15; }, "01234CDE"},
+                             {"add8", [](unsigned a, unsigned b) { return a + b; }, "01234DE"},
+                             {"sub8", [](unsigned a, unsigned b) { return a - b; }, "01234DE"},
+                             {"mul8", [](unsigned a, unsigned b) { return a * b; }, "01234CDE"},
+                             {"div8", [](unsigned a, unsigned b) { return b ? a / b : 255; }, "01234CDE"}};
 
 std::vector<uint8_t> notesOf(const std::string& assembly) {
   Console console = boot(assembly + "\n@halt\njmp halt", "test.cs4");
@@ -74,7 +79,9 @@ BOOST_AUTO_TEST_CASE(extended_instructions_are_right_for_all_operands) {
       console.pc = start;
       ticks += runPast(console, Opcode::Qsnd) - 2;
       const auto& after = console.registers;
-      wrong += (name == "cmp" ? after[15] : limit == 256 ? after[0] * 16U + after[1] : after[0]) != result(a, b) % limit;
+      wrong += (name == "cmp"  ? after[15]
+                : limit == 256 ? after[0] * 16U + after[1]
+                               : after[0]) != result(a, b) % limit;
       for (unsigned index = 0; index < 16; ++index)
         wrong += after[index] != before[index] && changed.find(llvm::hexdigit(index)) == std::string::npos;
     }
@@ -84,9 +91,11 @@ BOOST_AUTO_TEST_CASE(extended_instructions_are_right_for_all_operands) {
 }
 
 BOOST_AUTO_TEST_CASE(conditional_jumps_follow_cmp_and_keep_its_result) {
-  for (auto [name, taken] : std::map<std::string, std::string>{{"jg", "100"}, {"jl", "010"}, {"je", "001"}, {"jne", "110"}, {"jge", "101"}, {"jle", "011"}})
+  for (auto [name, taken] : std::map<std::string, std::string>{
+           {"jg", "100"}, {"jl", "010"}, {"je", "001"}, {"jne", "110"}, {"jge", "101"}, {"jle", "011"}})
     for (uint8_t result = 0; result < 3; ++result) {
-      std::vector notes = notesOf(llvm::formatv("set r15 {0}\nset r0 1\n{1} @on\nset r0 0\n@on\nqsnd r0\nqsnd r15", unsigned(result), name));
+      std::vector notes = notesOf(
+          llvm::formatv("set r15 {0}\nset r0 1\n{1} @on\nset r0 0\n@on\nqsnd r0\nqsnd r15", unsigned(result), name));
       BOOST_CHECK(notes == (std::vector<uint8_t>{uint8_t(taken[result] - '0'), result}));
     }
 }
@@ -96,9 +105,11 @@ BOOST_AUTO_TEST_CASE(the_stack_the_heap_and_arrays_keep_values) {
   for (int count = 0; count < 18; ++count)
     calls += "call up\n";
   BOOST_CHECK(notesOf(calls + "qsnd r0\njmp end\n@up\ninc r0\nret\n@end") == std::vector<uint8_t>{2});
-  BOOST_CHECK(notesOf("set r5 9\ncall down\njmp end\n@down\ndec r5\ncrsz r5\nrjmp @deeper\nret\n@deeper\npush r5\npush r5\ncall down\npop r6\npop r7\nqsnd r7\nret\n@end") ==
+  BOOST_CHECK(notesOf("set r5 9\ncall down\njmp end\n@down\ndec r5\ncrsz r5\nrjmp @deeper\nret\n@deeper\npush r5\npush "
+                      "r5\ncall down\npop r6\npop r7\nqsnd r7\nret\n@end") ==
               (std::vector<uint8_t>{1, 2, 3, 4, 5, 6, 7, 8}));
-  BOOST_CHECK(notesOf("#alloc x b0110\n#array row 4 meow\n#define i r9\nhload x\nset i 2\nasave row i\naload row i\nqsnd r0\ninc i\naload row i\nqsnd r0\n"
+  BOOST_CHECK(notesOf("#alloc x b0110\n#array row 4 meow\n#define i r9\nhload x\nset i 2\nasave row i\naload row "
+                      "i\nqsnd r0\ninc i\naload row i\nqsnd r0\n"
                       "load 3 15 3 7\nqsnd r0") == (std::vector<uint8_t>{6, 13, 6}));
 }
 
@@ -148,8 +159,12 @@ BOOST_AUTO_TEST_CASE(native_arithmetic_is_exact) {
       {"max(int(a), int(b)) - min(int(a), 100)", [](int a, int b) { return std::max(a, b) - std::min(a, 100); }},
       {"[int(a), 500, int(b)][b & 1]", [](int a, int b) { return b & 1 ? 500 : a; }}};
   for (const auto& [formula, compute] : formulas) {
-    Console console = boot("from click4 import *\nwhile True:\n  play(0)\n  a = u8(peek(0, 90)) | u8(peek(1, 90)) << 4\n  b = u8(peek(2, 90)) | u8(peek(3, 90)) << 4\n"
-                           "  r = int(" + formula + ")\n  poke(4, 90, r)\n  poke(5, 90, r >> 4)\n  poke(6, 90, r >> 8)\n  poke(7, 90, r >> 12)", "test.nz");
+    Console console =
+        boot("from click4 import *\nwhile True:\n  play(0)\n  a = u8(peek(0, 90)) | u8(peek(1, 90)) << 4\n  b = "
+             "u8(peek(2, 90)) | u8(peek(3, 90)) << 4\n"
+             "  r = int(" +
+                 formula + ")\n  poke(4, 90, r)\n  poke(5, 90, r >> 4)\n  poke(6, 90, r >> 8)\n  poke(7, 90, r >> 12)",
+             "test.nz");
     runPast(console, Opcode::Qsnd);
     std::mt19937 random(1);
     uint8_t* cells = &console.memory[size_t(90) * side];
@@ -158,13 +173,15 @@ BOOST_AUTO_TEST_CASE(native_arithmetic_is_exact) {
       std::generate_n(cells, 4, [&] { return random() % 3 ? random() % 16 : random() % 2 * 15; });
       runPast(console, Opcode::Qsnd);
       int a = cells[0] | cells[1] << 4, b = cells[2] | cells[3] << 4;
-      BOOST_REQUIRE_MESSAGE((cells[4] | cells[5] << 4 | cells[6] << 8 | cells[7] << 12) == (compute(a, b) & 0xFFFF), formula << " of " << a << ", " << b);
+      BOOST_REQUIRE_MESSAGE((cells[4] | cells[5] << 4 | cells[6] << 8 | cells[7] << 12) == (compute(a, b) & 0xFFFF),
+                            formula << " of " << a << ", " << b);
     }
   }
 }
 
 BOOST_AUTO_TEST_CASE(a_game_can_print_fill_and_use_assembly) {
-  const std::string source = "from click4 import *\nasm('set r0 9\\nset r1 4\\nadd\\nsave 0 0 5 0')\nfill(3, 2, 40, 20, peek(0, 80))\nprint('ok')";
+  const std::string source = "from click4 import *\nasm('set r0 9\\nset r1 4\\nadd\\nsave 0 0 5 0')\nfill(3, 2, 40, "
+                             "20, peek(0, 80))\nprint('ok')";
   BOOST_CHECK_EQUAL(run(jobFor(source, "click4")).output, "ok\n");
   Console console = boot(source, "test.nz");
   console.runUntil(100'000);
@@ -200,7 +217,11 @@ BOOST_AUTO_TEST_CASE(a_cartridge_run_again_starts_afresh) {
 BOOST_AUTO_TEST_CASE(the_keyboard_types_a_line) {
   Folder folder;
   folder.write("twice.nz", "print(2 * int(input()))");
-  BOOST_CHECK_EQUAL(folder.shell("nzc run twice.nz --target=click4 --keys 'none:60 up:2 none:2 up:2 none:2 right:2 none:5 right:2 none:5 left:2 none:200'").output, "44\n");
+  BOOST_CHECK_EQUAL(folder
+                        .shell("nzc run twice.nz --target=click4 --keys 'none:60 up:2 none:2 up:2 none:2 right:2 "
+                               "none:5 right:2 none:5 left:2 none:200'")
+                        .output,
+                    "44\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -99,23 +99,29 @@ void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
   ir::Module module = buildProgram(op, safety, machine.bits, shape);
   std::string bytes;
   if (machine.backend)
-    bytes = take(machine.backend->emit(module, {.maxSize = machine.backend->description().defaultMaxSize, .isForContest = machine.isForContest, .settings = {{"console", "port"}}})).bytes;
+    bytes = take(machine.backend->emit(module, {.maxSize = machine.backend->description().defaultMaxSize,
+                                                .isForContest = machine.isForContest,
+                                                .settings = {{"console", "port"}}}))
+                .bytes;
   auto check = [&](const std::string& input, const std::string& expected) {
-    BOOST_TEST_CONTEXT(machine.bits << " bits, " << ir::printInstruction(module, op, safety, 0) << ", natural " << shape.isNatural << ", kept " << shape.keepsOperands << ", constant " << (shape.constant ? std::to_string(*shape.constant) : "none")) {
-    Transcript got = machine.backend ? run(*machine.backend, bytes, input) : run(module, input);
-    auto [want, have] = std::ranges::mismatch(expected, got.output);
-    size_t line = std::count(expected.begin(), want, '\n');
-    BOOST_CHECK_MESSAGE(got.output == expected,
-                        (machine.backend ? machine.backend->description().name.str() : "ir")
-                            << " on "
-                            << (*std::next(llvm::split(input, '\n').begin(), line)).str() << " gives "
-                            << got.output.substr(got.output.rfind('\n', have - got.output.begin() - 1) + 1, 24));
+    BOOST_TEST_CONTEXT(machine.bits << " bits, " << ir::printInstruction(module, op, safety, 0) << ", natural "
+                                    << shape.isNatural << ", kept " << shape.keepsOperands << ", constant "
+                                    << (shape.constant ? std::to_string(*shape.constant) : "none")) {
+      Transcript got = machine.backend ? run(*machine.backend, bytes, input) : run(module, input);
+      auto [want, have] = std::ranges::mismatch(expected, got.output);
+      size_t line = std::count(expected.begin(), want, '\n');
+      BOOST_CHECK_MESSAGE(got.output == expected,
+                          (machine.backend ? machine.backend->description().name.str() : "ir")
+                              << " on " << (*std::next(llvm::split(input, '\n').begin(), line)).str() << " gives "
+                              << got.output.substr(got.output.rfind('\n', have - got.output.begin() - 1) + 1, 24));
     }
   };
-  std::vector<int64_t> lefts = edges(machine.bits, shape.isNatural, random), rights = edges(machine.bits, shape.isNatural || op == Op::Index, random);
+  std::vector<int64_t> lefts = edges(machine.bits, shape.isNatural, random),
+                       rights = edges(machine.bits, shape.isNatural || op == Op::Index, random);
   if (op == Op::Shl || op == Op::Shr) {
     lefts.resize(4, 0);
-    lefts.insert(lefts.end(), {llvm::maxIntN(machine.bits), shape.isNatural ? 5 : -1, shape.isNatural ? 77 : llvm::minIntN(machine.bits)});
+    lefts.insert(lefts.end(), {llvm::maxIntN(machine.bits), shape.isNatural ? 5 : -1,
+                               shape.isNatural ? 77 : llvm::minIntN(machine.bits)});
     rights = {shape.isNatural ? 1000 : -1};
     for (unsigned count = 0; count <= machine.bits + 1; ++count)
       rights.push_back(count);
@@ -128,7 +134,8 @@ void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
     for (int64_t right : rights) {
       std::string line = expectedLine(op, safety, machine.bits, left, right);
       bool isIgnored = shape.constant && shape.isNatural && *shape.constant < 0;
-      std::string pair = std::to_string(isIgnored && shape.constantIsLeft ? 0 : left) + " " + std::to_string(isIgnored && !shape.constantIsLeft ? 0 : right) + "\n";
+      std::string pair = std::to_string(isIgnored && shape.constantIsLeft ? 0 : left) + " " +
+                         std::to_string(isIgnored && !shape.constantIsLeft ? 0 : right) + "\n";
       // A console takes a million ticks for a wide product, so it gets a sample.
       if (machine.backend && machine.backend->description().hasFixedSize && random() % (machine.bits / 8))
         continue;
@@ -142,10 +149,12 @@ void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
   check(input, expected);
 }
 
-constexpr Op arithmetic[] = {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Mod, Op::Shl, Op::Shr, Op::Index, Op::And, Op::Or, Op::Xor, Op::Eq, Op::Lt, Op::Not};
+constexpr Op arithmetic[] = {Op::Add,   Op::Sub, Op::Mul, Op::Div, Op::Mod, Op::Shl, Op::Shr,
+                             Op::Index, Op::And, Op::Or,  Op::Xor, Op::Eq,  Op::Lt,  Op::Not};
 
 std::vector<Safety> safetiesOf(Op op) {
-  return ir::isFallible(op) && op != Op::Index ? std::vector{Safety::Checked, Safety::Wrapping} : std::vector{Safety::Checked};
+  return ir::isFallible(op) && op != Op::Index ? std::vector{Safety::Checked, Safety::Wrapping}
+                                               : std::vector{Safety::Checked};
 }
 
 } // namespace
@@ -157,7 +166,8 @@ BOOST_AUTO_TEST_CASE(on_variables) {
     for (Op op : arithmetic)
       for (Safety safety : safetiesOf(op))
         for (bool isNatural : {false, true})
-          checkOperation(op, safety, machine, {isNatural, isNatural == (safety == Safety::Wrapping || machine.bits == 16)});
+          checkOperation(op, safety, machine,
+                         {isNatural, isNatural == (safety == Safety::Wrapping || machine.bits == 16)});
 }
 
 BOOST_AUTO_TEST_CASE(with_constants) {
@@ -165,10 +175,12 @@ BOOST_AUTO_TEST_CASE(with_constants) {
   for (Machine machine : allMachines())
     for (Op op : llvm::ArrayRef(arithmetic).drop_back())
       for (int64_t constant : {-17, -3, -1, 0, 1, 2, 3, 7, 10, 15, 16, 31, 40, 255, 1000}) {
-        if ((op == Op::Index && constant < 0) || (machine.backend && machine.backend->description().hasFixedSize && random() % 4))
+        if ((op == Op::Index && constant < 0) ||
+            (machine.backend && machine.backend->description().hasFixedSize && random() % 4))
           continue;
         std::vector<Safety> safeties = safetiesOf(op);
-        checkOperation(op, safeties[random() % safeties.size()], machine, {random() % 2 == 0, random() % 2 == 0, constant, random() % 5 == 0});
+        checkOperation(op, safeties[random() % safeties.size()], machine,
+                       {random() % 2 == 0, random() % 2 == 0, constant, random() % 5 == 0});
       }
 }
 

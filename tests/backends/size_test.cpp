@@ -24,8 +24,10 @@ uint64_t stepsOf(const driver::Job& job, std::string input) {
 BOOST_AUTO_TEST_SUITE(backends_size)
 
 BOOST_AUTO_TEST_CASE(wide_integers_cost_little) {
-  for (const char* name : {"range_count", "sum", "collatz", "gcd", "modpow", "fib", "strings", "hanoi", "sort", "sieve", "nqueens"})
-    BOOST_CHECK_MESSAGE(sizeOf(name, 64) * 100 <= sizeOf(name, 32) * 115, name << ": " << sizeOf(name, 64) << " against " << sizeOf(name, 32));
+  for (const char* name :
+       {"range_count", "sum", "collatz", "gcd", "modpow", "fib", "strings", "hanoi", "sort", "sieve", "nqueens"})
+    BOOST_CHECK_MESSAGE(sizeOf(name, 64) * 100 <= sizeOf(name, 32) * 115,
+                        name << ": " << sizeOf(name, 64) << " against " << sizeOf(name, 32));
 }
 
 BOOST_AUTO_TEST_CASE(a_pass_over_text_is_linear) {
@@ -37,7 +39,8 @@ BOOST_AUTO_TEST_CASE(a_long_program_is_interpreted_to_fit) {
   std::string source = "seen = [int(input())]\n";
   int64_t expected = 5;
   for (int part = 0; part < 200; ++part) {
-    source += llvm::formatv("def step{0}(x):\n  for i in range({1}):\n    x = (x * {2} + i) % 10007\n  return x\nseen.append(step{0}(seen[-1]))\n",
+    source += llvm::formatv("def step{0}(x):\n  for i in range({1}):\n    x = (x * {2} + i) % 10007\n  return "
+                            "x\nseen.append(step{0}(seen[-1]))\n",
                             part, part % 3 + 1, part + 20);
     for (int round = 0; round <= part % 3; ++round)
       expected = (expected * (part + 20) + round) % 10007;

@@ -24,8 +24,9 @@ std::string repeated(const std::string& part, int times) {
 BOOST_AUTO_TEST_SUITE(frontend_diagnostics)
 
 BOOST_AUTO_TEST_CASE(show_the_line_a_caret_and_advice) {
-  BOOST_CHECK(llvm::StringRef(errorIn("s = input()\nprint(1 + eval(s))")).startswith(
-      "test.nz:2:11: error: nz cannot compile `eval`\n    2 | print(1 + eval(s))\n      |           ^~~~\nnote: to read a number"));
+  BOOST_CHECK(llvm::StringRef(errorIn("s = input()\nprint(1 + eval(s))"))
+                  .startswith("test.nz:2:11: error: nz cannot compile `eval`\n    2 | print(1 + eval(s))\n      |      "
+                              "     ^~~~\nnote: to read a number"));
 }
 
 BOOST_AUTO_TEST_CASE(come_several_at_a_time) {
@@ -56,15 +57,19 @@ BOOST_AUTO_TEST_CASE(name_what_nz_lacks_and_the_way_around) {
 }
 
 BOOST_AUTO_TEST_CASE(spare_what_is_never_used) {
-  BOOST_CHECK_EQUAL(run(jobFor("import numpy\ndef f(): return eval('1')\nclass C(dict): pass\nmatch = 1\nprint(match)")).output, "1\n");
+  BOOST_CHECK_EQUAL(
+      run(jobFor("import numpy\ndef f(): return eval('1')\nclass C(dict): pass\nmatch = 1\nprint(match)")).output,
+      "1\n");
 }
 
 BOOST_AUTO_TEST_CASE(name_the_line_that_failed_at_run_time) {
   for (const char* target : {"", "bf", "click4"}) {
     driver::Job job = jobFor("def f(x):\n  return x * x\nprint(f(int(input())))", target);
     std::string input = "99999\n";
-    driver::Result result = take(driver::run(job, [&] { return std::exchange(input, {}); }, [](llvm::StringRef) {}, {}));
-    BOOST_CHECK_EQUAL(result.failure, "test.nz:2: error: OverflowError\nnote: integers have 32 bits; try --int-bits=64");
+    driver::Result result = take(driver::run(
+        job, [&] { return std::exchange(input, {}); }, [](llvm::StringRef) {}, {}));
+    BOOST_CHECK_EQUAL(result.failure,
+                      "test.nz:2: error: OverflowError\nnote: integers have 32 bits; try --int-bits=64");
   }
 }
 
@@ -80,14 +85,18 @@ BOOST_AUTO_TEST_CASE(state_each_limit) {
 
 BOOST_AUTO_TEST_CASE(do_not_depend_on_how_a_file_was_saved) {
   std::string clean = take(driver::buildArtifact(jobFor("for i in range(2):\n    print(i, '''a\nb''')\n", "bf"))).bytes;
-  for (const char* saved : {"\xEF\xBB\xBF" "for i in range(2):\r\n    print(i, '''a\r\nb''')\r\n", "for i in range(2): # 繰り返し\n\n\tprint(i,\n'''a\nb''')"})
+  for (const char* saved : {"\xEF\xBB\xBF"
+                            "for i in range(2):\r\n    print(i, '''a\r\nb''')\r\n",
+                            "for i in range(2): # 繰り返し\n\n\tprint(i,\n'''a\nb''')"})
     BOOST_CHECK(take(driver::buildArtifact(jobFor(saved, "bf"))).bytes == clean);
 }
 
 BOOST_AUTO_TEST_CASE(an_import_finds_the_file_beside_the_program) {
   driver::Job job = jobFor("import helper\nfrom helper import twice\nprint(twice(helper.base))");
   job.language.readBeside = [](llvm::StringRef name) {
-    return name == "helper.nz" ? std::optional(frontend::Source{"helper.nz", "print('once')\nbase = 4\ndef twice(x): return x + base"}) : std::nullopt;
+    return name == "helper.nz"
+               ? std::optional(frontend::Source{"helper.nz", "print('once')\nbase = 4\ndef twice(x): return x + base"})
+               : std::nullopt;
   };
   BOOST_CHECK_EQUAL(run(job).output, "once\n8\n");
 }

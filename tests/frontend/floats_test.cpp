@@ -24,7 +24,7 @@ std::string randomOperands(int pairs) {
   std::mt19937_64 random(1);
   auto next = [&] {
     switch (random() % 4) {
-    case 0: return std::bit_cast<double>(random() & ~(uint64_t(1) << 52)); // Any finite number.
+    case 0: return std::bit_cast<double>(random() & ~(uint64_t(1) << 52));  // Any finite number.
     case 1: return std::bit_cast<double>(random() >> (10 + random() % 54)); // At the subnormals.
     case 2: return double(int64_t(random() % 2001) - 1000) / (random() % 2 ? 8 : 1000);
     default: return std::ldexp(double(int64_t(random()) >> random() % 60), -int(random() % 60));
@@ -48,7 +48,8 @@ BOOST_AUTO_TEST_CASE(agree_bit_for_bit) {
   job.language.intBits = 64;
   std::string ours = run(job, input).output, theirs = folder.shell("python3 floats.py", input).output;
   auto [a, b] = std::ranges::mismatch(ours, theirs);
-  BOOST_CHECK_EQUAL(ours.substr(std::max<long>(a - ours.begin() - 40, 0), 80), theirs.substr(std::max<long>(b - theirs.begin() - 40, 0), 80));
+  BOOST_CHECK_EQUAL(ours.substr(std::max<long>(a - ours.begin() - 40, 0), 80),
+                    theirs.substr(std::max<long>(b - theirs.begin() - 40, 0), 80));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -37,7 +37,9 @@ BOOST_AUTO_TEST_CASE(a_cached_load_fails_only_if_it_is_reached) {
 }
 
 BOOST_AUTO_TEST_CASE(quotient_and_remainder_are_one_division) {
-  std::string listing = take(driver::buildArtifact(jobFor("a = int(input())\nb = int(input())\nprint(a // b, a % b)", "bf"))).instructionSet;
+  std::string listing =
+      take(driver::buildArtifact(jobFor("a = int(input())\nb = int(input())\nprint(a // b, a % b)", "bf")))
+          .instructionSet;
   BOOST_CHECK_EQUAL(llvm::StringRef(listing).count("divmod"), 1U);
 }
 

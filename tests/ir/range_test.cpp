@@ -30,7 +30,8 @@ BOOST_AUTO_TEST_CASE(covers_every_result_and_failure) {
         holds &= exact.error || outcome.range.contains(exact.value);
         holds &= outcome.canFail || !evaluate(op, Safety::Checked, tinyWord, x, y).error;
       }
-    BOOST_CHECK_MESSAGE(holds, info(op).mnemonic.str() << " " << a.low << ".." << a.high << " " << b.low << ".." << b.high);
+    BOOST_CHECK_MESSAGE(holds, info(op).mnemonic.str()
+                                   << " " << a.low << ".." << a.high << " " << b.low << ".." << b.high);
   }
 }
 

@@ -6,7 +6,9 @@ using namespace nzc::testing;
 
 namespace {
 
-std::string errorInBody(const std::string& body) { return errorOf(ir::parse("function \"main\" 0 0\n" + body + "\nend\n")); }
+std::string errorInBody(const std::string& body) {
+  return errorOf(ir::parse("function \"main\" 0 0\n" + body + "\nend\n"));
+}
 
 } // namespace
 

@@ -20,7 +20,8 @@ void checkEveryEngine(const std::string& text, const std::string& expected, Opti
   options.isEager = true;
   for (Engine engine : {Engine::Native, Engine::Portable, Engine::Plain}) {
     options.engine = engine;
-    BOOST_CHECK_MESSAGE(outputOf(text, options) == expected, text.substr(0, 600) << " on engine " << int(engine) << " with " << options.cellBits << " bits");
+    BOOST_CHECK_MESSAGE(outputOf(text, options) == expected,
+                        text.substr(0, 600) << " on engine " << int(engine) << " with " << options.cellBits << " bits");
   }
 }
 
@@ -51,8 +52,15 @@ std::optional<std::string> reference(const std::string& text, unsigned cellBits,
 
 /// Mostly balanced loops, since those are what the optimiser rewrites.
 std::string randomCode(std::mt19937& random, int depth) {
-  const std::array<const char*, 9> idioms{"[-]", "[->+<]", "[-<++>]", "[>]", "[<]", ",", "[->[->+>+<<]>>[-<<+>>]<<<]",
-                                          "[<[>>-<<[->>>+<<<]]>>>[-<<<+>>>]<+<<->-]", ">>[-]+>>[-]>[-]<<<<<[->-[>+>>]>[[-<+>]+>+>>]<<<<<]"};
+  const std::array<const char*, 9> idioms{"[-]",
+                                          "[->+<]",
+                                          "[-<++>]",
+                                          "[>]",
+                                          "[<]",
+                                          ",",
+                                          "[->[->+>+<<]>>[-<<+>>]<<<]",
+                                          "[<[>>-<<[->>>+<<<]]>>>[-<<<+>>>]<+<<->-]",
+                                          ">>[-]+>>[-]>[-]<<<<<[->-[>+>>]>[[-<+>]+>+>>]<<<<<]"};
   std::string text;
   for (unsigned parts = 1 + random() % 4; parts--;) {
     size_t distance = random() % 4;
@@ -64,7 +72,8 @@ std::string randomCode(std::mt19937& random, int depth) {
     else if (choice < 5 || !depth)
       text += idioms[random() % idioms.size()];
     else
-      text += std::string("[") + (random() % 4 ? "-" : "---") + randomCode(random, depth - 1) + (random() % 2 ? "[-]]" : "]");
+      text += std::string("[") + (random() % 4 ? "-" : "---") + randomCode(random, depth - 1) +
+              (random() % 2 ? "[-]]" : "]");
     text += std::string(distance, goesLeft ? '>' : '<');
   }
   return text;
@@ -96,12 +105,14 @@ BOOST_AUTO_TEST_CASE(steps_are_counted_exactly) {
   uint64_t expected = 0;
   reference(text, 8, &expected);
   runtime::Streams streams("", output);
-  BOOST_CHECK_EQUAL(*take(runtime::bf::run(take(parse("t", text)), streams, {}, {.countsSteps = true})).steps, expected);
+  BOOST_CHECK_EQUAL(*take(runtime::bf::run(take(parse("t", text)), streams, {}, {.countsSteps = true})).steps,
+                    expected);
 }
 
 BOOST_AUTO_TEST_CASE(the_known_traps_of_optimisers_are_avoided) {
   checkEveryEngine("+[-[-<+>]]+.", "\1");
-  checkEveryEngine("+[" + std::string(128, '>') + "++" + std::string(128, '<') + "-]" + std::string(128, '>') + ".", "\2");
+  checkEveryEngine("+[" + std::string(128, '>') + "++" + std::string(128, '<') + "-]" + std::string(128, '>') + ".",
+                   "\2");
   checkEveryEngine("[]+[-[]]+.", "\1");
   checkEveryEngine("++[-]", "");
   std::string is256 = "+[>++++++++++++++++[>++++++++++++++++<-]>[[-]<+>]<.<-]";

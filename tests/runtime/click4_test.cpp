@@ -9,9 +9,12 @@ using namespace nzc::runtime::click4;
 
 namespace {
 
-Nibbles cartridge(const std::string& name) { return take(decodeCartridge(readSource("tests/runtime/cartridges/" + name + ".png"))); }
+Nibbles cartridge(const std::string& name) {
+  return take(decodeCartridge(readSource("tests/runtime/cartridges/" + name + ".png")));
+}
 
-std::string saveAs(const Nibbles& cells, LodePNGColorType type, unsigned depth, bool isInterlaced, unsigned height = side) {
+std::string saveAs(const Nibbles& cells, LodePNGColorType type, unsigned depth, bool isInterlaced,
+                   unsigned height = side) {
   std::vector<uint8_t> pixels, file;
   for (uint8_t cell : cells)
     llvm::append_range(pixels, palette[cell]);
@@ -33,7 +36,10 @@ BOOST_AUTO_TEST_SUITE(runtime_click4)
 
 // The sums were recorded by running these cartridges, with the same keys, under the console's own Lua source.
 BOOST_AUTO_TEST_CASE(agrees_with_the_real_console) {
-  for (auto [name, expected] : {std::pair("raining_cats", 552619069U), {"snake", 170997660U}, {"breakout", 214960049U}, {"primes", 491982469U}}) {
+  for (auto [name, expected] : {std::pair("raining_cats", 552619069U),
+                                {"snake", 170997660U},
+                                {"breakout", 214960049U},
+                                {"primes", 491982469U}}) {
     Console console(cartridge(name));
     uint64_t sum = 0;
     auto mix = [&](uint64_t value) { sum = (sum * 31 + value) % 1'000'000'007; };
@@ -52,7 +58,8 @@ BOOST_AUTO_TEST_CASE(agrees_with_the_real_console) {
 
 BOOST_AUTO_TEST_CASE(a_cartridge_may_be_saved_again_in_any_form) {
   Nibbles cells = cartridge("snake");
-  for (auto [type, depth] : {std::pair(LCT_PALETTE, 4U), {LCT_PALETTE, 8U}, {LCT_RGB, 8U}, {LCT_RGBA, 8U}, {LCT_RGB, 16U}, {LCT_RGBA, 16U}})
+  for (auto [type, depth] :
+       {std::pair(LCT_PALETTE, 4U), {LCT_PALETTE, 8U}, {LCT_RGB, 8U}, {LCT_RGBA, 8U}, {LCT_RGB, 16U}, {LCT_RGBA, 16U}})
     for (bool isInterlaced : {false, true})
       BOOST_CHECK(take(decodeCartridge(saveAs(cells, type, depth, isInterlaced))) == cells);
 }

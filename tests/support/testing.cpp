@@ -12,7 +12,8 @@ driver::Job jobFor(std::string source, llvm::StringRef target, std::string name)
 Transcript run(const driver::Job& job, std::string input) {
   Transcript transcript;
   auto source = [&] { return std::exchange(input, {}); };
-  transcript.status = take(driver::run(job, source, [&](llvm::StringRef text) { transcript.output += text; }, {})).outcome.status;
+  transcript.status =
+      take(driver::run(job, source, [&](llvm::StringRef text) { transcript.output += text; }, {})).outcome.status;
   return transcript;
 }
 
@@ -24,7 +25,8 @@ Transcript run(const ir::Module& module, std::string input) {
   return transcript;
 }
 
-Transcript run(const backends::Backend& backend, llvm::StringRef bytes, std::string input, runtime::RunOptions options) {
+Transcript run(const backends::Backend& backend, llvm::StringRef bytes, std::string input,
+               runtime::RunOptions options) {
   Transcript transcript;
   runtime::Streams streams(std::move(input), transcript.output);
   transcript.status = take(backend.run("test", bytes, streams, options)).status;
@@ -40,14 +42,17 @@ Folder::Folder() {
 
 Folder::~Folder() { llvm::sys::fs::remove_directories(path); }
 
-void Folder::write(const std::string& name, llvm::StringRef contents) const { llvm::cantFail(driver::writeFile(path + "/" + name, contents)); }
+void Folder::write(const std::string& name, llvm::StringRef contents) const {
+  llvm::cantFail(driver::writeFile(path + "/" + name, contents));
+}
 
 Transcript Folder::shell(const std::string& command, const std::string& input) const {
   write(".in", input);
   write(".out", "");
   std::string in = path + "/.in", out = path + "/.out";
-  int status = llvm::sys::ExecuteAndWait("/bin/sh", {"sh", "-c", R"(cd "$0" && PATH="${1%/*}:$PATH" && )" + command, path, NZC_BINARY},
-                                         llvm::None, {llvm::StringRef(in), llvm::StringRef(out), llvm::StringRef(out)});
+  int status = llvm::sys::ExecuteAndWait(
+      "/bin/sh", {"sh", "-c", R"(cd "$0" && PATH="${1%/*}:$PATH" && )" + command, path, NZC_BINARY}, llvm::None,
+      {llvm::StringRef(in), llvm::StringRef(out), llvm::StringRef(out)});
   return {read(".out"), status};
 }
 

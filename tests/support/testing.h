@@ -33,7 +33,8 @@ inline bool mentions(llvm::StringRef text, llvm::StringRef part) { return text.c
 driver::Job jobFor(std::string source, llvm::StringRef target = "", std::string name = "test.nz");
 Transcript run(const driver::Job& job, std::string input = "");
 Transcript run(const ir::Module& module, std::string input = "");
-Transcript run(const backends::Backend& backend, llvm::StringRef bytes, std::string input = "", runtime::RunOptions options = {.isOurs = true});
+Transcript run(const backends::Backend& backend, llvm::StringRef bytes, std::string input = "",
+               runtime::RunOptions options = {.isOurs = true});
 /// A folder that lasts for one test.
 class Folder {
 public:

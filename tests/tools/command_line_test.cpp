@@ -55,7 +55,8 @@ BOOST_AUTO_TEST_CASE(bad_files_get_a_clear_error) {
   write("open.bf", "+\n+[[-]");
   check("nzc run open.bf", 1, "open.bf:2:2: error: this `[` has no `]`");
   check("nzc run missing.nz", 1, "missing.nz: error: cannot read it");
-  check("nzc p.nz --target=click4 && head -c 200 p.png > cut.png && nzc run cut.png", 1, "cut.png: error: this is not a sound PNG");
+  check("nzc p.nz --target=click4 && head -c 200 p.png > cut.png && nzc run cut.png", 1,
+        "cut.png: error: this is not a sound PNG");
   check("nzc p.nz --target=bf -o nowhere/p.bf", 1, "cannot write it");
   check("nzc run p.nz --target=bf", 1, "ValueError", "x\n");
 }

@@ -14,7 +14,8 @@ constexpr uint64_t ticksPerUpdate = ticksPerSecond / 30;
 
 struct Game {
   explicit Game(const std::string& name)
-      : artifact(take(driver::buildArtifact(jobFor(readSource("examples/" + name + ".nz"), "click4")))), console(take(decodeCartridge(artifact.bytes))) {}
+      : artifact(take(driver::buildArtifact(jobFor(readSource("examples/" + name + ".nz"), "click4")))),
+        console(take(decodeCartridge(artifact.bytes))) {}
 
   /// Each game reads the keys once an update.
   void update(uint8_t keys) {
@@ -28,7 +29,8 @@ struct Game {
 
   /// Of the first pixel of this colour, from that row down.
   std::optional<std::pair<int, int>> find(uint8_t colour, unsigned firstRow) const {
-    size_t index = std::find(console.screen.begin() + size_t(firstRow) * side, console.screen.end(), colour) - console.screen.begin();
+    size_t index = std::find(console.screen.begin() + size_t(firstRow) * side, console.screen.end(), colour) -
+                   console.screen.begin();
     return index < cartridgeSize ? std::optional(std::pair<int, int>(index % side, index / side)) : std::nullopt;
   }
 
@@ -40,7 +42,8 @@ struct Game {
     // Work before the keys are read lengthens one interval and shortens the next.
     for (size_t index = 1; index < played.size(); ++index)
       longest = std::max(longest, std::min(played[index - 1], (played[index - 1] + played[index]) / 2));
-    BOOST_TEST_MESSAGE(name << ": " << artifact.size << " nibbles; an update takes " << mean << " ticks, at most " << longest);
+    BOOST_TEST_MESSAGE(name << ": " << artifact.size << " nibbles; an update takes " << mean << " ticks, at most "
+                            << longest);
     BOOST_CHECK(mean <= ticksPerUpdate && mean > ticksPerUpdate * 9 / 10);
     BOOST_CHECK_LT(longest, ticksPerUpdate * 23 / 20);
   }

@@ -63,7 +63,8 @@ BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allProgram
 
   ir::Module module = take(frontend::compile(job.source, job.language));
   checkRuns("the IR as lowered", [&](const std::string& input) { return run(module, input); });
-  ir::optimize(module, ir::Goal::Speed, [](const ir::Module& step) { BOOST_CHECK_EQUAL(toString(ir::verify(step)), ""); });
+  ir::optimize(module, ir::Goal::Speed,
+               [](const ir::Module& step) { BOOST_CHECK_EQUAL(toString(ir::verify(step)), ""); });
   checkRuns("the optimised IR", [&](const std::string& input) { return run(module, input); });
 
   for (const backends::Backend* backend : backends::allBackends())
@@ -77,7 +78,8 @@ BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allProgram
       if (target.hasFixedSize && !mentions(job.source.text, "# fits a cartridge"))
         continue;
       std::string bytes = take(driver::buildArtifact(job)).bytes;
-      checkRuns(target.name.str() + (isForContest ? " for a contest" : ""), [&](const std::string& input) { return run(*backend, bytes, input); });
+      checkRuns(target.name.str() + (isForContest ? " for a contest" : ""),
+                [&](const std::string& input) { return run(*backend, bytes, input); });
     }
 }
 

@@ -24,9 +24,14 @@ function(nzc_library name)
   endif()
 endfunction()
 
+add_custom_target(nzc_embedded)
+
 # Writes `output`, a list of `{"name", "contents"},` for an array's initialiser, from the files that follow.
 function(nzc_embed output)
   add_custom_command(OUTPUT ${output}
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} "-DFILES=${ARGN}" -P ${PROJECT_SOURCE_DIR}/tools/cmake/Embed.cmake
     DEPENDS ${ARGN} VERBATIM)
+  get_filename_component(name ${output} NAME_WE)
+  add_custom_target(nzc_embed_${name} DEPENDS ${output})
+  add_dependencies(nzc_embedded nzc_embed_${name})
 endfunction()

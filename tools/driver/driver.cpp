@@ -11,7 +11,8 @@ namespace {
 
 llvm::Expected<ir::Module> lower(const Job& job, bool mayCollectGarbage = true) {
   if (const backends::Backend* owner = backends::backendForAssembly(job.source.name))
-    return failure(job.source.name + ": error: this is assembly for --target=" + owner->description().name + ", and has no IR");
+    return failure(job.source.name + ": error: this is assembly for --target=" + owner->description().name +
+                   ", and has no IR");
   frontend::Options options = job.language;
   options.mayCollectGarbage &= mayCollectGarbage;
   if (job.backend)
@@ -22,9 +23,9 @@ llvm::Expected<ir::Module> lower(const Job& job, bool mayCollectGarbage = true) 
 llvm::Error tooLarge(const Job& job, const backends::Artifact& artifact) {
   constexpr size_t sharesShown = 8;
   const backends::Description& target = job.backend->description();
-  std::string message = llvm::formatv("{0}: error: the program takes {1} {2}, and {3} holds {4}\nnote: the largest parts are",
-                                      job.source.name, artifact.size, target.unit,
-                                      job.emit.maxSize ? "--max-size" : "--target=" + target.name.str(), sizeLimit(job));
+  std::string message = llvm::formatv(
+      "{0}: error: the program takes {1} {2}, and {3} holds {4}\nnote: the largest parts are", job.source.name,
+      artifact.size, target.unit, job.emit.maxSize ? "--max-size" : "--target=" + target.name.str(), sizeLimit(job));
   std::vector shares = artifact.shares();
   for (const auto& [owner, size] : llvm::ArrayRef(shares).take_front(sharesShown))
     message += llvm::formatv("\n{0,10}  {1}", size, owner);
@@ -35,7 +36,8 @@ std::string describeTrap(const Job& job, const ir::Module& module, const runtime
   if (outcome.trap.empty())
     return "";
   std::string file = outcome.place.file < module.files.size() ? module.files[outcome.place.file] : job.source.name;
-  std::string message = file + (outcome.place.line ? ":" + std::to_string(outcome.place.line) : "") + ": error: " + outcome.trap;
+  std::string message =
+      file + (outcome.place.line ? ":" + std::to_string(outcome.place.line) : "") + ": error: " + outcome.trap;
   if (outcome.trap == ir::error::overflow && job.language.intBits < 64)
     message += llvm::formatv("\nnote: integers have {0} bits; try --int-bits=64", job.language.intBits);
   return message;
@@ -51,7 +53,7 @@ size_t sizeLimit(const Job& job) {
 
 llvm::Expected<ir::Module> buildModule(const Job& job) {
   llvm::Expected<ir::Module> module = lower(job);
-  if (!module)
+  if (!module || !job.runsPasses)
     return module;
   return backends::optimized(std::move(*module), ir::Goal::Speed);
 }
@@ -83,11 +85,13 @@ llvm::Expected<backends::Artifact> buildArtifact(const Job& job) {
 llvm::Expected<Result> run(const Job& job, runtime::Streams::Source input, runtime::Streams::Sink output,
                            runtime::RunOptions options, bool flushesLines) {
   std::string consumed;
-  runtime::Streams streams([&] {
-    std::string more = input();
-    consumed += job.backend ? more : "";
-    return more;
-  }, std::move(output), flushesLines);
+  runtime::Streams streams(
+      [&] {
+        std::string more = input();
+        consumed += job.backend ? more : "";
+        return more;
+      },
+      std::move(output), flushesLines);
   Result result;
   if (job.backend) {
     llvm::Expected<backends::Artifact> artifact = buildArtifact(job);
@@ -107,7 +111,8 @@ llvm::Expected<Result> run(const Job& job, runtime::Streams::Source input, runti
     return module.takeError();
   std::string ignored;
   runtime::Streams replay(consumed, ignored);
-  llvm::Expected<runtime::IrOutcome> outcome = runtime::interpret(*module, job.backend ? replay : streams, job.backend ? runtime::RunOptions{.maxSteps = 1 << 30} : options);
+  llvm::Expected<runtime::IrOutcome> outcome = runtime::interpret(
+      *module, job.backend ? replay : streams, job.backend ? runtime::RunOptions{.maxSteps = 1 << 30} : options);
   if (!outcome && job.backend)
     return llvm::consumeError(outcome.takeError()), result;
   if (!outcome)
@@ -141,7 +146,8 @@ llvm::Expected<Job> jobForFile(llvm::StringRef path) {
   if (!text)
     return text.takeError();
   Job job{{path.str(), std::move(*text)}};
-  job.language.readBeside = [folder = llvm::sys::path::parent_path(path).str()](llvm::StringRef name) -> std::optional<frontend::Source> {
+  job.language.readBeside =
+      [folder = llvm::sys::path::parent_path(path).str()](llvm::StringRef name) -> std::optional<frontend::Source> {
     llvm::SmallString<128> beside(folder);
     llvm::sys::path::append(beside, name);
     llvm::Optional<std::string> contents = llvm::expectedToOptional(readFile(beside));

@@ -12,6 +12,7 @@ struct Job {
   const backends::Backend* backend = nullptr; ///< Null for the IR interpreter.
   frontend::Options language = {};
   backends::EmitOptions emit = {}; ///< A `maxSize` of 0 means the target's own.
+  bool runsPasses = true;          ///< For `buildModule`.
 };
 
 /// The optimised IR.
@@ -41,6 +42,8 @@ llvm::Expected<Job> jobForFile(llvm::StringRef path);
 /// Deep trees need a deep stack, so every caller of the compiler runs on one.
 void onLargeStack(llvm::function_ref<void()> work);
 
-inline llvm::Error failure(const llvm::Twine& message) { return llvm::make_error<llvm::StringError>(message, llvm::inconvertibleErrorCode()); }
+inline llvm::Error failure(const llvm::Twine& message) {
+  return llvm::make_error<llvm::StringError>(message, llvm::inconvertibleErrorCode());
+}
 
 } // namespace nzc::driver

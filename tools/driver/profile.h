@@ -9,7 +9,7 @@ struct Cost {
 };
 
 struct Profile {
-  std::map<unsigned, Cost> lines;    ///< Of the main file.
+  std::map<unsigned, Cost> lines;     ///< Of the main file.
   std::map<std::string, Cost> others; ///< Shared routines, the library's functions and the machine itself.
   Cost total;
 };

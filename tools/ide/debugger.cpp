@@ -7,7 +7,6 @@
 
 namespace nzc::ide {
 
-
 llvm::Error Debugger::load(driver::Job job, llvm::StringRef mode) {
   followsLines = mode != "run";
   // What shows the variables takes room. Without that room, a program is debugged as it is.
@@ -33,7 +32,8 @@ llvm::Error Debugger::load(driver::Job job, llvm::StringRef mode) {
 
 void Debugger::readVariables(Frame& frame) const {
   for (const ir::Mirror& mirror : mirrors)
-    if (mirror.function == frame.function && llvm::any_of(mirror.lines, [&](unsigned line) { return frame.linesRun.contains(line); })) {
+    if (mirror.function == frame.function &&
+        llvm::any_of(mirror.lines, [&](unsigned line) { return frame.linesRun.contains(line); })) {
       int64_t value = artifact.readGlobal(*machine, mirror.global);
       frame.variables[mirror.name] = !mirror.isBool ? std::to_string(value) : value ? "True" : "False";
     }
@@ -72,8 +72,10 @@ llvm::Expected<Json> Debugger::advance(const Json& request) {
   std::set<unsigned> breakpoints = request.at("breakpoints");
 
   bool isPaused = false;
-  while (!machine->status && !isPaused && machine->steps < limit && output.size() < slice && std::chrono::steady_clock::now() < deadline)
-    for (uint64_t end = std::min(limit, machine->steps + slice); !machine->status && !isPaused && machine->steps < end;) {
+  while (!machine->status && !isPaused && machine->steps < limit && output.size() < slice &&
+         std::chrono::steady_clock::now() < deadline)
+    for (uint64_t end = std::min(limit, machine->steps + slice);
+         !machine->status && !isPaused && machine->steps < end;) {
       Event event = followsLines && !machine->steps ? observe() : Event::None;
       if (event == Event::None) {
         uint64_t before = machine->steps;
@@ -82,7 +84,8 @@ llvm::Expected<Json> Debugger::advance(const Json& request) {
         stepsOfMark[mark] += machine->steps - before;
         event = followsLines && !machine->status ? observe() : Event::None;
       }
-      isPaused = until == "instruction" || (event != Event::None && until == "line") || (event == Event::NewLine && breakpoints.contains(frames.back().line));
+      isPaused = until == "instruction" || (event != Event::None && until == "line") ||
+                 (event == Event::NewLine && breakpoints.contains(frames.back().line));
     }
   return describe(isPaused);
 }
@@ -106,19 +109,19 @@ Json Debugger::describe(bool isPaused) {
     if (stepsOfMark[index] && artifact.marks[index].place.line)
       profile.push_back(Json::array({artifact.marks[index].place.line, stepsOfMark[index]}));
   return Json{{"output", llvm::encodeBase64(llvm::arrayRefFromStringRef(std::exchange(output, {})))},
-                {"steps", machine->steps},
-                {"address", machine->address},
-                {"isPaused", isPaused},
-                {"status", machine->status ? Json(*machine->status) : Json()},
-                {"hasVariables", callDepth.has_value()},
-                {"stack", std::move(stack)},
-                {"profile", std::move(profile)},
-                {"registers", pairs(view.registers)},
-                {"firstCell", first},
-                {"focus", view.focus},
-                {"cells", view.cells.drop_front(first).take_front(cellsShown).vec()},
-                {"screen", llvm::encodeBase64(view.screen)},
-                {"sounds", view.newSounds}};
+              {"steps", machine->steps},
+              {"address", machine->address},
+              {"isPaused", isPaused},
+              {"status", machine->status ? Json(*machine->status) : Json()},
+              {"hasVariables", callDepth.has_value()},
+              {"stack", std::move(stack)},
+              {"profile", std::move(profile)},
+              {"registers", pairs(view.registers)},
+              {"firstCell", first},
+              {"focus", view.focus},
+              {"cells", view.cells.drop_front(first).take_front(cellsShown).vec()},
+              {"screen", llvm::encodeBase64(view.screen)},
+              {"sounds", view.newSounds}};
 }
 
 } // namespace nzc::ide

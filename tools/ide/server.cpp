@@ -20,13 +20,16 @@ constexpr int badRequest = 400, forbidden = 403;
 void servePage(httplib::Server& server) {
   for (auto [name, contents] : pageFiles) {
     std::string type = name.endswith(".js") ? "text/javascript" : "text/" + name.rsplit('.').second.str();
-    server.Get(name == "index.html" ? "/" : "/" + name.str(), [type, text = contents](const httplib::Request&, httplib::Response& response) {
-      response.set_content(text.data(), text.size(), type + "; charset=utf-8");
-    });
+    server.Get(name == "index.html" ? "/" : "/" + name.str(),
+               [type, text = contents](const httplib::Request&, httplib::Response& response) {
+                 response.set_content(text.data(), text.size(), type + "; charset=utf-8");
+               });
   }
-  server.set_default_headers({{"Content-Security-Policy", "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"},
-                              {"Cache-Control", "no-store"},
-                              {"X-Content-Type-Options", "nosniff"}});
+  server.set_default_headers(
+      {{"Content-Security-Policy",
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"},
+       {"Cache-Control", "no-store"},
+       {"X-Content-Type-Options", "nosniff"}});
 }
 
 void answer(Workspace& workspace, const httplib::Request& request, httplib::Response& response) {
@@ -63,7 +66,8 @@ llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
 
   server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {
     bool isOurs = request.get_header_value("Host") == host &&
-                  (request.method == "GET" || (request.get_header_value("Origin") == origin && request.get_header_value("X-Token") == token));
+                  (request.method == "GET" ||
+                   (request.get_header_value("Origin") == origin && request.get_header_value("X-Token") == token));
     if (isOurs)
       return httplib::Server::HandlerResponse::Unhandled;
     response.status = forbidden;
@@ -72,7 +76,9 @@ llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
   });
   servePage(server);
   Workspace workspace(path);
-  server.Post("/api/([a-z]+)", [&](const httplib::Request& request, httplib::Response& response) { answer(workspace, request, response); });
+  server.Post("/api/([a-z]+)", [&](const httplib::Request& request, httplib::Response& response) {
+    answer(workspace, request, response);
+  });
 
   std::string address = origin + "/#" + token;
   (llvm::outs() << address << '\n').flush();

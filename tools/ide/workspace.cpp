@@ -13,7 +13,6 @@
 namespace nzc::ide {
 namespace {
 
-
 constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> examples[] = {
 #include "examples.inc"
 };
@@ -37,8 +36,10 @@ Json describe(llvm::Error error) {
       std::move(error),
       [&](const frontend::SourceErrors& errors) {
         for (const frontend::Report& report : errors.reports)
-          problems.push_back(Json{{"line", report.line}, {"column", report.column}, {"length", report.length},
-                                    {"message", report.message + (report.advice.empty() ? "" : "; " + report.advice)}});
+          problems.push_back(Json{{"line", report.line},
+                                  {"column", report.column},
+                                  {"length", report.length},
+                                  {"message", report.message + (report.advice.empty() ? "" : "; " + report.advice)}});
       },
       [&](const llvm::ErrorInfoBase& other) {
         std::string message = other.message();
@@ -65,18 +66,25 @@ Json build(const driver::Job& job) {
     return describe(artifact.takeError());
   Json spans = Json::array();
   for (const backends::Artifact::Mark& mark : artifact->marks)
-    spans.push_back(Json{{"start", mark.address}, {"end", artifact->endOf(mark)}, {"line", mark.place.line}, {"owner", mark.owner}});
+    spans.push_back(Json{
+        {"start", mark.address}, {"end", artifact->endOf(mark)}, {"line", mark.place.line}, {"owner", mark.owner}});
   llvm::Optional<ir::Module> module = llvm::expectedToOptional(driver::buildModule(job));
   auto listing = [](llvm::StringRef text) { return text.take_front(longestListing).str(); };
   return Json{{"problems", Json::array()},
-                {"result", Json{{"size", artifact->size}, {"limit", driver::sizeLimit(job)}, {"bytes", llvm::encodeBase64(llvm::arrayRefFromStringRef(artifact->bytes))},
-                                  {"spans", std::move(spans)}, {"ir", listing(module ? ir::print(*module) : "")},
-                                  {"isa", listing(artifact->instructionSet)}, {"assembly", listing(artifact->assembly)}}}};
+              {"result", Json{{"size", artifact->size},
+                              {"limit", driver::sizeLimit(job)},
+                              {"bytes", llvm::encodeBase64(llvm::arrayRefFromStringRef(artifact->bytes))},
+                              {"spans", std::move(spans)},
+                              {"ir", listing(module ? ir::print(*module) : "")},
+                              {"isa", listing(artifact->instructionSet)},
+                              {"assembly", listing(artifact->assembly)}}}};
 }
 
 } // namespace
 
-llvm::Expected<std::string> Workspace::readFile() const { return llvm::sys::fs::exists(path) ? driver::readFile(path) : std::string(); }
+llvm::Expected<std::string> Workspace::readFile() const {
+  return llvm::sys::fs::exists(path) ? driver::readFile(path) : std::string();
+}
 
 llvm::Expected<Json> Workspace::open() const {
   Json named, targets;
@@ -84,7 +92,8 @@ llvm::Expected<Json> Workspace::open() const {
     named.push_back(Json{{"name", name.str()}, {"text", text.str()}});
   for (const backends::Backend* backend : backends::allBackends()) {
     const backends::Description& target = backend->description();
-    targets.push_back(Json{{"name", target.name.str()}, {"unit", target.unit.str()}, {"extension", target.extensions[0].str()}});
+    targets.push_back(
+        Json{{"name", target.name.str()}, {"unit", target.unit.str()}, {"extension", target.extensions[0].str()}});
   }
   Json reply{{"examples", std::move(named)}, {"targets", std::move(targets)}};
   if (path.empty())

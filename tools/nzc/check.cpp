@@ -13,9 +13,9 @@ struct Transcript {
 
 llvm::Expected<Transcript> record(const driver::Job& job, std::string input, const CommandLine& line) {
   Transcript transcript;
-  llvm::Expected<driver::Result> result =
-      driver::run(job, [&] { return std::exchange(input, {}); }, [&](llvm::StringRef text) { transcript.output += text; },
-                  {.settings = line.options, .maxSteps = line.count("max-steps")});
+  llvm::Expected<driver::Result> result = driver::run(
+      job, [&] { return std::exchange(input, {}); }, [&](llvm::StringRef text) { transcript.output += text; },
+      {.settings = line.options, .maxSteps = line.count("max-steps")});
   if (!result)
     return result.takeError();
   transcript.status = result->outcome.status;
@@ -25,9 +25,12 @@ llvm::Expected<Transcript> record(const driver::Job& job, std::string input, con
 std::string describeDifference(const Transcript& expected, const Transcript& actual, llvm::StringRef target) {
   if (expected.output == actual.output)
     return llvm::formatv("exits with {0}, the IR with {1}", actual.status, expected.status);
-  llvm::StringRef common(expected.output.data(), std::ranges::mismatch(expected.output, actual.output).in1 - expected.output.begin());
+  llvm::StringRef common(expected.output.data(),
+                         std::ranges::mismatch(expected.output, actual.output).in1 - expected.output.begin());
   size_t lineStart = common.rfind('\n') + 1;
-  auto lineOf = [&](llvm::StringRef output) { return lineStart < output.size() ? output.substr(lineStart).split('\n').first : "(no more output)"; };
+  auto lineOf = [&](llvm::StringRef output) {
+    return lineStart < output.size() ? output.substr(lineStart).split('\n').first : "(no more output)";
+  };
   return llvm::formatv("differs at line {0}, column {1}\n  {2,-10} {3}\n  {4,-10} {5}", common.count('\n') + 1,
                        common.size() - lineStart + 1, "ir", lineOf(expected.output), target, lineOf(actual.output));
 }
@@ -51,7 +54,11 @@ llvm::Expected<int> check(const CommandLine& line) {
     llvm::StringRef name = (job->backend = backend)->description().name;
     llvm::Expected<Transcript> actual = record(*job, input, line);
     bool agrees = actual && actual->output == expected->output && actual->status == expected->status;
-    llvm::outs() << name << ": " << (agrees ? "the same" : actual ? describeDifference(*expected, *actual, name) : toString(actual.takeError())) << '\n';
+    llvm::outs() << name << ": "
+                 << (agrees   ? "the same"
+                     : actual ? describeDifference(*expected, *actual, name)
+                              : toString(actual.takeError()))
+                 << '\n';
     allAgree &= agrees;
   }
   return allAgree ? Done : ProgramFailed;

@@ -12,8 +12,11 @@ namespace {
 using backends::Setting;
 using driver::failure;
 
-constexpr std::pair<llvm::StringLiteral, Command> commands[] = {
-    {"run", Command::Run}, {"check", Command::Check}, {"disasm", Command::Disassemble}, {"ide", Command::Ide}, {"targets", Command::Targets}};
+constexpr std::pair<llvm::StringLiteral, Command> commands[] = {{"run", Command::Run},
+                                                                {"check", Command::Check},
+                                                                {"disasm", Command::Disassemble},
+                                                                {"ide", Command::Ide},
+                                                                {"targets", Command::Targets}};
 
 constexpr llvm::StringLiteral usage = R"(usage: nzc FILE --target=NAME [options]    compile
        nzc run FILE [options]              run a source, or a finished program
@@ -30,6 +33,7 @@ const std::vector<Setting>& generalOptions() {
       {"emit", "ast|ir|isa|asm", "print a stage of the compiler instead"},
       {"int-bits", "16|32|64", "the width of `int` (32)"},
       {"unchecked", "", "no checks of overflow or indices; `int` wraps"},
+      {"no-passes", "", "run or print the IR as it is lowered"},
       {"max-size", "N", "the size to fit, in the target's unit"},
       {"contest", "", "for a judge: 64-bit integers, and code tuned to its interpreter"},
       {"stats", "", "print sizes, and after a run its steps, to standard error"},
@@ -69,7 +73,8 @@ llvm::Error parseOption(llvm::ArrayRef<const char*>& arguments, runtime::Setting
   auto distance = [wanted = name](const Setting& option) { return option.name.edit_distance(wanted); };
   const Setting& option = *std::ranges::min_element(options, {}, distance);
   if (option.name != name)
-    return failure("there is no option `" + argument + "`" + (distance(option) <= 2 ? "; did you mean --" + option.name.str() + "?" : ""));
+    return failure("there is no option `" + argument + "`" +
+                   (distance(option) <= 2 ? "; did you mean --" + option.name.str() + "?" : ""));
   if (option.values.empty() && argument.contains('='))
     return failure("--" + name + " takes no value");
   if (!option.values.empty() && !argument.contains('=') && !arguments.empty()) {
@@ -85,7 +90,8 @@ llvm::Error parseOption(llvm::ArrayRef<const char*>& arguments, runtime::Setting
 std::string describe(llvm::ArrayRef<Setting> options) {
   std::string text;
   for (const Setting& option : options)
-    text += llvm::formatv("  {0,-33} {1}\n", ("--" + option.name + (option.values.empty() ? "" : "=") + option.values).str(), option.help);
+    text += llvm::formatv("  {0,-33} {1}\n",
+                          ("--" + option.name + (option.values.empty() ? "" : "=") + option.values).str(), option.help);
   return text;
 }
 

@@ -48,17 +48,21 @@ llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
   llvm::Expected<driver::Job> job = driver::jobForFile(line.file);
   if (!job)
     return job;
-  job->backend = line.has("target") ? backends::findBackend(line.options.lookup("target")) : backends::backendForAssembly(line.file);
+  job->backend = line.has("target") ? backends::findBackend(line.options.lookup("target"))
+                                    : backends::backendForAssembly(line.file);
   job->language.intBits = line.count("int-bits").value_or(line.has("contest") ? 64 : 32);
+  job->runsPasses = !line.has("no-passes");
   job->language.checked = !line.has("unchecked");
-  job->emit = {.maxSize = line.count("max-size").value_or(0), .isForContest = line.has("contest"), .settings = line.options};
+  job->emit = {
+      .maxSize = line.count("max-size").value_or(0), .isForContest = line.has("contest"), .settings = line.options};
   return job;
 }
 
 /// Whatever has come so far, so that a program can talk with a person.
 std::string readStandardInput() {
   std::string chunk(1 << 16, 0);
-  llvm::Optional<size_t> count = llvm::expectedToOptional(llvm::sys::fs::readNativeFile(llvm::sys::fs::getStdinHandle(), {chunk.data(), chunk.size()}));
+  llvm::Optional<size_t> count = llvm::expectedToOptional(
+      llvm::sys::fs::readNativeFile(llvm::sys::fs::getStdinHandle(), {chunk.data(), chunk.size()}));
   chunk.resize(count.getValueOr(0));
   return chunk;
 }
@@ -121,7 +125,9 @@ llvm::Expected<int> run(const CommandLine& line) {
     runtime::Streams streams(readStandardInput, writeStandardOutput, llvm::outs().is_displayed());
     if (llvm::Error error = machine->run(line.file, job->source.text, streams, options).moveInto(result.outcome))
       return error;
-  } else if (llvm::Error error = driver::run(*job, readStandardInput, writeStandardOutput, options, llvm::outs().is_displayed()).moveInto(result)) {
+  } else if (llvm::Error error =
+                 driver::run(*job, readStandardInput, writeStandardOutput, options, llvm::outs().is_displayed())
+                     .moveInto(result)) {
     return error;
   }
   if (llvm::Error error = writeFiles(result.outcome.files, line))

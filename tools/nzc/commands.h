@@ -11,7 +11,7 @@ enum ExitStatus : uint8_t { Done = 0, ProgramFailed = 1, WrongUsage = 2 };
 class UsageError : public llvm::ErrorInfo<UsageError, llvm::StringError> {
 public:
   explicit UsageError(const llvm::Twine& message) : ErrorInfo(message, llvm::inconvertibleErrorCode()) {}
-  static char ID; // NOLINT(readability-identifier-naming): LLVM looks for this name.
+  static char ID;
 };
 
 llvm::Expected<driver::Job> jobFor(const CommandLine& line);

@@ -18,8 +18,8 @@ llvm::Expected<int> perform(const cli::CommandLine& line) {
   case cli::Command::Targets:
     for (const backends::Backend* backend : backends::allBackends()) {
       const backends::Description& target = backend->description();
-      llvm::outs() << llvm::formatv("{0,-11} {1} ({2}, at most {3} {4})\n", target.name, target.summary, target.extensions[0],
-                                    target.defaultMaxSize, target.unit);
+      llvm::outs() << llvm::formatv("{0,-11} {1} ({2}, at most {3} {4})\n", target.name, target.summary,
+                                    target.extensions[0], target.defaultMaxSize, target.unit);
     }
     break;
   default: llvm::outs() << cli::helpText();

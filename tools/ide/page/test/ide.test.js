@@ -100,7 +100,8 @@ test("a game is played with the keys, and downloaded", async () => {
   await page.click("#run");
   await shows("#status", "Running");
   await page.keyboard.down("ArrowLeft");
-  await page.waitForFunction(() => document.getElementById("screen").getContext("2d").getImageData(2, 56, 1, 1).data.join() === "255,218,0,255");
+  const isBasketAtLeft = () => document.getElementById("screen").getContext("2d").getImageData(2, 56, 1, 1).data.join() === "255,218,0,255";
+  for (let tries = 0; !(await page.evaluate(isBasketAtLeft)); await page.waitForTimeout(50)) assert.ok(++tries < 300);
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
   assert.equal(download.suggestedFilename(), "raining_cats.png");
   assert.equal(readFileSync(await download.path()).readUInt32BE(16), 64);

@@ -1,0 +1,72 @@
+"""Random well-typed programs that always end. The same seed gives the same program."""
+import random
+
+EDGES = [0, 1, 2, 3, 7, 10, 15, 16, 255, 256, 46340, 65535, 2**30, 2**31 - 1]
+NUMBERS, LISTS, TEXTS = ["a", "b", "c"], ["xs", "ys"], ["s", "t"]
+
+# Each capital stands for a random part: Number, Small number, List, Text, Condition; V, W and U are variables of the
+# first, third and fourth kind.
+FORMS = {
+    "N": ["(N + N)", "(N - N)", "(N % 1000 * S)", "(N // (N | 1))", "(N % (N | 1))", "(N & N)", "(N | N)", "(N ^ N)",
+          "(N >> (N & 31))", "(S << (N & 15))", "(-N)", "(~N)", "(N if C else N)", "min(N, N)", "abs(N)", "int(C)", "f(N, S)"],
+    "L": ["[N, N, S]", "L[::-1]", "L[:2] + [N]", "sorted(L)", "[x ^ S for x in L]"],
+    "T": ["str(N)", "(T + T)[:9]", "T[::-1]", "T.upper()", "T[S:S]", "chr(97 + N % 26)", 'T.replace("a", "bc")[:9]'],
+    "C": ["N < N", "N == N", "N >= N", "(not C)", "(C and C)", "(C or C)", "(N < N <= N)"],
+    "!": ["V = N", "V = N", "V += S", "V, V = N, N", "print(N, C)"],
+}
+# Programs take a few of these, so that many fit a cartridge.
+FEATURES = [
+    {"N": ["len(L)", "W[N % 2]", "W[-1]", "max(L)"], "C": ["N in L"], "!": ["W = L", "W.append(N)", "W[N % 2] = N", "W[0] ^= N", "print(*W)"]},
+    {"N": ["len(T)", "T.find(T)", "W[0]"], "C": ["T < T", "T in T"], "!": ["U = T", "print(T)"]},
+    {"N": ["d.get(S, N)", "len(d)"], "C": ["S in d"], "!": ["d[S] = N", "d.pop(S, 0)", "print(d)"]},
+]
+
+
+class Generator:
+    def __init__(self, seed: int) -> None:
+        self.random = random.Random(seed)
+        self.forms = {kind: list(forms) for kind, forms in FORMS.items()}
+        for feature in FEATURES:
+            if self.random.random() < 0.35:
+                for kind, forms in feature.items():
+                    self.forms[kind] += forms
+
+    def leaf(self, kind: str) -> str:
+        choose = self.random.choice
+        if kind == "N" and self.random.random() < 0.25:
+            return f"({choose(EDGES) * choose([1, 1, -1])})"
+        if kind in "SC":
+            return f"({self.random.randint(-3, 9)})" if kind == "S" else f"({choose(NUMBERS)} > 0)"
+        return choose({"N": NUMBERS, "V": NUMBERS, "L": LISTS, "W": LISTS, "T": TEXTS, "U": TEXTS}[kind])
+
+    def part(self, kind: str, depth: int) -> str:
+        if kind != "!" and (kind not in self.forms or depth <= 0 or self.random.random() < 0.3):
+            return self.leaf(kind)
+        form = self.random.choice(self.forms[kind])
+        text = "".join(self.part(letter, depth - 1) if letter in "NSLTCVWU" else letter for letter in form)
+        return text if kind in "!N" else f"({text})"
+
+    def block(self, depth: int, is_in_loop: bool) -> list[str]:
+        lines = []
+        for _ in range(self.random.randint(1, 4)):
+            luck = self.random.random()
+            if depth and luck < 0.2:
+                lines += [f"if {self.part('C', 2)}:", *self.block(depth - 1, is_in_loop), "else:", *self.block(0, is_in_loop)]
+            elif depth and luck < 0.35:
+                lines += [f"for {self.leaf('V')} in range({self.part('N', 1)} % 5):", *self.block(depth - 1, True)]
+            elif is_in_loop and luck < 0.45:
+                lines.append(f"if {self.part('C', 1)}: {self.random.choice(['break', 'continue'])}")
+            else:
+                lines.append(self.part("!", 3))
+        return ["    " + line for line in lines]
+
+    def program(self) -> tuple[str, str]:
+        """The source and its input."""
+        body = self.block(2, False) + self.block(2, False)
+        self.forms["N"].remove("f(N, S)")
+        step = self.random.choice(["f(a ^ b, b - 2) ^ ", ""]) + self.part("N", 2)
+        lines = ["def f(a, b):", "    if b <= 0: return a", f"    return {step}", "a, b, c = map(int, input().split())",
+                 "xs = ys = [a, 2]" if "W[" in str(self.forms) else "", 's, t = "abc", "a"', "d = {1: 2}" if "d[" in str(self.forms) else "",
+                 *[line[4:] for line in body], "print(a, b, c)"]
+        numbers = [self.random.choice([*EDGES, *range(20)]) * self.random.choice([1, -1]) for _ in NUMBERS]
+        return "\n".join(lines) + "\n", " ".join(map(str, numbers)) + "\n"

@@ -1,0 +1,18 @@
+include(GNUInstallDirs)
+
+install(TARGETS nzc)
+install(TARGETS nzc_ir nzc_frontend nzc_runtime nzc_backends nzc_driver EXPORT nzc)
+install(EXPORT nzc NAMESPACE nzc:: FILE nzcTargets.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/nzc)
+install(FILES tools/package/nzcConfig.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/nzc)
+install(DIRECTORY ir frontend runtime backends DESTINATION include/nzc FILES_MATCHING PATTERN *.h PATTERN *.def PATTERN library EXCLUDE)
+install(DIRECTORY tools/driver DESTINATION include/nzc/tools FILES_MATCHING PATTERN *.h)
+install(DIRECTORY docs/ examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES tools/package/nzc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES tools/package/nzc.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME nzc)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The nzc project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Compiles Python to Brainfuck, Whitespace and Click4 cartridges")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
