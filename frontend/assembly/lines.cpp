@@ -17,7 +17,7 @@ std::vector<Line> parseLines(const Source& source, llvm::StringRef commentStart,
   auto inLine = x3::omit[char_ - '\n'];
   auto gap = x3::lit(' ') | '\t' | ',';
   auto comment = x3::eps(!commentStart.empty()) >> x3::lit(commentStart.str()) >> *inLine;
-  auto quoted = '"' >> *('\\' >> inLine | inLine - '"') >> '"';
+  auto quoted = '"' >> *('\\' >> inLine | (inLine - '"')) >> '"';
   auto word = x3::raw[quoted | +(inLine - gap - comment)][addWord];
   x3::parse(text.begin(), text.end(), *(*(gap | comment | word) >> x3::lit('\n')[endLine]));
 
