@@ -35,6 +35,8 @@ public:
       emit(Push, address < module.data.size() ? module.data[address] : 0);
       emit(Store);
     }
+    emit(Push, memoryStart() + module.heapStart());
+    storeAt(firstUnset());
     emit(Call, 0);
     exit(0);
     for (ir::FunctionId id = 0; id < module.functions.size(); ++id)
@@ -42,8 +44,8 @@ public:
     emitHelpers();
     artifact.size = artifact.bytes.size();
     artifact.readGlobal = [first = size_t(locals)](const runtime::Stepper& machine, unsigned global) {
-      const std::vector<Number>& heap = static_cast<const Interpreter&>(machine).heap;
-      return first + global < heap.size() ? int64_t(heap[first + global]) : 0;
+      const auto& heap = static_cast<const Interpreter&>(machine).heap;
+      return first + global < heap.size() ? int64_t(heap[first + global].value_or(0)) : 0;
     };
   }
 
@@ -117,8 +119,8 @@ private:
     case Op::HeapEnd: return emit(Push, module.addresses().high);
     case Op::RootCount: return emit(Push, memoryStart());
     case Op::Root: return emit(Retrieve);
-    case Op::Load: return apply(Add, memoryStart()), emit(Retrieve);
-    case Op::Store: return emit(Swap), apply(Add, memoryStart()), emit(Swap), emit(Store);
+    case Op::Load: return emit(Call, reach), emit(Retrieve);
+    case Op::Store: return emit(Swap), emit(Call, reach), emit(Swap), emit(Store);
     case Op::Eq: return emit(Subtract), emit(Call, isZero);
     case Op::Lt: return emit(Subtract), emit(Call, isNegative);
     case Op::Not: return emit(Call, isZero);
@@ -180,6 +182,23 @@ private:
     apply(Retrieve, scratch());
     emit(Return);
 
+    // Reading a cell that was never stored to is an error, so all cells up to an address are cleared first.
+    emit(Mark, reach);
+    apply(Add, memoryStart());
+    emit(Mark, clearNext);
+    emit(Duplicate);
+    apply(Retrieve, firstUnset());
+    emit(Subtract);
+    emit(JumpIfNegative, reached);
+    apply(Retrieve, firstUnset());
+    emit(Duplicate);
+    apply(Store, 0);
+    apply(Add, 1);
+    storeAt(firstUnset());
+    emit(Jump, clearNext);
+    emit(Mark, reached);
+    emit(Return);
+
     emit(Mark, readByte);
     apply(ReadCharacter, scratch());
     apply(Retrieve, scratch());
@@ -197,9 +216,10 @@ private:
   }
 
   int64_t scratch() const { return memoryStart() - 1; }
+  int64_t firstUnset() const { return memoryStart() - 2; }
 
   /// The labels of the helpers. Those of errors follow them, and those of functions count up from 0.
-  enum : int8_t { isZero = -1, isNegative = -2, isTrue = -3, check = -4, wrap = -5, divide = -6, readByte = -7 };
+  enum : int8_t { readByte = -10, reach, clearNext, reached, isZero, isNegative, isTrue, check, wrap, divide };
 
   ir::Module module;
   ir::Slots slots;
@@ -222,7 +242,7 @@ public:
       ir::countRecursionDepth(module);
       ir::addReservedWordsToRoots(module);
       ir::fixHeapStart(module);
-      ++module.globals; // The helpers' scratch cell.
+      module.globals += 2; // For the helpers.
       if (Artifact artifact = Generator(std::move(module)).artifact;
           artifact.size <= options.maxSize || goal != ir::Goal::Speed)
         return artifact;

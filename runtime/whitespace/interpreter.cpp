@@ -128,7 +128,9 @@ const char* Interpreter::execute(const Instruction& instruction) {
   case Discard: pop(); break;
   case Slide: stack.erase(stack.end() - 1 - ptrdiff_t(parameter), stack.end() - 1); break;
   case Retrieve:
-    stack.back() = stack.back() >= 0 && stack.back() < Number(heap.size()) ? heap[size_t(stack.back())] : 0;
+    if (stack.back() < 0 || stack.back() >= Number(heap.size()) || !heap[size_t(stack.back())])
+      return "nothing was stored at this heap address";
+    stack.back() = *heap[size_t(stack.back())];
     break;
   case Call: returns.push_back(std::exchange(next, parameter)); break;
   case Jump: next = parameter; break;

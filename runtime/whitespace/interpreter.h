@@ -5,7 +5,7 @@
 
 namespace nzc::runtime::whitespace {
 
-/// A cell that was never stored to reads 0, and the end of the input reads -1. `status` is the top of the stack.
+/// The end of the input reads as -1. `status` is the top of the stack.
 class Interpreter final : public Stepper {
 public:
   static llvm::Expected<std::unique_ptr<Interpreter>> load(llvm::StringRef name, llvm::StringRef text,
@@ -16,7 +16,7 @@ public:
   llvm::Error runUntil(uint64_t limit) override;
   View view() override;
 
-  std::vector<Number> heap;
+  std::vector<std::optional<Number>> heap;
   std::vector<uint64_t>* profile = nullptr;
 
 private:

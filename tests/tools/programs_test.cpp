@@ -12,6 +12,10 @@
 using namespace nzc;
 using namespace nzc::testing;
 
+struct Run {
+  std::string input, output;
+};
+
 namespace {
 
 std::vector<std::string> allPrograms() {
@@ -23,10 +27,6 @@ std::vector<std::string> allPrograms() {
   llvm::sort(paths);
   return paths;
 }
-
-struct Run {
-  std::string input, output;
-};
 
 std::vector<Run> runsOf(llvm::StringRef source) {
   std::vector<Run> runs;
