@@ -166,7 +166,7 @@ private:
 
     // The bias makes any product positive, and is a whole number of words and a half.
     emit(Mark, wrap);
-    apply(Add, half * half + half);
+    apply(Add, half * half - half);
     apply(Modulo, 2 * half);
     apply(Subtract, half);
     emit(Return);
