@@ -15,7 +15,7 @@ from pathlib import Path
 
 from generator import Generator
 
-WAYS = [["--no-passes"], [], ["--target=bf"], ["--target=bf", "--contest"], ["--target=whitespace"], ["--target=click4", "--console=port"]]
+WAYS: list[list[str]] = [["--no-passes"], [], ["--target=bf"], ["--target=bf", "--contest"], ["--target=whitespace"], ["--target=click4", "--console=port"]]
 
 
 def run_in_python(source: str, given: str) -> str | None:
