@@ -1,8 +1,11 @@
 // The sources of one compilation, and the errors found in them.
 #pragma once
 
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/SourceMgr.h>
+
+#include <optional>
 
 namespace nzc::frontend {
 

@@ -37,7 +37,7 @@ void Memory::writeData(Words& bf, llvm::ArrayRef<int64_t> data) const {
   if (data.empty())
     return;
   std::map<int, int> cells; // In tape order, so that the head sweeps once.
-  for (auto word : llvm::enumerate(data)) {
+  for (const auto& word : llvm::enumerate(data)) {
     int length = int(llvm::divideCeil(ir::Range::exactly(word.value()).width(), 4));
     for (int index = 0; index < length; ++index)
       cells[nibble(index).offset + int(word.index()) * slotWidth()] =

@@ -284,7 +284,7 @@ std::optional<Interpreted> interpretColdCode(Module& module, size_t nativeInstru
     if (token.instruction)
       result.nibbles[module.functions[token.function].name] +=
           program->opcode(*token.instruction).size() + program->instructions[*token.instruction].operandNibbles;
-  Machine(module, *program, returns);
+  Machine built(module, *program, returns);
   removeUnusedFunctions(module);
   return result;
 }

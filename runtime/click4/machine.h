@@ -1,6 +1,7 @@
 // The facts of the Click4 console, for the assembler, the disassembler and the interpreter alike.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <array>
