@@ -23,15 +23,17 @@ ir::Support nativeSupport(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> ope
   }
 }
 
-/// A global that is set to a constant once, before anything is called, is that constant.
+/// A global that is set to a constant once, before anything is called or reads it, is that constant.
 void foldConstantGlobals(ir::Module& module) {
   std::vector<unsigned> writes(module.globals);
   for (const ir::Function& function : module.functions)
     ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) { stmt.op == Op::SetGlobal && ++writes[stmt.immediate]; });
   std::map<int64_t, int64_t> constants;
   for (const ir::Stmt& stmt : module.functions[0].body) {
-    if (ir::contains(ir::Body{stmt}, Op::Call))
+    ir::Body alone{stmt};
+    if (ir::contains(alone, Op::Call))
       break;
+    ir::forEachExpr(alone, [&](const ir::Expr& node) { node.op == Op::Global && ++writes[node.immediate]; });
     if (stmt.op == Op::SetGlobal && writes[stmt.immediate] == 1 && stmt.operands[0].isConstant())
       constants[stmt.immediate] = stmt.operands[0].immediate;
   }

@@ -180,7 +180,7 @@ void moveGlobalsToMemory(Module& module, unsigned kept) {
       });
     });
   std::vector<unsigned> rank(module.globals);
-  for (auto ranked : llvm::enumerate(byWeight(weights)))
+  for (const auto& ranked : llvm::enumerate(byWeight(weights)))
     rank[ranked.value()] = ranked.index();
   int64_t firstAddress = module.heapStart() - kept;
   module.reservedWords += std::exchange(module.globals, kept) - kept;
