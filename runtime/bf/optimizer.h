@@ -4,6 +4,8 @@
 #include "runtime/bf/algebra.h"
 #include "runtime/bf/program.h"
 
+#include <optional>
+
 namespace nzc::runtime::bf {
 
 /// Offsets count from a pointer that moves only at the end of a round.

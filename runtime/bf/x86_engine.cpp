@@ -31,7 +31,7 @@ public:
   bool compile(const std::vector<Node>& nodes) {
     asmjit::Label tableStart = as.newLabel(), done = as.newLabel();
     constexpr int frameSize = 4 * spillSlots + 8;
-    for (Gp saved : savedRegisters)
+    for (const Gp& saved : savedRegisters)
       as.push(saved);
     as.sub(x86::rsp, frameSize);
     as.mov(environment, x86::rdi);
@@ -49,7 +49,7 @@ public:
     as.bind(done);
     as.mov(field(offsetof(Environment, head)), pointer);
     as.add(x86::rsp, frameSize);
-    for (Gp saved : llvm::reverse(savedRegisters))
+    for (const Gp& saved : llvm::reverse(savedRegisters))
       as.pop(saved);
     as.ret();
     as.align(asmjit::AlignMode::kData, 64);
@@ -156,7 +156,7 @@ private:
   }
 
   Gp freeRegister() {
-    for (Gp reg : valueRegisters)
+    for (const Gp& reg : valueRegisters)
       if (!llvm::is_contained(busy, reg))
         return busy.emplace_back(reg);
     for (Value& value : llvm::make_second_range(values))
