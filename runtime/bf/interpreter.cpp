@@ -71,7 +71,7 @@ private:
   struct Tier {
     uint64_t heat = 0, lastSeen = 0;
     uint32_t compiled = 0; ///< Counts from 1.
-    uint32_t commandsSeen = 0;
+    uint32_t commandsSeen = 0, commandsCompiled = 0;
     bool wasEntered = false;
   };
 
@@ -114,7 +114,7 @@ private:
       noteEntered(loop);
     // A loop that never goes round again is left to the loop around it.
     bool isDue = options.isEager ? !tier.compiled
-                                 : bracket.kind == Kind::Close && *head &&
+                                 : bracket.kind == Kind::Close && *head && tier.commandsSeen > tier.commandsCompiled &&
                                        tier.heat > leastHeat + heatPerCommand * tier.commandsSeen;
     if (!isDue || loop.height > tallestOptimized)
       return tier.compiled;
@@ -123,6 +123,7 @@ private:
     CompiledLoop native = options.engine == Engine::Native ? compileNatively(optimized, sizeof(Cell)) : nullptr;
     compiled.push_back(native ? std::move(native) : walkPortably(std::move(optimized), sizeof(Cell)));
     tier.compiled = compiled.size();
+    tier.commandsCompiled = tier.commandsSeen;
     tier.heat = 0;
     return true;
   }
@@ -130,7 +131,7 @@ private:
   void noteEntered(const Loop& entered) {
     const Loop* loop = &entered;
     for (; loop != program.loops.data() && loop->height <= tallestOptimized; loop = &program.loops[loop->parent])
-      tiers[loop - program.loops.data()].commandsSeen += entered.ownCommands;
+      tiers[loop - program.loops.data()].commandsSeen += entered.ownCommands + 1;
   }
 
   const Program& program;

@@ -9,6 +9,6 @@ _nzc() {
     -*) choices=$(nzc --help | grep -o -- '^  --[a-z-]*') ;;
     *) [ "$COMP_CWORD" != 1 ] || choices="run check disasm ide targets" ;;
   esac
-  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word"; [[ $word == -* ]] || compgen -f -- "$word")
+  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word"; [[ -n $choices && $whole == -* ]] || compgen -f -- "$word")
 }
 complete -o filenames -F _nzc nzc
