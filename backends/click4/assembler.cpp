@@ -127,16 +127,21 @@ void Assembler::jumpIfNonZero(Register condition, Label target) {
   addJump(Item::Sort::JumpIfNonZero, condition, target);
 }
 
+Assembler::Knowledge Assembler::knownAlsoIn(Knowledge other) const {
+  for (size_t index = 0; index < other.size(); ++index)
+    if (other[index] != known[index])
+      other[index].reset();
+  return other;
+}
+
 void Assembler::skipOver(llvm::function_ref<void(Label)> jumpPast, llvm::function_ref<void()> body) {
   Label past = newLabel();
   jumpPast(past);
   Knowledge before = known;
   body();
-  for (size_t index = 0; index < before.size(); ++index)
-    if (before[index] != known[index])
-      before[index].reset();
+  Knowledge common = knownAlsoIn(before);
   bind(past);
-  known = before;
+  known = common;
 }
 
 void Assembler::ifZero(Register condition, llvm::function_ref<void()> body) {

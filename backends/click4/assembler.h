@@ -81,6 +81,8 @@ public:
   /// What each register is known to hold. Binding a label forgets it all.
   using Knowledge = std::array<std::optional<uint8_t>, 16>;
   Knowledge known;
+  /// What is still known where this code meets another way, on which `other` is known.
+  Knowledge knownAlsoIn(Knowledge other) const;
   /// Nibbles so far, with jumps at their longest.
   size_t estimate = 0;
   /// About how long the code so far takes, if each instruction runs once.

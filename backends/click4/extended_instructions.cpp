@@ -60,12 +60,7 @@ void emitByteSum(Assembler& code, unsigned page, bool isSubtraction) {
   code.copy(R14, R2);
   take(R2, R1);
   code.copy(R4, R3);
-  code.set(R3, page);
-  code.set(R1, Carries);
-  code.load();
-  code.incIfNonZero(R13, R0);
-  code.set(R1, Sums);
-  code.load();
+  lookUpSum(code, R13, page);
   code.copy(R2, R13);
   code.copy(R4, R14);
   code.copy(R14, R0);

@@ -44,19 +44,13 @@ void foldConstantGlobals(ir::Module& module) {
     });
 }
 
-/// The strings that the program still reads; those of pictures are gone by now.
-void initialiseMemory(ir::Module& module) {
-  bool readsData = false;
+/// Strings that were only pictures are not read any more.
+bool readsData(const ir::Module& module) {
+  bool isRead = false;
   for (const ir::Function& function : module.functions)
-    ir::forEachExpr(function.body, [&](const ir::Expr& node) {
-      readsData |= node.op == Op::Load && node.immediate <= ir::textRegion;
-    });
-  ir::prepend(module, module.functions[0], [&](ir::Builder& code) {
-    for (unsigned global = 0; global < module.globals; ++global)
-      code.setGlobal(global, 0);
-    for (int64_t address = readsData ? 0 : int64_t(module.data.size()); address < module.heapStart(); ++address)
-      code.store(address, size_t(address) < module.data.size() ? module.data[address] : 0, ir::anyRegion);
-  });
+    ir::forEachExpr(function.body,
+                    [&](const ir::Expr& node) { isRead |= node.op == Op::Load && node.immediate <= ir::textRegion; });
+  return isRead;
 }
 
 } // namespace
@@ -86,7 +80,7 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
                        ? "lists, objects and strings need the memory past the cartridge, which --strict-ram forbids"
                        : "in a game, lists, objects and strings need integers of at most 32 bits");
   ir::fixHeapStart(module);
-  initialiseMemory(module);
+  initialiseMemory(module, readsData(module) ? 0 : int64_t(module.data.size()));
   llvm::Expected<Image> image = assembleGame(game);
   if (!image)
     return image.takeError();

@@ -188,13 +188,7 @@ void NativeValues::accessWord(const Expr& address, DigitsRef word, bool isStore)
   restorePage();
 }
 
-void NativeValues::note(Junction& target) {
-  if (!target.known)
-    target.known = code.known;
-  for (size_t index = 0; index < code.known.size(); ++index)
-    if ((*target.known)[index] != code.known[index])
-      (*target.known)[index].reset();
-}
+void NativeValues::note(Junction& target) { target.known = code.knownAlsoIn(target.known.value_or(code.known)); }
 
 void NativeValues::jump(Junction& target) {
   note(target);

@@ -27,4 +27,13 @@ void buildTables(Assembler& code, unsigned page, bool withZeros) {
   code.jumpIfNonZero(R4, row);
 }
 
+void lookUpSum(Assembler& code, Register carry, unsigned page) {
+  code.set(R3, page);
+  code.set(R1, Carries);
+  code.load();
+  code.incIfNonZero(carry, R0);
+  code.set(R1, Sums);
+  code.load();
+}
+
 } // namespace nzc::click4

@@ -17,4 +17,7 @@ enum Square : uint8_t {
 /// Fills the three squares, and leaves R0 to R4, R7 and R8 changed. R2 and R4 must be 0.
 void buildTables(Assembler& code, unsigned page = tablePage, bool withZeros = true);
 
+/// R0 = R2 + R4, and `carry` goes up by one if that wraps. Changes R1 and R3.
+void lookUpSum(Assembler& code, Register carry, unsigned page = tablePage);
+
 } // namespace nzc::click4

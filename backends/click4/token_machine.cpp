@@ -411,12 +411,7 @@ private:
         code.emit(Opcode::Crsz, {R2});
         code.dec(carry);
       });
-      code.set(R3, tablePage);
-      code.set(R1, Carries);
-      code.load();
-      code.incIfNonZero(carry, R0);
-      code.set(R1, Sums);
-      code.load();
+      lookUpSum(code, carry);
       code.copy(R3, page);
       pointAtStack();
       code.save();

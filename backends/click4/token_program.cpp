@@ -11,16 +11,6 @@ using ir::Op;
 /// Far more than can fit, and few enough that looking for repeats stays quick.
 constexpr size_t mostInstructionsShared = 4000;
 
-/// The console keeps its memory from one run to the next, so the program sets all that it starts with.
-void initialiseMemory(ir::Module& module) {
-  ir::prepend(module, module.functions[0], [&](ir::Builder& code) {
-    for (unsigned global = 0; global < module.globals; ++global)
-      code.setGlobal(global, 0);
-    for (int64_t address = 0; address < module.heapStart(); ++address)
-      code.store(address, size_t(address) < module.data.size() ? module.data[address] : 0, ir::anyRegion);
-  });
-}
-
 /// The stack and the variables are the words after the heap.
 void findRootsInMemory(ir::Module& module) {
   ir::Expr heapEnd(Op::HeapEnd, 0);
@@ -60,6 +50,15 @@ ir::Module prepare(const ir::Module& source, ir::Goal goal) {
 }
 
 } // namespace
+
+void initialiseMemory(ir::Module& module, int64_t firstAddress) {
+  ir::prepend(module, module.functions[0], [&](ir::Builder& code) {
+    for (unsigned global = 0; global < module.globals; ++global)
+      code.setGlobal(global, 0);
+    for (int64_t address = firstAddress; address < module.heapStart(); ++address)
+      code.store(address, size_t(address) < module.data.size() ? module.data[address] : 0, ir::anyRegion);
+  });
+}
 
 llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backends::EmitOptions& options) {
   ir::Module prepared = prepare(source, options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size);

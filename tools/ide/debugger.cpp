@@ -67,6 +67,7 @@ llvm::Expected<Json> Debugger::advance(const Json& request) {
   constexpr uint64_t slice = 1 << 16;
   auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(30);
   std::string until = request.at("until");
+  bool stopsAtInstruction = until == "instruction", stopsAtLine = until == "line";
   uint64_t limit = machine->steps + request.value("steps", uint64_t(INT64_MAX));
   machine->keys = request.value("keys", 0) & 15;
   std::set<unsigned> breakpoints = request.at("breakpoints");
@@ -84,7 +85,7 @@ llvm::Expected<Json> Debugger::advance(const Json& request) {
         stepsOfMark[mark] += machine->steps - before;
         event = followsLines && !machine->status ? observe() : Event::None;
       }
-      isPaused = until == "instruction" || (event != Event::None && until == "line") ||
+      isPaused = stopsAtInstruction || (event != Event::None && stopsAtLine) ||
                  (event == Event::NewLine && breakpoints.contains(frames.back().line));
     }
   return describe(isPaused);
