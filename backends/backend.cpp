@@ -26,12 +26,12 @@ ir::Module optimized(ir::Module module, ir::Goal goal) {
 }
 
 llvm::Expected<Artifact> Backend::assemble(const frontend::Source&, const EmitOptions&) const {
-  return llvm::createStringError(std::errc::not_supported, "this target has no assembly language");
+  return failure("this target has no assembly language");
 }
 
 llvm::Expected<std::unique_ptr<runtime::Stepper>> Backend::load(llvm::StringRef, llvm::StringRef,
                                                                 runtime::Streams&) const {
-  return llvm::createStringError(std::errc::not_supported, "this target cannot be run in steps");
+  return failure("this target cannot be run in steps");
 }
 
 llvm::Expected<std::string> Backend::disassemble(llvm::StringRef) const { return assemble({}, {}).takeError(); }

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "frontend/frontend.h"
+#include "ir/errors.h"
 #include "ir/passes/passes.h"
 #include "runtime/stepper.h"
-
-#include <llvm/Support/Error.h>
 
 namespace nzc::backends {
 

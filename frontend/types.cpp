@@ -50,8 +50,9 @@ std::optional<IntFormat> IntFormat::named(llvm::StringRef name) {
 
 Site& Type::site() const {
   Site* site = as<Site*>();
-  while (site->mergedInto)
-    site = site->mergedInto;
+  for (; site->mergedInto; site = site->mergedInto)
+    if (site->mergedInto->mergedInto)
+      site->mergedInto = site->mergedInto->mergedInto;
   return *site;
 }
 
@@ -147,6 +148,14 @@ TypeRef Types::mergeTuples(TypeRef a, TypeRef b) {
 void Types::unify(Site& kept, Site& other) {
   changed = true;
   other.mergedInto = &kept;
+  if (other.takers.size() > kept.takers.size())
+    std::swap(kept.takers, other.takers);
+  for (auto& [definition, numbers] : other.takers) {
+    std::set<unsigned>& all = kept.takers[definition];
+    if (numbers.size() > all.size())
+      std::swap(all, numbers);
+    all.merge(numbers);
+  }
   for (auto& [name, type] : other.fields)
     widenField(kept.type, name, type);
 }

@@ -13,6 +13,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <variant>
 
 namespace nzc::frontend {
@@ -97,6 +98,8 @@ struct Site {
   std::map<std::string, TypeRef, std::less<>> fields = {};
   Site* mergedInto = nullptr;
   TypeRef type = nullptr;
+  /// The numbers of each function's instances that take an object of this site, so that a call need not try them all.
+  std::map<const Definition*, std::set<unsigned>> takers = {};
 };
 
 /// The field in which an `_Array` keeps the type of its elements.

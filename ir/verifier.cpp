@@ -1,5 +1,6 @@
 #include "ir/verifier.h"
 
+#include "ir/errors.h"
 namespace nzc::ir {
 namespace {
 
@@ -73,10 +74,6 @@ private:
   std::vector<int64_t> enclosing;
   std::vector<char> seen = std::vector<char>(function.labels);
 };
-
-llvm::Error failure(const std::string& problem) {
-  return llvm::createStringError(std::errc::invalid_argument, "%s", problem.c_str());
-}
 
 } // namespace
 

@@ -1,6 +1,8 @@
 // What every interpreter takes and gives.
 #pragma once
 
+#include "ir/errors.h"
+
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
 

@@ -29,8 +29,7 @@ llvm::Error showBackground(Image& image, llvm::StringRef path, bool overZeros) {
   llvm::Expected<Nibbles> picture =
       file ? decodeCartridge((*file)->getBuffer()) : llvm::errorCodeToError(file.getError());
   if (!picture)
-    return llvm::createStringError(std::make_error_code(std::errc::invalid_argument),
-                                   path + ": error: " + toString(picture.takeError()));
+    return failure(path + ": error: " + toString(picture.takeError()));
   for (size_t address = 0; address < cartridgeSize; ++address)
     if (!image.isUsed[address] || (overZeros && !image.nibbles[address]))
       image.nibbles[address] = (*picture)[address];

@@ -60,7 +60,7 @@ private:
       return parseSprite(text);
     std::optional<frontend::Source> file = options.readBeside ? options.readBeside(text) : std::nullopt;
     return file ? decodePicture(file->text)
-                : llvm::createStringError(std::make_error_code(std::errc::io_error), "cannot read " + text);
+                : failure("cannot read " + text);
   }
 
   void expandSprite(ir::Builder& code, const ir::Stmt& stmt, bool isGlyphs) {

@@ -55,11 +55,6 @@ bool readsData(const ir::Module& module) {
 
 } // namespace
 
-llvm::Error errorAt(const ir::Module& module, ir::Place place, const llvm::Twine& message) {
-  std::string where = module.files[place.file] + (place.line ? ":" + std::to_string(place.line) : "");
-  return llvm::createStringError(std::make_error_code(std::errc::invalid_argument), where + ": error: " + message);
-}
-
 llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options) {
   ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size;
   Game game{backends::optimized(source, goal), {options.settings.count("strict-ram") > 0}};

@@ -32,6 +32,4 @@ llvm::Error expandDevices(Game& game, const backends::EmitOptions& options);
 llvm::Expected<Image> assembleGame(const Game& game);
 llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options);
 
-llvm::Error errorAt(const ir::Module& module, ir::Place place, const llvm::Twine& message);
-
 } // namespace nzc::click4

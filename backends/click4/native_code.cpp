@@ -45,7 +45,7 @@ public:
 
   Assembler code;
   NativeValues values;
-  std::string errors;
+  std::optional<std::pair<ir::Place, std::string>> assemblyError;
   std::map<unsigned, ir::Range> globalRanges; ///< Only for the debugger, which reads all of each.
 
 private:
@@ -335,7 +335,7 @@ private:
     Digits clock = values.temporaries(hasClock ? 2 : 0);
     digits.move(clock, {clockLow, clockHigh});
     if (llvm::Error error = assembleInline(code, text, digits.page))
-      errors = toString(errorAt(module, place, "in this assembly:\n" + toString(std::move(error))));
+      assemblyError = {place, toString(std::move(error))};
     code.known = {};
     digits.move(DigitsRef({clockLow, clockHigh}).take_front(clock.size()), clock);
   }
@@ -362,8 +362,8 @@ llvm::Expected<Image> assembleGame(const Game& game) {
   for (bool hasGrown = true; hasGrown; hasGrown = variables.assignHomes(registers))
     NativeCode trial(game, variables);
   NativeCode native(game, variables);
-  if (!native.errors.empty())
-    return llvm::createStringError(std::make_error_code(std::errc::invalid_argument), native.errors);
+  if (native.assemblyError)
+    return errorAt(game.module, native.assemblyError->first, "in this assembly:\n" + native.assemblyError->second);
   Image image = native.code.finish();
   if (variables.freeCell + native.values.mostTemporaryCells > game.layout.variableCells() &&
       image.used <= cartridgeSize)

@@ -13,11 +13,10 @@ llvm::Expected<Picture> parseSprite(llvm::StringRef text) {
   Picture picture{rows.empty() ? 0 : unsigned(rows[0].size()), unsigned(rows.size()), {}};
   for (llvm::StringRef row : rows) {
     if (row.size() != picture.width)
-      return llvm::createStringError(std::errc::invalid_argument,
-                                     "the rows of a sprite must all be as long as the first");
+      return failure("the rows of a sprite must all be as long as the first");
     for (char pixel : row) {
       if (pixel != '.' && !llvm::isHexDigit(pixel))
-        return llvm::createStringError(std::errc::invalid_argument, "a sprite is made of hexadecimal digits and `.`");
+        return failure("a sprite is made of hexadecimal digits and `.`");
       picture.cells.push_back(pixel == '.' ? 0 : llvm::hexDigitValue(pixel));
     }
   }

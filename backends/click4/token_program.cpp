@@ -74,9 +74,7 @@ llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backend
                                                                {ir::error::overflow, ir::error::recursion});
     if (!program || program->escapes() > mostEscapes || program->slots > WordMemory::mostSlots ||
         module.heapStart() > WordMemory{module.wordBits, program->slots}.heapEnd())
-      return llvm::createStringError(
-          std::errc::not_enough_memory,
-          "the program has far too much code, or too many variables and strings, for a cartridge");
+      return failure("the program has far too much code, or too many variables and strings, for a cartridge");
     Compiled compiled{assembleTokenMachine(module, *program, hasScreen), print(module, *program)};
     bool fits = compiled.image.used <= options.maxSize && !compiled.image.collision;
     if (fits || sharesSequences || instructions > mostInstructionsShared)

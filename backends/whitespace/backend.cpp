@@ -264,7 +264,7 @@ public:
     if (llvm::Error error = machine->runUntil(options.maxSteps.value_or(UINT64_MAX)))
       return error;
     if (!machine->status)
-      return llvm::createStringError(std::errc::timed_out, "the program ran past --max-steps");
+      return failure("the program ran past --max-steps");
     return runtime::Outcome{options.isOurs ? *machine->status : 0, machine->steps};
   }
 };

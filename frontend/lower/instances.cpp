@@ -2,9 +2,38 @@
 #include "frontend/lower/lowering.h"
 #include "ir/resumable.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace nzc::frontend {
+namespace {
+
+void forEachSite(TypeRef type, llvm::function_ref<void(Site&)> visit) {
+  if (type->is(TypeKind::Object))
+    visit(type->site());
+  for (TypeRef part : type->parts)
+    forEachSite(part, visit);
+}
+
+bool matches(const Instance& instance, llvm::ArrayRef<Value> arguments, bool (*agree)(TypeRef, TypeRef)) {
+  return std::ranges::equal(instance.parameters, arguments, agree, {}, &Value::type);
+}
+
+Instance* findInstance(std::deque<Instance>& known, llvm::ArrayRef<Value> arguments) {
+  const std::set<unsigned>* fewest = nullptr;
+  for (const Value& argument : arguments)
+    forEachSite(argument.type, [&](Site& site) {
+      const std::set<unsigned>& takers = site.takers[arguments[0].type->as<const Definition*>()];
+      fewest = !fewest || takers.size() < fewest->size() ? &takers : fewest;
+    });
+  auto firstAmong = [&](const auto& numbers) -> Instance* {
+    auto found = llvm::find_if(numbers, [&](size_t number) { return matches(known[number], arguments, same); });
+    return found == numbers.end() ? nullptr : &known[*found];
+  };
+  return fewest ? firstAmong(*fewest) : firstAmong(llvm::seq<size_t>(0, known.size()));
+}
+
+} // namespace
 
 /// A recursion that makes a new list or a longer tuple at each level would need instances without end, so the
 /// arguments of a recursive call are converted to types that the calls in progress share.
@@ -12,25 +41,21 @@ Instance* Lowering::instanceFor(std::vector<Value>& arguments) {
   constexpr unsigned deepestInstantiation = 200, userLevels = 3, libraryLevels = 6;
   const Definition* definition = arguments[0].type->as<const Definition*>();
   bool isLibrary = definition->module->isLibrary;
-  auto matches = [&](const Instance& instance, bool (*agree)(TypeRef, TypeRef)) {
-    return std::ranges::equal(instance.parameters, arguments, agree, {}, &Value::type);
-  };
   std::deque<Instance>& known = instances[definition];
-  auto find = [&] { return llvm::find_if(known, [&](const Instance& instance) { return matches(instance, same); }); };
-  if (auto found = find(); found != known.end())
-    return &*found;
+  if (Instance* found = findInstance(known, arguments))
+    return found;
 
   unsigned depth = 0, levels = 0;
   for (Activation* outer = active; outer; outer = outer->caller, ++depth) {
     Instance& running = *outer->instance;
     if (running.definition != definition)
       continue;
-    if (++levels < (isLibrary ? libraryLevels : userLevels) && (isLibrary || !matches(running, sameShape)))
+    if (++levels < (isLibrary ? libraryLevels : userLevels) && (isLibrary || !matches(running, arguments, sameShape)))
       continue;
     for (auto [argument, parameter] : llvm::zip(arguments, running.parameters))
       argument = coerce(argument, types.join(parameter, argument.type));
-    if (auto found = find(); found != known.end())
-      return &*found;
+    if (Instance* found = findInstance(known, arguments))
+      return found;
   }
   if (depth > deepestInstantiation) {
     error("calls are nested more than " + llvm::Twine(deepestInstantiation) + " deep here, each with new types");
@@ -38,8 +63,10 @@ Instance* Lowering::instanceFor(std::vector<Value>& arguments) {
   }
   Instance& instance = known.emplace_back();
   instance.definition = definition;
-  for (const Value& argument : arguments)
+  for (const Value& argument : arguments) {
     instance.parameters.push_back(argument.type);
+    forEachSite(argument.type, [&](Site& site) { site.takers[definition].insert(known.size() - 1); });
+  }
   return &instance;
 }
 

@@ -161,7 +161,7 @@ llvm::Expected<Outcome> run(const Program& program, Streams& streams, const Opti
          size = options.maxTape * cellBytes + 2 * margin;
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
-    return llvm::createStringError(std::errc::not_enough_memory, "cannot reserve the tape; lower --max-tape");
+    return failure("cannot reserve the tape; lower --max-tape");
   auto release = llvm::make_scope_exit([&] { munmap(memory, size); });
   if (runOptions.profile)
     runOptions.profile->assign(program.text.size(), 0);

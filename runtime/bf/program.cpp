@@ -1,5 +1,7 @@
 #include "runtime/bf/program.h"
 
+#include "ir/errors.h"
+
 #include <llvm/ADT/Twine.h>
 
 namespace nzc::runtime::bf {
@@ -31,9 +33,7 @@ void close(Loop& loop, const OpenLoop& open, Loop& outer, int32_t offsetInOuter)
 llvm::Error Program::errorAt(size_t position, const llvm::Twine& message) const {
   llvm::StringRef before = text.take_front(position);
   size_t column = before.size() - (before.rfind('\n') + 1) + 1;
-  return llvm::make_error<llvm::StringError>(name + ":" + llvm::Twine(before.count('\n') + 1) + ":" +
-                                                 llvm::Twine(column) + ": error: " + message,
-                                             llvm::inconvertibleErrorCode());
+  return failure(name + ":" + llvm::Twine(before.count('\n') + 1) + ":" + llvm::Twine(column) + ": error: " + message);
 }
 
 llvm::Expected<Program> parse(llvm::StringRef name, llvm::StringRef text) {

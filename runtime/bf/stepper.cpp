@@ -30,7 +30,7 @@ llvm::Error Stepper::runUntil(uint64_t limit) {
       if ((cell += code[at] == '>' ? 1 : -1) < tape.size())
         break;
       if (cell >= longestTape)
-        return llvm::createStringError(std::errc::result_out_of_range, "the head has left the tape");
+        return failure("the head has left the tape");
       tape.resize(2 * cell);
       break;
     default: --count;

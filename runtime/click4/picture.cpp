@@ -1,5 +1,7 @@
 #include "runtime/click4/picture.h"
 
+#include "ir/errors.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <lodepng.h>

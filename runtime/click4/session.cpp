@@ -14,10 +14,6 @@ constexpr uint64_t ticksPerUpdate = ticksPerSecond / 30, ticksPerSlice = ticksPe
 constexpr uint64_t defaultTicks = uint64_t(10) * ticksPerSecond, longestRecording = uint64_t(600) * ticksPerSecond;
 constexpr unsigned gifScale = 4;
 
-llvm::Error invalid(const llvm::Twine& message) {
-  return llvm::createStringError(std::make_error_code(std::errc::invalid_argument), message);
-}
-
 } // namespace
 
 llvm::Expected<std::vector<KeyStep>> parseKeyScript(llvm::StringRef script) {
@@ -28,12 +24,12 @@ llvm::Expected<std::vector<KeyStep>> parseKeyScript(llvm::StringRef script) {
     auto [names, count] = word.split(':');
     uint32_t updates = 1;
     if (word.contains(':') && count.getAsInteger(10, updates))
-      return invalid("in --keys, `" + word + "` needs a number of updates after the colon");
+      return failure("in --keys, `" + word + "` needs a number of updates after the colon");
     steps.push_back({0, updates * ticksPerUpdate});
     for (llvm::StringRef name : llvm::split(names, '+')) {
       size_t bit = llvm::find(keyNames, name.lower()) - keyNames.begin();
       if (bit == keyNames.size() && !name.equals_insensitive("none"))
-        return invalid("in --keys, `" + name + "` is not up, right, down, left or none");
+        return failure("in --keys, `" + name + "` is not up, right, down, left or none");
       steps.back().keys |= (1 << bit) & 15;
     }
   }
@@ -79,7 +75,7 @@ llvm::Expected<Outcome> runSession(const Nibbles& cartridge, Streams& streams, c
   if (hasLimit || (console.hasUsedPort && console.hostHasInput))
     advance(limit);
   if (now >= allowed && !console.exitStatus)
-    return invalid("the program ran past --max-steps");
+    return failure("the program ran past --max-steps");
 
   if (frames.empty())
     std::copy_n(console.screen.begin(), cartridgeSize, frames.emplace_back().begin());

@@ -196,12 +196,12 @@ llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
     case Op::Trap: return trap(module.texts[step.immediate], &step, steps);
     case Op::Exit: return IrOutcome{{int(step.immediate), steps}, {}, {}};
     case Op::Device:
-      return llvm::createStringError(std::errc::not_supported, "the IR interpreter has no devices; run with --target");
+      return failure("the IR interpreter has no devices; run with --target");
     }
   }
   if (error)
     return trap(*error, next - 1, steps);
-  return llvm::createStringError(std::errc::timed_out, "the program ran past --max-steps");
+  return failure("the program ran past --max-steps");
 }
 
 } // namespace

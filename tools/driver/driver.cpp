@@ -13,6 +13,8 @@ llvm::Expected<ir::Module> lower(const Job& job, bool mayCollectGarbage = true) 
   if (const backends::Backend* owner = backends::backendForAssembly(job.source.name))
     return failure(job.source.name + ": error: this is assembly for --target=" + owner->description().name +
                    ", and has no IR");
+  if (job.lowered && mayCollectGarbage)
+    return *job.lowered;
   frontend::Options options = job.language;
   options.mayCollectGarbage &= mayCollectGarbage;
   if (job.backend)
@@ -44,6 +46,10 @@ std::string describeTrap(const Job& job, const ir::Module& module, const runtime
 }
 
 } // namespace
+
+llvm::Error lowerOnce(Job& job) {
+  return backends::backendForAssembly(job.source.name) ? llvm::Error::success() : lower(job).moveInto(job.lowered);
+}
 
 size_t sizeLimit(const Job& job) {
   const backends::Description& target = job.backend->description();
@@ -133,11 +139,16 @@ llvm::Expected<std::string> readFile(llvm::StringRef path) {
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes) {
   namespace fs = llvm::sys::fs;
   std::error_code problem;
-  if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
+  // A link stays a link, and the file keeps who may read it.
+  llvm::SmallString<128> real;
+  llvm::StringRef target = fs::real_path(path, real) ? path : real.str();
+  llvm::ErrorOr<fs::perms> permissions = fs::getPermissions(target);
+  if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path)))
     llvm::raw_fd_ostream(path, problem) << bytes;
-  } else if (llvm::Error error = llvm::writeFileAtomically((path + ".%%%%%%").str(), path, bytes)) {
+  else if (llvm::Error error = llvm::writeFileAtomically((target + ".%%%%%%").str(), target, bytes))
     return failure(path + ": error: cannot write it: " + toString(std::move(error)));
-  }
+  else if (permissions)
+    problem = fs::setPermissions(target, *permissions);
   return problem ? failure(path + ": error: cannot write it: " + problem.message()) : llvm::Error::success();
 }
 

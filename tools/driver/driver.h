@@ -13,8 +13,11 @@ struct Job {
   frontend::Options language = {};
   backends::EmitOptions emit = {}; ///< A `maxSize` of 0 means the target's own.
   bool runsPasses = true;          ///< For `buildModule`.
+  std::optional<ir::Module> lowered = {};
 };
 
+/// Runs the front end, for all that is then built from this job. Assembly has nothing to run.
+llvm::Error lowerOnce(Job& job);
 /// The optimised IR.
 llvm::Expected<ir::Module> buildModule(const Job& job);
 /// Fails, naming what takes the room, if the program does not fit.
@@ -41,9 +44,5 @@ llvm::Expected<Job> jobForFile(llvm::StringRef path);
 
 /// Deep trees need a deep stack, so every caller of the compiler runs on one.
 void onLargeStack(llvm::function_ref<void()> work);
-
-inline llvm::Error failure(const llvm::Twine& message) {
-  return llvm::make_error<llvm::StringError>(message, llvm::inconvertibleErrorCode());
-}
 
 } // namespace nzc::driver

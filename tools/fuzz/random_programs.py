@@ -8,14 +8,17 @@ import contextlib
 import functools
 import io
 import multiprocessing
+import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from generator import Generator
 
-WAYS: list[list[str]] = [["--no-passes"], [], ["--target=bf"], ["--target=bf", "--contest"], ["--target=whitespace"], ["--target=click4", "--console=port"]]
+# Every program takes the first options, and one in five the second too.
+OPTIONS = [["--console=port"], ["--target=bf", "--contest"]]
 
 
 def run_in_python(source: str, given: str) -> str | None:
@@ -29,38 +32,43 @@ def run_in_python(source: str, given: str) -> str | None:
     return output.getvalue()
 
 
-def find_difference(nzc: Path, source: str, given: str, ways: list[list[str]]) -> list[str] | None:
-    """The first way to run it that gives neither CPython's output nor an overflow after a part of that."""
+def compare(nzc: Path, source: str, given: str, options: list[str]) -> Counter[str]:
+    """Counts each way that gives CPython's output, or an overflow after a part of that, and the others as "differ"."""
     expected = run_in_python(source, given)
     if expected is None:
-        return None
-    with tempfile.NamedTemporaryFile("w", suffix=".nz") as file:
-        print(source, file=file, flush=True)
-        for way in ways:
-            done = subprocess.run([nzc, "run", file.name, *way], input=given, capture_output=True, text=True, check=False)
-            before, overflow, _ = done.stdout.partition("OverflowError\n")
-            if done.returncode == 1 and ("does not fit" in done.stderr or "--target=click4 holds" in done.stderr):
-                continue
-            if not (expected.startswith(before.removesuffix("\n")) if overflow else before == expected and not done.returncode):
-                return way
-    return None
+        return Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        program, output = Path(folder, "random.nz"), Path(folder, "output")
+        program.write_text(source)
+        done = subprocess.run([nzc, "check", program, "-o", output, *options], input=given, capture_output=True, text=True, check=False)
+        if "does not fit" in done.stderr:
+            return Counter()
+        before, overflow, _ = (output.read_text() if output.exists() else "").partition("OverflowError\n")
+    if done.stderr or done.returncode < 0 or not (expected.startswith(before.removesuffix("\n")) if overflow else before == expected):
+        return Counter(differ=1)
+    verdicts = [(way, verdict) for way, verdict in re.findall(r"^(\w+): (.*)", done.stdout, re.MULTILINE) if way != "note"]
+    return Counter(way if way == "ir" or verdict == "the same" else "differ" for way, verdict in verdicts if "click4 holds" not in verdict)
 
 
-def reduce(nzc: Path, lines: list[str], given: str, way: list[str]) -> list[str]:
+def reduce(nzc: Path, lines: list[str], given: str, options: list[str]) -> list[str]:
     for count in (8, 4, 3, 2, 1, 1):
         for start in reversed(range(len(lines))):
             fewer = lines[:start] + lines[start + count:]
-            if find_difference(nzc, "\n".join(fewer), given, [way]) is not None:
+            if compare(nzc, "\n".join(fewer), given, options)["differ"]:
                 lines = fewer
     return lines
 
 
-def try_seed(nzc: Path, seed: int) -> str:
+def try_seed(nzc: Path, seed: int) -> Counter[str]:
     source, given = Generator(seed).program()
-    way = find_difference(nzc, source, given, WAYS)
-    if way is None:
-        return ""
-    return "\n".join([f"# seed {seed}, options {way}, input {given}", *reduce(nzc, source.splitlines(), given, way), ""])
+    total: Counter[str] = Counter()
+    for options in OPTIONS[:1 if seed % 5 else 2]:
+        ways = compare(nzc, source, given, options)
+        if ways["differ"]:
+            print(f"# seed {seed}, options {options}, input {given}", *reduce(nzc, source.splitlines(), given, options), sep="\n", flush=True)
+            return Counter(differ=1)
+        total += Counter(contest=ways["bf"]) if "--contest" in options else ways
+    return total
 
 
 def main() -> None:
@@ -68,14 +76,14 @@ def main() -> None:
     parser.add_argument("--nzc", type=Path, default=Path(__file__).resolve().parents[2] / "build" / "nzc")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--jobs", type=int, help="processes to use; one for each core by default")
     options = parser.parse_args()
-    failures = 0
-    with multiprocessing.Pool() as pool:
-        for report in filter(None, pool.imap(functools.partial(try_seed, options.nzc), range(options.first, options.first + options.count))):
-            print(report, flush=True)
-            failures += 1
-    print(f"{failures} of {options.count} programs differ")
-    sys.exit(failures > 0)
+    with multiprocessing.Pool(options.jobs) as pool:
+        seeds = range(options.first, options.first + options.count)
+        total = sum(pool.imap(functools.partial(try_seed, options.nzc), seeds), Counter[str]())
+    print(f"{total['differ']} of {options.count} programs differ")
+    print("agreed on:", ", ".join(f"{way} {count}" for way, count in total.items() if way != "differ"))
+    sys.exit(total["differ"] > 0)
 
 
 if __name__ == "__main__":

@@ -14,12 +14,11 @@ llvm::Error Debugger::load(driver::Job job, llvm::StringRef mode) {
   watched.language.forDebugging = watched.emit.isForDebugging = true;
   watched.emit.maxSize = size_t(1) << 26;
   llvm::Optional<backends::Artifact> built;
-  if (mode == "debug" && !backends::backendForAssembly(job.source.name))
+  if (mode == "debug" && !errorToBool(driver::lowerOnce(watched)) && watched.lowered)
     built = llvm::expectedToOptional(driver::buildArtifact(watched));
   if (built && built->readGlobal) {
-    ir::Module module = llvm::cantFail(frontend::compile(watched.source, watched.language));
-    mirrors = std::move(module.mirrors);
-    callDepth = module.callDepth;
+    mirrors = watched.lowered->mirrors;
+    callDepth = watched.lowered->callDepth;
     artifact = std::move(*built);
   } else if (llvm::Error error = driver::buildArtifact(job).moveInto(artifact)) {
     return error;

@@ -51,7 +51,7 @@ void answer(Workspace& workspace, const httplib::Request& request, httplib::Resp
 
 llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
   if (llvm::none_of(pageFiles, [](const auto& file) { return file.first == "page.js"; }))
-    return driver::failure("nzc: error: this build has no IDE; install npm and build again");
+    return failure("nzc: error: this build has no IDE; install npm and build again");
   std::array<uint8_t, 16> secret{};
   if (std::error_code problem = llvm::getRandomBytes(secret.data(), secret.size()))
     return llvm::errorCodeToError(problem);
@@ -61,7 +61,7 @@ llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
   server.set_payload_max_length(largestRequest);
   int port = server.bind_to_any_port("127.0.0.1");
   if (port < 0)
-    return driver::failure("nzc: error: cannot listen on 127.0.0.1");
+    return failure("nzc: error: cannot listen on 127.0.0.1");
   std::string token = llvm::toHex(secret), host = "127.0.0.1:" + std::to_string(port), origin = "http://" + host;
 
   server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {

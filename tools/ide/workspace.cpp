@@ -7,7 +7,6 @@
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
 namespace nzc::ide {
@@ -20,10 +19,15 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> examples[] = {
 std::string field(const Json& request, const char* name) { return request.at(name); }
 std::string versionOf(llvm::StringRef text) { return std::to_string(llvm::xxHash64(text)); }
 
+/// The editor gives each line a plain line feed.
+std::string withLineEndsOf(llvm::StringRef original, llvm::StringRef text) {
+  return llvm::join(llvm::split(text, '\n'), original.contains("\r\n") ? "\r\n" : "\n");
+}
+
 llvm::Expected<driver::Job> jobFor(const Json& request) {
   driver::Job job{{field(request, "name"), field(request, "text")}, backends::findBackend(field(request, "target"))};
   if (!job.backend)
-    return driver::failure("there is no such target");
+    return failure("there is no such target");
   job.emit.isForContest = request.value("contest", false);
   job.language.intBits = job.emit.isForContest ? 64 : 32;
   job.language.deviceModules = job.backend->description().deviceModules;
@@ -32,6 +36,9 @@ llvm::Expected<driver::Job> jobFor(const Json& request) {
 
 Json describe(llvm::Error error) {
   Json problems = Json::array();
+  auto addWholeLine = [&](unsigned line, const llvm::ErrorInfoBase& cause) {
+    problems.push_back(Json{{"line", line}, {"column", 1}, {"length", 1000}, {"message", cause.message()}});
+  };
   handleAllErrors(
       std::move(error),
       [&](const frontend::SourceErrors& errors) {
@@ -41,14 +48,8 @@ Json describe(llvm::Error error) {
                                   {"length", report.length},
                                   {"message", report.message + (report.advice.empty() ? "" : "; " + report.advice)}});
       },
-      [&](const llvm::ErrorInfoBase& other) {
-        std::string message = other.message();
-        llvm::SmallVector<llvm::StringRef> parts;
-        unsigned line = 0;
-        if (llvm::Regex(":([0-9]+): error: ").match(message, &parts))
-          llvm::to_integer(parts[1], line);
-        problems.push_back(Json{{"line", line}, {"column", 1}, {"length", 1000}, {"message", message}});
-      });
+      [&](const ir::PlacedError& placed) { addWholeLine(placed.place.line, placed); },
+      [&](const llvm::ErrorInfoBase& other) { addWholeLine(0, other); });
   return Json{{"problems", std::move(problems)}};
 }
 
@@ -59,8 +60,10 @@ Json check(const driver::Job& job) {
   return describe(frontend::compile(job.source, job.language).takeError());
 }
 
-Json build(const driver::Job& job) {
+Json build(driver::Job& job) {
   constexpr size_t longestListing = 200'000;
+  if (llvm::Error error = driver::lowerOnce(job))
+    return describe(std::move(error));
   llvm::Expected<backends::Artifact> artifact = driver::buildSmallest(job);
   if (!artifact)
     return describe(artifact.takeError());
@@ -102,22 +105,23 @@ llvm::Expected<Json> Workspace::open() const {
   if (!text)
     return text.takeError();
   if (const auto* start = llvm::StringRef(*text).bytes_begin(); !llvm::isLegalUTF8String(&start, start + text->size()))
-    return driver::failure(path + " is not UTF-8 text");
+    return failure(path + " is not UTF-8 text");
   reply["file"] = Json{{"name", llvm::sys::path::filename(path).str()}, {"text", *text}, {"version", versionOf(*text)}};
   return reply;
 }
 
 llvm::Expected<Json> Workspace::save(const Json& request) const {
   if (path.empty())
-    return driver::failure("there is no file to save to");
+    return failure("there is no file to save to");
   llvm::Expected<std::string> old = readFile();
   if (!old)
     return old.takeError();
   if (versionOf(*old) != field(request, "version"))
     return Json{{"isSaved", false}, {"version", versionOf(*old)}};
-  if (llvm::Error error = driver::writeFile(path, field(request, "text")))
+  std::string text = withLineEndsOf(*old, field(request, "text"));
+  if (llvm::Error error = driver::writeFile(path, text))
     return error;
-  return Json{{"isSaved", true}, {"version", versionOf(field(request, "text"))}};
+  return Json{{"isSaved", true}, {"version", versionOf(text)}};
 }
 
 llvm::Expected<Json> Workspace::perform(llvm::StringRef command, const Json& request) {
@@ -125,7 +129,7 @@ llvm::Expected<Json> Workspace::perform(llvm::StringRef command, const Json& req
     std::scoped_lock lock(busy);
     if (command != "advance")
       return command == "open" ? open() : save(request);
-    return debugger ? debugger->advance(request) : driver::failure("nothing is running");
+    return debugger ? debugger->advance(request) : failure("nothing is running");
   }
   llvm::Expected<driver::Job> job = jobFor(request);
   if (!job)
@@ -133,7 +137,7 @@ llvm::Expected<Json> Workspace::perform(llvm::StringRef command, const Json& req
   if (command == "check" || command == "build")
     return command == "check" ? check(*job) : build(*job);
   if (command != "start")
-    return driver::failure("there is no such request");
+    return failure("there is no such request");
   auto started = std::make_unique<Debugger>(field(request, "input"));
   if (llvm::Error error = started->load(*job, field(request, "mode")))
     return error;

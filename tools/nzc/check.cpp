@@ -45,13 +45,23 @@ llvm::Expected<int> check(const CommandLine& line) {
   for (std::string more; !(more = readStandardInput()).empty();)
     input += more;
   const backends::Backend* only = std::exchange(job->backend, nullptr);
+  if (llvm::Error error = driver::lowerOnce(*job))
+    return error;
+  job->runsPasses = false;
   llvm::Expected<Transcript> expected = record(*job, input, line);
   if (!expected)
     return expected.takeError();
+  if (line.has("output"))
+    if (llvm::Error error = writeFiles({{line.options.lookup("output"), expected->output}}, line))
+      return error;
   llvm::outs() << "ir: " << expected->output.size() << " bytes of output, exit status " << expected->status << '\n';
+  job->runsPasses = true;
+  std::vector<const backends::Backend*> ways{nullptr};
+  llvm::append_range(ways, only ? llvm::ArrayRef(only) : backends::allBackends());
   bool allAgree = true;
-  for (const backends::Backend* backend : only ? llvm::ArrayRef(only) : backends::allBackends()) {
-    llvm::StringRef name = (job->backend = backend)->description().name;
+  for (const backends::Backend* backend : ways) {
+    job->backend = backend;
+    llvm::StringRef name = backend ? backend->description().name : "optimised";
     llvm::Expected<Transcript> actual = record(*job, input, line);
     bool agrees = actual && actual->output == expected->output && actual->status == expected->status;
     llvm::outs() << name << ": "

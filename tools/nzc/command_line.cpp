@@ -10,7 +10,6 @@ namespace nzc::cli {
 namespace {
 
 using backends::Setting;
-using driver::failure;
 
 constexpr std::pair<llvm::StringLiteral, Command> commands[] = {{"run", Command::Run},
                                                                 {"check", Command::Check},

@@ -28,16 +28,6 @@ llvm::Expected<std::string> emitStage(const driver::Job& job, llvm::StringRef st
   return stage == "isa" ? artifact->instructionSet : artifact->assembly;
 }
 
-llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line) {
-  for (const std::string& path : llvm::make_first_range(files))
-    if (llvm::sys::fs::equivalent(path, line.file))
-      return llvm::make_error<UsageError>("the output would replace " + line.file);
-  for (const auto& [path, bytes] : files)
-    if (llvm::Error error = driver::writeFile(path, bytes))
-      return error;
-  return llvm::Error::success();
-}
-
 void writeStandardOutput(llvm::StringRef text) { (llvm::outs() << text).flush(); }
 
 } // namespace
@@ -56,6 +46,16 @@ llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
   job->emit = {
       .maxSize = line.count("max-size").value_or(0), .isForContest = line.has("contest"), .settings = line.options};
   return job;
+}
+
+llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line) {
+  for (const std::string& path : llvm::make_first_range(files))
+    if (llvm::sys::fs::equivalent(path, line.file))
+      return llvm::make_error<UsageError>("the output would replace " + line.file);
+  for (const auto& [path, bytes] : files)
+    if (llvm::Error error = driver::writeFile(path, bytes))
+      return error;
+  return llvm::Error::success();
 }
 
 /// Whatever has come so far, so that a program can talk with a person.

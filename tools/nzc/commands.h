@@ -16,6 +16,8 @@ public:
 
 llvm::Expected<driver::Job> jobFor(const CommandLine& line);
 std::string readStandardInput();
+/// Refuses to replace the file that the command reads.
+llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line);
 
 /// Each gives the exit status.
 llvm::Expected<int> compile(const CommandLine& line);
