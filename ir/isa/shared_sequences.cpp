@@ -44,7 +44,7 @@ private:
   void extend(llvm::MutableArrayRef<uint64_t> places, size_t length, double size) {
     for (uint64_t& place : places)
       place = kinds[uint32_t(place) + length] << 32 | uint32_t(place);
-    llvm::sort(places);
+    std::ranges::sort(places);
     while (!places.empty()) {
       auto group = places.take_while([&](uint64_t place) { return place >> 32 == places[0] >> 32; });
       places = places.drop_front(group.size());

@@ -8,15 +8,18 @@ NUMBERS, LISTS, TEXTS = ["a", "b", "c"], ["xs", "ys"], ["s", "t"]
 # first, third and fourth kind.
 FORMS = {
     "N": ["(N + N)", "(N - N)", "(N % 1000 * S)", "(N // (N | 1))", "(N % (N | 1))", "(N & N)", "(N | N)", "(N ^ N)",
-          "(N >> (N & 31))", "(S << (N & 15))", "(-N)", "(~N)", "(N if C else N)", "min(N, N)", "abs(N)", "int(C)", "f(N, S)"],
+          "(N >> (N & 31))", "(S << (N & 15))", "(-N)", "(~N)", "(N if C else N)", "min(N, N)", "abs(N)", "int(C)", "f(N, S)",
+          "(N * (N & 3))", "(N // 10)", "(N % 7)", "(N // (-3))", "(N % 256)", "(N >> 4)", "(N and N)", "(N or N)", "max(N, S)"],
     "L": ["[N, N, S]", "L[::-1]", "L[:2] + [N]", "sorted(L)", "[x ^ S for x in L]"],
     "T": ["str(N)", "(T + T)[:9]", "T[::-1]", "T.upper()", "T[S:S]", "chr(97 + N % 26)", 'T.replace("a", "bc")[:9]'],
     "C": ["N < N", "N == N", "N >= N", "(not C)", "(C and C)", "(C or C)", "(N < N <= N)"],
-    "!": ["V = N", "V = N", "V += S", "V, V = N, N", "print(N, C)"],
+    "!": ["V = N", "V = N", "V += S", "V, V = N, N", "print(N, C)", "V, V = divmod(N, N | 1)", "V //= 2"],
 }
 # Programs take a few of these, so that many fit a cartridge.
 FEATURES = [
-    {"N": ["len(L)", "W[N % 2]", "W[-1]", "max(L)"], "C": ["N in L"], "!": ["W = L", "W.append(N)", "W[N % 2] = N", "W[0] ^= N", "print(*W)"]},
+    {"N": ["len(L)", "W[N % 2]", "W[-1]", "max(L)"], "C": ["N in L"],
+     "!": ["W = L", "W.append(N)", "W[N % 2] = N", "W[0] ^= N", "print(*W)",
+           "W.reverse()", "W.insert(S, N)", "V = W.pop() if W[2:] else N"]},
     {"N": ["len(T)", "T.find(T)", "W[0]"], "C": ["T < T", "T in T"], "!": ["U = T", "print(T)"]},
     {"N": ["d.get(S, N)", "len(d)"], "C": ["S in d"], "!": ["d[S] = N", "d.pop(S, 0)", "print(d)"]},
 ]
@@ -54,7 +57,9 @@ class Generator:
                 lines += [f"if {self.part('C', 2)}:", *self.block(depth - 1, is_in_loop), "else:", *self.block(0, is_in_loop)]
             elif depth and luck < 0.35:
                 lines += [f"for {self.leaf('V')} in range({self.part('N', 1)} % 5):", *self.block(depth - 1, True)]
-            elif is_in_loop and luck < 0.45:
+            elif depth and luck < 0.4:
+                lines += [f"n{depth} = 4", f"while n{depth} and {self.part('C', 1)}:", f"    n{depth} -= 1", *self.block(depth - 1, True)]
+            elif is_in_loop and luck < 0.5:
                 lines.append(f"if {self.part('C', 1)}: {self.random.choice(['break', 'continue'])}")
             else:
                 lines.append(self.part("!", 3))

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from generator import Generator
 
-# Every program takes the first options, and one in five the second too.
+# Every program takes the first options, and one in ten the second too.
 OPTIONS = [["--console=port"], ["--target=bf", "--contest"]]
 
 
@@ -62,7 +62,7 @@ def reduce(nzc: Path, lines: list[str], given: str, options: list[str]) -> list[
 def try_seed(nzc: Path, seed: int) -> Counter[str]:
     source, given = Generator(seed).program()
     total: Counter[str] = Counter()
-    for options in OPTIONS[:1 if seed % 5 else 2]:
+    for options in OPTIONS[:1 if seed % 10 else 2]:
         ways = compare(nzc, source, given, options)
         if ways["differ"]:
             print(f"# seed {seed}, options {options}, input {given}", *reduce(nzc, source.splitlines(), given, options), sep="\n", flush=True)
