@@ -1,5 +1,5 @@
-#include "backends/click4/assembly.h"
-#include "backends/click4/game_program.h"
+#include "backends/click4/assembly/assembly.h"
+#include "backends/click4/games/game_program.h"
 #include "runtime/click4/session.h"
 #include "runtime/click4/stepper.h"
 

@@ -1,6 +1,6 @@
 // The screen has 8 lines of 16 characters. It cannot be read, so it does not scroll: after the last line comes the
 // first.
-#include "backends/click4/text_console.h"
+#include "backends/click4/tokens/text_console.h"
 
 #include "backends/click4/font.h"
 #include "backends/click4/tables.h"

@@ -1,6 +1,6 @@
-#include "backends/click4/token_program.h"
+#include "backends/click4/tokens/token_program.h"
 
-#include "backends/click4/token_machine.h"
+#include "backends/click4/tokens/token_machine.h"
 #include "ir/lowering/static_frames.h"
 
 namespace nzc::click4 {

@@ -1,4 +1,4 @@
-#include "backends/click4/native_values.h"
+#include "backends/click4/games/native_values.h"
 
 namespace nzc::click4 {
 

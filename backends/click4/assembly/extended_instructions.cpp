@@ -1,5 +1,5 @@
 // docs/assembly.md lists the registers that each of these changes.
-#include "backends/click4/assembly.h"
+#include "backends/click4/assembly/assembly.h"
 #include "backends/click4/tables.h"
 
 namespace nzc::click4 {

@@ -1,4 +1,4 @@
-#include "backends/click4/game_program.h"
+#include "backends/click4/games/game_program.h"
 
 #include "ir/call_graph.h"
 #include "ir/lowering/expand.h"

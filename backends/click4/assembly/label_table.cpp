@@ -1,4 +1,4 @@
-#include "backends/click4/label_table.h"
+#include "backends/click4/assembly/label_table.h"
 
 namespace nzc::click4 {
 

@@ -2,9 +2,9 @@
 //
 // The console has no clock, so a game that calls `frame` counts its own time: the ticks that its code takes are known
 // when it is compiled, and are added to R15:R14 in units of 128.
-#include "backends/click4/assembly.h"
-#include "backends/click4/native_values.h"
-#include "backends/click4/text_console.h"
+#include "backends/click4/assembly/assembly.h"
+#include "backends/click4/games/native_values.h"
+#include "backends/click4/tokens/text_console.h"
 #include "ir/call_graph.h"
 
 namespace nzc::click4 {

@@ -1,4 +1,4 @@
-#include "backends/click4/sprite_sheet.h"
+#include "backends/click4/games/sprite_sheet.h"
 
 #include "backends/click4/font.h"
 

@@ -1,4 +1,4 @@
-#include "backends/click4/game_program.h"
+#include "backends/click4/games/game_program.h"
 
 #include "ir/builder.h"
 
@@ -59,8 +59,7 @@ private:
     if (!text.endswith_insensitive(".png"))
       return parseSprite(text);
     std::optional<frontend::Source> file = options.readBeside ? options.readBeside(text) : std::nullopt;
-    return file ? decodePicture(file->text)
-                : failure("cannot read " + text);
+    return file ? decodePicture(file->text) : failure("cannot read " + text);
   }
 
   void expandSprite(ir::Builder& code, const ir::Stmt& stmt, bool isGlyphs) {

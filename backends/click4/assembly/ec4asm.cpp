@@ -1,5 +1,5 @@
-#include "backends/click4/assembly.h"
-#include "backends/click4/label_table.h"
+#include "backends/click4/assembly/assembly.h"
+#include "backends/click4/assembly/label_table.h"
 #include "backends/click4/tables.h"
 #include "frontend/assembly/lines.h"
 

@@ -1,9 +1,9 @@
 // A program that uses the `click4` module runs as native code, with each value in as few nibbles as its range needs.
 #pragma once
 
-#include "backends/click4/sprite_sheet.h"
+#include "backends/click4/games/sprite_sheet.h"
 #include "backends/click4/tables.h"
-#include "backends/click4/token_program.h"
+#include "backends/click4/tokens/token_program.h"
 
 namespace nzc::click4 {
 

@@ -2,8 +2,8 @@
 // again until no variable's width grows.
 #pragma once
 
-#include "backends/click4/game_program.h"
-#include "backends/click4/variables.h"
+#include "backends/click4/games/game_program.h"
+#include "backends/click4/games/variables.h"
 
 namespace nzc::click4 {
 

@@ -1,4 +1,4 @@
-#include "backends/click4/assembly.h"
+#include "backends/click4/assembly/assembly.h"
 
 #include <llvm/ADT/BitVector.h>
 

@@ -1,6 +1,6 @@
-#include "backends/click4/variables.h"
+#include "backends/click4/games/variables.h"
 
-#include "backends/click4/assembly.h"
+#include "backends/click4/assembly/assembly.h"
 #include "ir/call_graph.h"
 #include "ir/liveness.h"
 

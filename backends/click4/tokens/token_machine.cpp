@@ -3,10 +3,10 @@
 //
 // Each instruction has a column in a table of four rows of 16: three nibbles of its handler's address, which are
 // written into a `JMP`, and the length of its operand.
-#include "backends/click4/token_machine.h"
+#include "backends/click4/tokens/token_machine.h"
 
 #include "backends/click4/tables.h"
-#include "backends/click4/text_console.h"
+#include "backends/click4/tokens/text_console.h"
 
 #include <set>
 
