@@ -34,7 +34,7 @@ public:
     findPreferences();
     colour();
     renameLocals(function.body, [&](Local local) { return slots[local]; });
-    simplifyControl(function);
+    simplifyControlKeepingTests(function);
   }
 
   std::vector<Local> slots;

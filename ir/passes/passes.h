@@ -24,6 +24,8 @@ void inferRanges(Module& module);
 void foldExpressions(Module& module);
 /// Removes unreachable statements, needless breaks and empty structures.
 void simplifyControl(Function& function);
+/// For use after `insertForgets`, when even a test that decides nothing may be where a value ends.
+void simplifyControlKeepingTests(Function& function);
 /// Replaces copies by their source, and a load or division by the local that already holds it.
 void reuseValues(Module& module);
 /// Computes what a loop loads again and again in its first round only.

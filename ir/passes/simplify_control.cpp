@@ -8,7 +8,7 @@ namespace {
 
 class ControlSimplifier {
 public:
-  explicit ControlSimplifier(Function& function) : breaks(function.labels) {
+  ControlSimplifier(Function& function, bool keepsTests) : breaks(function.labels), keepsTests(keepsTests) {
     count(function.body, +1);
     simplify(function.body);
   }
@@ -58,7 +58,7 @@ private:
     }
     simplify(stmt.body);
     simplify(stmt.otherwise);
-    if (stmt.body.empty() && stmt.otherwise.empty() && !condition.canTrap())
+    if (stmt.body.empty() && stmt.otherwise.empty() && !condition.canTrap() && !keepsTests)
       return;
     if (!setsItsCondition(stmt))
       return out.push_back(std::move(stmt));
@@ -130,11 +130,13 @@ private:
   }
 
   std::vector<int> breaks;
+  bool keepsTests;
 };
 
 } // namespace
 
-void simplifyControl(Function& function) { ControlSimplifier{function}; }
+void simplifyControl(Function& function) { ControlSimplifier{function, false}; }
+void simplifyControlKeepingTests(Function& function) { ControlSimplifier{function, true}; }
 
 void compactLocals(Function& function) {
   constexpr unsigned unused = ~0U;

@@ -195,8 +195,7 @@ llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
     case Op::WriteText: streams.write(module.texts[step.immediate]); break;
     case Op::Trap: return trap(module.texts[step.immediate], &step, steps);
     case Op::Exit: return IrOutcome{{int(step.immediate), steps}, {}, {}};
-    case Op::Device:
-      return failure("the IR interpreter has no devices; run with --target");
+    case Op::Device: return failure("the IR interpreter has no devices; run with --target");
     }
   }
   if (error)

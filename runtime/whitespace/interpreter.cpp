@@ -18,7 +18,8 @@ std::string decimal(Number number) {
 
 llvm::Error Interpreter::errorAt(size_t position, const llvm::Twine& message) const {
   llvm::StringRef before = llvm::StringRef(text).take_front(position);
-  return failure(llvm::formatv("{0}:{1}:{2}: error: ", name, before.count('\n') + 1, position - before.rfind('\n')) + message);
+  return failure(llvm::formatv("{0}:{1}:{2}: error: ", name, before.count('\n') + 1, position - before.rfind('\n')) +
+                 message);
 }
 
 llvm::Expected<std::unique_ptr<Interpreter>> Interpreter::load(llvm::StringRef name, llvm::StringRef text,

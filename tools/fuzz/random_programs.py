@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares random programs between CPython, the IR before and after the passes, and every target.
 
-A program that differs is cut down to the lines that matter, and printed.
+A program that differs is cut down to what matters, and printed.
 """
 import argparse
 import contextlib
@@ -16,6 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from generator import Generator
+from reducer import reduce
 
 # Every program takes the first options, and one in ten the second too.
 OPTIONS = [["--console=port"], ["--target=bf", "--contest"]]
@@ -45,18 +46,14 @@ def compare(nzc: Path, source: str, given: str, options: list[str]) -> Counter[s
             return Counter()
         before, overflow, _ = (output.read_text() if output.exists() else "").partition("OverflowError\n")
     if done.stderr or done.returncode < 0 or not (expected.startswith(before.removesuffix("\n")) if overflow else before == expected):
-        return Counter(differ=1)
+        return Counter(differ=1, refused=bool(done.stderr))
     verdicts = [(way, verdict) for way, verdict in re.findall(r"^(\w+): (.*)", done.stdout, re.MULTILINE) if way != "note"]
     return Counter(way if way == "ir" or verdict == "the same" else "differ" for way, verdict in verdicts if "click4 holds" not in verdict)
 
 
-def reduce(nzc: Path, lines: list[str], given: str, options: list[str]) -> list[str]:
-    for count in (8, 4, 3, 2, 1, 1):
-        for start in reversed(range(len(lines))):
-            fewer = lines[:start] + lines[start + count:]
-            if compare(nzc, "\n".join(fewer), given, options)["differ"]:
-                lines = fewer
-    return lines
+def still_differs(nzc: Path, given: str, options: list[str], refused: int, source: str) -> bool:
+    ways = compare(nzc, source, given, options)
+    return ways["differ"] > 0 and ways["refused"] == refused
 
 
 def try_seed(nzc: Path, seed: int) -> Counter[str]:
@@ -65,7 +62,8 @@ def try_seed(nzc: Path, seed: int) -> Counter[str]:
     for options in OPTIONS[:1 if seed % 10 else 2]:
         ways = compare(nzc, source, given, options)
         if ways["differ"]:
-            print(f"# seed {seed}, options {options}, input {given}", *reduce(nzc, source.splitlines(), given, options), sep="\n", flush=True)
+            smaller = reduce(source, functools.partial(still_differs, nzc, given, options, ways["refused"]))
+            print(f"# seed {seed}, options {options}, input {given}{smaller}", flush=True)
             return Counter(differ=1)
         total += Counter(contest=ways["bf"]) if "--contest" in options else ways
     return total
