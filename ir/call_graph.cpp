@@ -47,17 +47,17 @@ unsigned CallGraph::longestChain() const {
   return *std::ranges::max_element(lengths) + lengths[roots.back()] + 2;
 }
 
-void forEachStmtWithRuns(const Body& body, double runs, llvm::function_ref<void(const Stmt&, double)> visit) {
+void forEachStmtWithRuns(llvm::ArrayRef<Stmt> body, double runs, llvm::function_ref<void(const Stmt&, double)> visit, Rounds rounds) {
   constexpr double branchShare = 0.6;
   for (const Stmt& stmt : body) {
     visit(stmt, runs);
-    double inner = stmt.op == Op::Loop ? runs * roundsPerLoop : stmt.op == Op::If ? runs * branchShare : runs;
-    forEachStmtWithRuns(stmt.body, inner, visit);
-    forEachStmtWithRuns(stmt.otherwise, inner, visit);
+    double inner = stmt.op == Op::Loop ? runs * (rounds ? rounds(stmt) : roundsPerLoop) : stmt.op == Op::If ? runs * branchShare : runs;
+    forEachStmtWithRuns(stmt.body, inner, visit, rounds);
+    forEachStmtWithRuns(stmt.otherwise, inner, visit, rounds);
   }
 }
 
-std::vector<double> estimateCalls(const Module& module) {
+std::vector<double> estimateCalls(const Module& module, Rounds rounds) {
   CallGraph graph(module);
   std::vector<double> calls(module.functions.size());
   calls[0] = 1;
@@ -67,7 +67,7 @@ std::vector<double> estimateCalls(const Module& module) {
     forEachStmtWithRuns(module.functions[id].body, calls[id], [&](const Stmt& stmt, double runs) {
       if (stmt.op == Op::Call && stmt.immediate != id)
         calls[stmt.immediate] += graph.inOneCycle(id, stmt.immediate) ? runs / roundsPerLoop / roundsPerLoop : runs;
-    });
+    }, rounds);
   }
   return calls;
 }

@@ -80,6 +80,7 @@ struct Function {
   bool isLarge = false;     ///< Larger on the target than its IR shows, so never copied.
   Body body = {};           ///< Ends in a terminator or an endless loop.
   bool isForDevice = false; ///< Copied to each call unless it loops, so that the device sees the constant arguments.
+  bool isNative = false;    ///< Where the rest of the program is tokens. No pass mixes the two kinds.
 };
 
 struct Module {

@@ -52,15 +52,16 @@ void Assembler::emit(Opcode opcode, llvm::ArrayRef<Nibble> operands) {
     data(operand);
   if (opcode == Opcode::Load)
     known[R0].reset();
+  else if (opcode == Opcode::Save)
+    std::ranges::replace_if(known, [](std::optional<unsigned> held) { return held >= firstCellTag; }, std::nullopt);
   else if ((opcode >= Opcode::Set && opcode <= Opcode::Nand) || opcode == Opcode::Input)
     known[operands[0].value].reset();
 }
 
 void Assembler::set(Register target, Nibble value) {
-  std::optional<uint8_t> before = known[target];
   if (value.label)
     return emit(Opcode::Set, {target, value});
-  int step = before ? (value.value - *before) & 15 : -1;
+  int step = isConstant(target) ? (value.value - int(*known[target])) & 15 : -1;
   if (step == 1 || step == 15)
     emit(step == 1 ? Opcode::Inc : Opcode::Dec, {target});
   else if (step)
@@ -69,30 +70,46 @@ void Assembler::set(Register target, Nibble value) {
 }
 
 void Assembler::copy(Register target, Register source) {
-  if (known[source])
-    set(target, *known[source]);
-  else if (target != source)
+  if (isConstant(source))
+    return set(target, *known[source]);
+  if (target != source && (!known[source] || known[source] != known[target]))
     emit(Opcode::Copy, {target, source});
+  known[target] = known[source];
 }
 
 void Assembler::inc(Register target, unsigned times) {
-  if (known[target])
+  if (isConstant(target))
     return set(target, (*known[target] + times) & 15);
   while (times--)
     emit(Opcode::Inc, {target});
 }
 
 void Assembler::dec(Register target, unsigned times) {
-  if (known[target])
+  if (isConstant(target))
     return set(target, (*known[target] - times) & 15);
   while (times--)
     emit(Opcode::Dec, {target});
 }
 
+void Assembler::combine(ir::Op op, Register target, Register a, Register b, Register spare) {
+  if (a == b)
+    return op == ir::Op::Xor ? set(target, 0U) : copy(target, a);
+  if (op == ir::Op::And) {
+    nand(target, a, b);
+    return invert(target, target);
+  }
+  if (target == b)
+    std::swap(a, b);
+  if (op == ir::Op::Xor)
+    nand(spare, a, b);
+  nand(target, a, op == ir::Op::Xor ? spare : a);
+  nand(spare, b, op == ir::Op::Xor ? spare : b);
+  nand(target, target, spare);
+}
+
 void Assembler::mask(Register target, Register source, unsigned bits, Register spare) {
   set(spare, bits);
-  nand(target, source, spare);
-  invert(target, target);
+  combine(ir::Op::And, target, source, spare, spare);
 }
 
 void Assembler::point(llvm::ArrayRef<Nibble> cell) {
@@ -117,7 +134,7 @@ void Assembler::incIfNonZero(Register target, Register condition) {
 
 void Assembler::addJump(Item::Sort sort, Register condition, Label target) {
   items.push_back({sort, condition, target});
-  ticks += sort == Item::Sort::Jump ? jumpLength : 2 + jumpLength;
+  ticks += sort == Item::Sort::Jump ? jumpLength : 4;
   estimate += sort == Item::Sort::Jump ? jumpLength : 4 + jumpLength;
 }
 
@@ -138,7 +155,9 @@ void Assembler::skipOver(llvm::function_ref<void(Label)> jumpPast, llvm::functio
   Label past = newLabel();
   jumpPast(past);
   Knowledge before = known;
+  int64_t ifSkipped = ticks + ticksOfTaking;
   body();
+  ticks = std::max(ticks, ifSkipped);
   Knowledge common = knownAlsoIn(before);
   bind(past);
   known = common;

@@ -64,6 +64,8 @@ public:
   void dec(Register target, unsigned times = 1);
   void nand(Register target, Register a, Register b) { emit(Opcode::Nand, {target, a, b}); }
   void invert(Register target, Register source) { nand(target, source, source); }
+  /// `And`, `Or` or `Xor`. The target may be an operand; `spare` may not.
+  void combine(ir::Op op, Register target, Register a, Register b, Register spare);
   /// `spare` may be the target, unless that is also the source.
   void mask(Register target, Register source, unsigned bits, Register spare);
   void point(llvm::ArrayRef<Nibble> cell);
@@ -78,15 +80,19 @@ public:
   void ifZero(Register condition, llvm::function_ref<void()> body);
   void ifNonZero(Register condition, llvm::function_ref<void()> body);
 
-  /// What each register is known to hold. Binding a label forgets it all.
-  using Knowledge = std::array<std::optional<uint8_t>, 16>;
+  /// What each register is known to hold: a number, or from `firstCellTag` on a copy of some cell. Binding a label
+  /// forgets it all, and a `SAVE` the copies.
+  using Knowledge = std::array<std::optional<unsigned>, 16>;
+  static constexpr unsigned firstCellTag = 16;
   Knowledge known;
   /// What is still known where this code meets another way, on which `other` is known.
   Knowledge knownAlsoIn(Knowledge other) const;
   /// Nibbles so far, with jumps at their longest.
   size_t estimate = 0;
-  /// About how long the code so far takes, if each instruction runs once.
-  size_t ticks = 0;
+  /// The longest that the code so far takes, if each instruction runs once and no conditional jump is taken.
+  int64_t ticks = 0;
+  /// The most that taking a conditional jump adds.
+  static constexpr int64_t ticksOfTaking = 5;
 
   Image finish() const;
 
@@ -99,6 +105,7 @@ private:
     Label label = {};
   };
 
+  bool isConstant(Register source) const { return known[source].value_or(firstCellTag) < firstCellTag; }
   void addJump(Item::Sort sort, Register condition, Label target);
   void skipOver(llvm::function_ref<void(Label)> jumpPast, llvm::function_ref<void()> body);
   /// False if a short jump turned out not to reach.

@@ -6,6 +6,17 @@ namespace nzc::click4 {
 
 using Home = Digit::Home;
 
+namespace {
+
+/// Up to this many `INC` or `DEC` are shorter than the table, as they leave R1 to R4 alone.
+constexpr unsigned mostSteps = 6;
+
+bool isNearZero(Digit digit) { return digit.isConstant() && (digit.index <= mostSteps || digit.index >= 16 - mostSteps); }
+std::optional<unsigned> tagOf(Digit cell) { return Assembler::firstCellTag + cell.index; }
+Register workFor(Digit result) { return result.home == Home::Register ? Register(result.index) : R0; }
+
+} // namespace
+
 Digits digitsOf(int64_t value, size_t count) {
   Digits digits;
   for (; digits.size() < count; value >>= 4)
@@ -22,16 +33,32 @@ Register DigitArithmetic::fetch(Digit digit, Register spare) {
   return spare;
 }
 
+Digit DigitArithmetic::nearest(Digit digit) const {
+  for (unsigned other = R5; digit.home == Home::Cell && other <= R15; ++other)
+    if (code.known[other] == tagOf(digit) && other != scratch && other != carry)
+      return Register(other);
+  return digit;
+}
+
 void DigitArithmetic::move(Digit target, Digit source) {
   if (target == source)
     return;
   if (target.home == Home::Cell) {
     move(R0, source);
     pointAt(target);
+    Assembler::Knowledge before = code.known;
     code.save();
+    std::ranges::replace_copy(before, code.known.begin(), tagOf(target), std::nullopt);
+    if (!code.known[R0])
+      code.known[R0] = tagOf(target);
   } else if (source.home == Home::Cell) {
-    pointAt(source);
-    code.load(Register(target.index));
+    auto holder = Register(code.known[target.index] == tagOf(source) ? target.index : llvm::find(code.known, tagOf(source)) - code.known.begin());
+    if (holder > R15) {
+      pointAt(source);
+      code.load();
+      code.known[holder = R0] = tagOf(source);
+    }
+    code.copy(Register(target.index), holder);
   } else if (source.isConstant()) {
     code.set(Register(target.index), source.index);
   } else {
@@ -45,21 +72,33 @@ void DigitArithmetic::move(DigitsRef target, DigitsRef source) {
 }
 
 void DigitArithmetic::combine(ir::Op op, Digit target, Digit left, Digit right) {
-  if (left.home != Home::Cell && right.home == Home::Cell)
+  if (left.isConstant())
     std::swap(left, right);
-  Register a = fetch(left, right.home == Home::Cell ? scratch : R0), b = fetch(right, a == R0 ? R2 : R0);
-  Register result = target.home == Home::Register ? Register(target.index) : R0;
-  if (op == ir::Op::And) {
-    code.nand(result, a, b);
-    code.invert(result, result);
+  Register result = workFor(target);
+  if (op == ir::Op::Xor && right == Digit(15U)) {
+    code.invert(result, fetch(left));
+  } else if (op == ir::Op::Or && right.isConstant()) {
+    code.invert(result, fetch(left));
+    code.nand(result, result, fetch(~right.index, scratch));
   } else {
-    if (op == ir::Op::Xor)
-      code.nand(R4, a, b);
-    code.nand(R1, a, op == ir::Op::Xor ? R4 : a);
-    code.nand(R2, b, op == ir::Op::Xor ? R4 : b);
-    code.nand(result, R1, R2);
+    Register b = fetch(right, left.home == Home::Register ? R0 : scratch);
+    code.combine(op, result, fetch(left), b, carry);
   }
   move(target, result);
+}
+
+Register DigitArithmetic::overlap(Digit digit, unsigned bits) {
+  Register source = fetch(nearest(digit));
+  if (bits == 15)
+    return source;
+  code.nand(R0, source, fetch(bits, scratch));
+  code.inc(R0);
+  return R0;
+}
+
+void DigitArithmetic::nudge(Register work, Digit source, unsigned amount) {
+  move(work, source);
+  amount % 16 <= 8 ? code.inc(work, amount % 16) : code.dec(work, 16 - amount % 16);
 }
 
 void DigitArithmetic::spreadSign(Digit target, Digit source) {
@@ -71,17 +110,11 @@ void DigitArithmetic::spreadSign(Digit target, Digit source) {
 }
 
 Register DigitArithmetic::difference(Digit left, Digit right) {
-  constexpr unsigned mostSteps = 4;
   if (left.isConstant())
     std::swap(left, right);
   if (right == Digit())
-    return fetch(left);
-  if (right.isConstant() && (right.index <= mostSteps || right.index >= 16 - mostSteps)) {
-    move(R0, left);
-    right.index <= mostSteps ? code.dec(R0, right.index) : code.inc(R0, 16 - right.index);
-  } else {
-    subtract(Digit(R0), left, right);
-  }
+    return fetch(nearest(left));
+  right.isConstant() ? add(Digit(R0), left, Digit(-right.index)) : subtract(Digit(R0), left, right);
   return R0;
 }
 
@@ -95,23 +128,14 @@ void DigitArithmetic::step(DigitsRef number, bool isDown) {
     code.ifZero(before, [&] { step(number.drop_front(), isDown); });
 }
 
-/// Adding 1 to anything, or a few to one digit, is shorter without the table.
+/// Adding or taking 1 is shorter without the table.
 bool DigitArithmetic::stepInstead(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction) {
-  for (int amount : {1, -1, 2, -2, 3, -3, 4, -4}) {
-    if (right != DigitsRef(digitsOf(isSubtraction ? -amount : amount, right.size())) ||
-        (result.size() > 1 && std::abs(amount) > 1))
-      continue;
-    if (result.size() > 1) {
+  for (int amount : {1, -1})
+    if (result.size() > 1 && right == DigitsRef(digitsOf(isSubtraction ? -amount : amount, right.size()))) {
       move(result, left);
       step(result, amount < 0);
       return true;
     }
-    Register work = result[0].home == Home::Register ? Register(result[0].index) : R0;
-    move(work, left[0]);
-    amount > 0 ? code.inc(work, amount) : code.dec(work, -amount);
-    move(result[0], work);
-    return true;
-  }
   return false;
 }
 
@@ -121,7 +145,7 @@ Digit DigitArithmetic::sum(DigitsRef result, DigitsRef left, DigitsRef right, bo
     return {};
   bool hasCarry = false;
   for (size_t index = 0; index < left.size(); ++index) {
-    Digit row = left[index], column = right[index];
+    Digit row = nearest(left[index]), column = nearest(right[index]);
     bool invertsRow = isSubtraction, passesCarry = wantsCarry || index + 1 < left.size();
     if (row.isConstant()) {
       row = std::exchange(column, isSubtraction ? ~row.index : row.index);
@@ -132,11 +156,14 @@ Digit DigitArithmetic::sum(DigitsRef result, DigitsRef left, DigitsRef right, bo
         move(result[index], row);
       continue;
     }
-    if (!passesCarry && column == Digit() && invertsRow == isSubtraction) {
-      move(R0, row);
-      code.emit(Opcode::Crsz, {carry});
-      code.emit(isSubtraction ? Opcode::Dec : Opcode::Inc, {R0});
-      move(result[index], R0);
+    if (!passesCarry && isNearZero(column) && invertsRow == isSubtraction) {
+      Register work = workFor(result[index]);
+      nudge(work, row, isSubtraction ? -column.index : column.index);
+      if (hasCarry) {
+        code.emit(Opcode::Crsz, {carry});
+        code.emit(isSubtraction ? Opcode::Dec : Opcode::Inc, {work});
+      }
+      move(result[index], work);
       continue;
     }
     bool mayWrap = !column.isConstant() || column.index == 15, isDouble = row == column;
@@ -183,12 +210,12 @@ Digit DigitArithmetic::subtract(DigitsRef result, DigitsRef left, DigitsRef righ
 void DigitArithmetic::repeat(DigitsRef counter, unsigned times, llvm::function_ref<void()> body) {
   move(counter, digitsOf(times, counter.size()));
   Label again = code.here();
-  size_t before = code.ticks;
+  int64_t before = code.ticks;
   body();
   step(counter, true);
   for (Digit digit : counter)
     code.jumpIfNonZero(fetch(digit), again);
-  code.ticks += (code.ticks - before) * (times - 1);
+  code.ticks += (code.ticks + Assembler::ticksOfTaking - before) * (times - 1);
 }
 
 void DigitArithmetic::multiply(DigitsRef result, DigitsRef left, DigitsRef right, DigitsRef counter) {

@@ -44,6 +44,8 @@ public:
   void move(DigitsRef target, DigitsRef source);
   /// `And`, `Or` or `Xor`.
   void combine(ir::Op op, Digit target, Digit left, Digit right);
+  /// Not 0 if the digit has one of these bits.
+  Register overlap(Digit digit, unsigned bits);
   /// 15 if the digit's top bit is set, otherwise 0.
   void spreadSign(Digit target, Digit source);
 
@@ -65,6 +67,9 @@ public:
 
 private:
   void pointAt(Digit cell);
+  /// A register that has a copy of the digit, to be read only; or else the digit.
+  Digit nearest(Digit digit) const;
+  void nudge(Register work, Digit source, unsigned amount);
   void step(DigitsRef number, bool isDown);
   bool stepInstead(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction);
   Digit sum(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction, bool wantsCarry);

@@ -94,7 +94,7 @@ Value Lowering::lowerLogical(const Node& node) {
   return node.is(Kind::And) ? choose(truth(left), second, first) : choose(truth(left), first, second);
 }
 
-Arguments Lowering::lowerElements(llvm::ArrayRef<Node> nodes) {
+Arguments Lowering::lowerElements(llvm::ArrayRef<Node> nodes, bool isForDevice) {
   Arguments elements;
   for (const Node& node : nodes) {
     if (node.is(Kind::Keyword)) {
@@ -105,7 +105,10 @@ Arguments Lowering::lowerElements(llvm::ArrayRef<Node> nodes) {
       elements.positional.push_back(error("nz cannot compile `**` in a call", "name each argument"));
       continue;
     }
-    Value value = node.is(Kind::Starred) ? evaluateForImmediateUse(node[0]) : evaluate(node);
+    Value value = node.is(Kind::Starred) ? evaluateForImmediateUse(node[0])
+                  : isForDevice && node.is(Kind::String)
+                      ? record(hookClass("str"), {integer(~int64_t(module.internText(node.value))), integer(node.value.size())})
+                      : evaluate(node);
     if (!elements.spread && !node.is(Kind::Starred)) {
       elements.positional.push_back(value);
     } else if (!elements.spread && value.is(TypeKind::Tuple)) {

@@ -211,7 +211,8 @@ private:
   Value lowerFloat(double number);
   Value lowerLogical(const Node& node);
   Value lowerDisplay(const Node& node);
-  Arguments lowerElements(llvm::ArrayRef<Node> nodes);
+  /// For a device, a string literal takes no memory: its address is the complement of its number in `Module::texts`.
+  Arguments lowerElements(llvm::ArrayRef<Node> nodes, bool isForDevice = false);
   /// The method suffix (`item__` or `slice__`) and the arguments of a subscript.
   std::pair<std::string, std::vector<Value>> lowerIndex(const Node& index);
   Value lowerSubscript(const Node& node);

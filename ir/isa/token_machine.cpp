@@ -2,65 +2,21 @@
 
 #include "ir/call_graph.h"
 #include "ir/isa/tokens.h"
-#include "ir/liveness.h"
+#include "ir/lowering/outline.h"
 #include "ir/lowering/static_frames.h"
 #include "ir/passes/passes.h"
-
-#include <set>
 
 namespace nzc::ir {
 namespace {
 
 constexpr unsigned stackDepth = 6, globalsKept = 6;
 
-bool isSelfContained(const Stmt& stmt) {
-  std::set<int64_t> labels;
-  bool staysInside = true;
-  llvm::ArrayRef<Stmt> whole = stmt;
-  forEachStmt(whole, [&](const Stmt& inner) {
-    if (inner.op == Op::Block || inner.op == Op::Loop)
-      labels.insert(inner.immediate);
-    staysInside &= inner.op != Op::Return && (inner.op != Op::Break || labels.contains(inner.immediate));
-  });
-  return staysInside;
-}
-
 /// Makes a function of each nest of loops that is small enough, so that it can be native when its caller is not.
 void outlineLoops(Module& module, FunctionId id) {
   constexpr size_t largestOutlined = 400;
-  Function& function = module.functions[id];
-  std::map<const Stmt*, LiveSet> liveAfter;
-  forEachStmtWithLiveness(function, [&](Stmt& stmt, const LiveSet& live) {
-    if (stmt.op == Op::Loop || stmt.op == Op::Block)
-      liveAfter[&stmt] = live;
-  });
-  forEachStmt(function.body, [&](Stmt& stmt) {
-    if (!liveAfter.contains(&stmt) || (stmt.op != Op::Loop && !contains(stmt.body, Op::Loop)) ||
-        countInstructions(stmt.body) > largestOutlined || !isSelfContained(stmt))
-      return;
-    Stmt call{.op = Op::Call, .immediate = module.addFunction(function.name, 0, 0), .place = stmt.place},
-        done{Op::Return};
-    forEachStmt(stmt.body, [&, &live = liveAfter[&stmt]](const Stmt& inner) {
-      for (Local result : inner.results)
-        if (live[result] && !llvm::is_contained(call.results, result)) {
-          call.results.push_back(result);
-          done.operands.push_back(Variable{result});
-        }
-    });
-    Function& outlined = module.functions.back();
-    outlined = {function.name,   0,    unsigned(call.results.size()),     function.locals,
-                function.labels, true, {std::move(stmt), std::move(done)}};
-    std::map<Local, Local> parameters;
-    for (LiveSet inputs = markLastUses(outlined); Local input : inputs.set_bits()) {
-      parameters[input] = outlined.parameters++;
-      call.operands.push_back(Variable{input});
-    }
-    outlined.locals += outlined.parameters;
-    renameLocals(outlined.body, [&](Local local) {
-      return parameters.contains(local) ? parameters[local] : local + outlined.parameters;
-    });
-    compactLocals(outlined);
-    stmt = std::move(call);
+  outline(module, module.functions[id], [](const Stmt& stmt) {
+    return (stmt.op == Op::Loop || contains(stmt.body, Op::Loop)) && countInstructions(stmt.body) <= largestOutlined &&
+           isSelfContained(stmt);
   });
 }
 

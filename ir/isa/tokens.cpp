@@ -98,7 +98,7 @@ private:
         emit(Op::Jump, errorLabel(module.texts[immediate]));
       } else {
         emit(op == Op::Return && id == 0 ? Op::Exit : op, immediate, safety);
-        code.back().isNativeCall = op == Op::Call && !isToken(immediate);
+        code.back().isNativeCall = op == Op::Call && !isToken(immediate) && !costs.callsNativeByLabel;
       }
     }
   }

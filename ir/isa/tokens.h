@@ -19,6 +19,7 @@ struct TokenCosts {
   /// The machine has no instruction for a trap, but takes a `WriteText` as a string of bytes that ends in 0.
   bool hasInlineText;
   bool sharesSequences;
+  bool callsNativeByLabel = false; ///< Otherwise each native function has an instruction of its own.
 };
 
 struct TokenInstruction {
@@ -56,9 +57,8 @@ struct TokenProgram {
 /// Rewrites calls and trees so that they need at most `depth` words of stack.
 void limitStackDepth(Module& module, unsigned depth);
 
-/// Encodes the functions that `isToken` picks, the entry first. The regions must be forgotten. No other function may
-/// call them, and none may have a local that is live across a recursive call. Empty if there are more kinds of
-/// instruction than opcodes.
+/// Encodes the functions that `isToken` picks, each at the label of its own number. The regions must be forgotten, and
+/// no local may be live across a recursive call. Empty if there are more kinds of instruction than opcodes.
 std::optional<TokenProgram> encodeTokens(Module& module, const TokenCosts& costs,
                                          llvm::function_ref<bool(FunctionId)> isToken,
                                          llvm::ArrayRef<llvm::StringRef> machineErrors = {});

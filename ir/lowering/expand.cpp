@@ -51,6 +51,8 @@ public:
   bool run() {
     for (size_t id = 0, count = module.functions.size(); id < count; ++id) {
       Function& function = module.functions[id];
+      if (function.isNative)
+        continue;
       hoistNodes(
           module, function,
           [&](const Expr& node) { return isArithmetic(node.op) && isMissing(node.op, node.safety, node.operands); },

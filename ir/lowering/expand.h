@@ -19,6 +19,7 @@ enum class Support : uint8_t {
 using Capabilities = std::function<Support(Op op, Safety safety, llvm::ArrayRef<Expr> operands)>;
 
 /// Replaces what is missing, and optimises the result. The module must have been optimised, so that it has ranges.
+/// Functions that are marked native stay as they are.
 void expandMissing(Module& module, const Capabilities& capabilities, Goal goal);
 
 /// Moves each shared operation that is used twice into a function of its own.

@@ -211,8 +211,11 @@ Slots assignSlots(Module& module, Convention convention, llvm::function_ref<bool
   Slots result{.parameters = std::vector<std::vector<Local>>(module.functions.size())};
   Footprint whole;
   for (FunctionId id : graph.calleesFirst()) {
-    if (wanted && !wanted(id))
+    if (wanted && !wanted(id)) {
+      for (FunctionId callee : graph.callees(id))
+        footprints[id].include(footprints[callee]);
       continue;
+    }
     Function& function = module.functions[id];
     SlotAssignment assignment(module, function, convention, footprints);
     result.parameters[id].assign(assignment.slots.begin(), assignment.slots.begin() + function.parameters);

@@ -8,16 +8,9 @@ namespace {
 constexpr unsigned stackPage = tablePage + 1;
 
 void emitLogic(Assembler& code, llvm::StringRef name) {
-  if (name == "and") {
-    code.nand(R0, R0, R1);
-  } else if (name != "not") {
-    if (name == "xor")
-      code.nand(R2, R0, R1);
-    code.nand(R0, R0, name == "xor" ? R2 : R0);
-    code.nand(R2, R1, name == "xor" ? R2 : R1);
-    code.nand(R0, R0, R2);
-  }
-  if (name != "or" && name != "xor")
+  if (name != "not")
+    code.combine(name == "and" ? ir::Op::And : name == "xor" ? ir::Op::Xor : ir::Op::Or, R0, R0, R1, R2);
+  if (name == "not" || name == "nor")
     code.invert(R0, R0);
 }
 

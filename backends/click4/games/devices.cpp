@@ -1,5 +1,6 @@
 #include "backends/click4/games/game_program.h"
 
+#include "backends/click4/games/reach.h"
 #include "ir/builder.h"
 
 namespace nzc::click4 {
@@ -8,12 +9,17 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
+Picture digitGlyphs() { return renderText("0123456789", 15); }
+
 class DeviceExpander {
 public:
-  DeviceExpander(Game& game, const backends::EmitOptions& options)
-      : game(game), module(game.module), options(options) {}
+  DeviceExpander(Game& game, llvm::ArrayRef<int64_t> data, const backends::EmitOptions& options)
+      : game(game), module(game.module), data(data), options(options) {}
 
   llvm::Error run() {
+    // At the left edge, a digit's place needs no addition.
+    if (Reach::ofDevices(module, {"glyphs"}).isAnywhere())
+      game.sprites.place(digitGlyphs());
     for (size_t id = 0, count = module.functions.size(); id < count; ++id)
       ir::rewriteStmts(module.functions[id].body, [&](ir::Stmt& stmt, ir::Body& out) {
         ir::Builder code(module, module.functions[id], out, stmt.place);
@@ -39,12 +45,15 @@ private:
     errors = joinErrors(std::move(errors), errorAt(module, code.place, message));
   }
 
-  /// The string in the first two operands. One of a single byte holds that byte in place of an address.
+  /// The string in the first two operands. In place of an address, one that is written in the call has the
+  /// complement of its number among the texts, and one of a single byte has that byte.
   std::string literal(const ir::Builder& code, llvm::ArrayRef<Expr> operands) {
     if (!operands[0].isConstant() || !operands[1].isConstant())
       return fail(code, "this needs a string that is written out here"), "";
     int64_t start = operands[0].immediate, size = operands[1].immediate;
-    return size > 1 ? std::string(module.data.begin() + start, module.data.begin() + start + size)
+    if (start < 0)
+      return module.texts[~start];
+    return size > 1 ? std::string(data.begin() + start, data.begin() + start + size)
                     : std::string(size, char(start));
   }
 
@@ -64,7 +73,7 @@ private:
 
   void expandSprite(ir::Builder& code, const ir::Stmt& stmt, bool isGlyphs) {
     llvm::Expected<Picture> picture =
-        isGlyphs ? renderText("0123456789", 15) : readSprite(literal(code, stmt.operands));
+        isGlyphs ? digitGlyphs() : readSprite(literal(code, stmt.operands));
     if (!picture)
       return fail(code, toString(picture.takeError()));
     if (!isGlyphs && (picture->cells.empty() || std::max(picture->width, picture->height) > largestDraw))
@@ -90,18 +99,37 @@ private:
            x + int64_t(4 * start), y);
   }
 
+  /// Colours that differ only in their top bit share a page.
+  Expr patchY(ir::Builder& code, Expr colour) const {
+    colour = code.share(std::move(colour) & 15);
+    return game.layout.isStrict ? colour | 16 * game.layout.page() : (colour | GameLayout::firstPatchPage) << 4 | (colour & 8);
+  }
+
   /// The operands are x, y, width, height and the colour.
   void drawPatch(ir::Builder& code, llvm::ArrayRef<Expr> operands) {
-    draw(code,
-         {GameLayout::patchX, game.layout.patchY() + (operands[4] & 15) * game.layout.patchHeight(), operands[2] - 1,
-          operands[3] - 1},
-         operands[0], operands[1]);
+    draw(code, {GameLayout::patchX, patchY(code, operands[4]), operands[2] - 1, operands[3] - 1}, operands[0], operands[1]);
+  }
+
+  /// A few patches take less code than the loops.
+  bool unrollFill(ir::Builder& code, std::vector<Expr>& operands) {
+    constexpr uint64_t mostPatches = 8;
+    int64_t width = operands[2].immediate & 255, height = operands[3].immediate & 255, tallest = game.layout.patchHeight();
+    if (!operands[2].isConstant() || !operands[3].isConstant() || llvm::divideCeil(width, largestDraw) * llvm::divideCeil(height, tallest) > mostPatches)
+      return false;
+    for (Expr& operand : operands)
+      operand = code.share(operand & 255);
+    for (int64_t y = 0; y < height; y += tallest)
+      for (int64_t x = 0; x < width; x += largestDraw)
+        drawPatch(code, {operands[0] + x, operands[1] + y, std::min<int64_t>(width - x, largestDraw), std::min(height - y, tallest), operands[4]});
+    return true;
   }
 
   void expandFill(ir::Builder& code, std::vector<Expr> operands) {
     game.usesPatches = true;
     if (operands[2].range.within({1, largestDraw}) && operands[3].range.within({1, game.layout.patchHeight()}))
       return drawPatch(code, operands);
+    if (unrollFill(code, operands))
+      return;
     if (!tiledFill)
       buildTiledFill();
     for (Expr& operand : operands)
@@ -114,7 +142,7 @@ private:
     int64_t height = game.layout.patchHeight();
     code.perform(
         Op::Device, module.internText("clear"),
-        {GameLayout::patchX, game.layout.patchY() + (colour & 15) * height, largestDraw - 1, height - 1, 0, 0});
+        {GameLayout::patchX, patchY(code, colour), largestDraw - 1, height - 1, 0, 0});
   }
 
   /// Whole patches, and smaller ones at the right and the bottom.
@@ -139,6 +167,7 @@ private:
 
   Game& game;
   ir::Module& module;
+  llvm::ArrayRef<int64_t> data;
   const backends::EmitOptions& options;
   std::optional<ir::FunctionId> tiledFill;
   llvm::Error errors = llvm::Error::success();
@@ -146,8 +175,8 @@ private:
 
 } // namespace
 
-llvm::Error expandDevices(Game& game, const backends::EmitOptions& options) {
-  return DeviceExpander(game, options).run();
+llvm::Error expandDevices(Game& game, llvm::ArrayRef<int64_t> data, const backends::EmitOptions& options) {
+  return DeviceExpander(game, data, options).run();
 }
 
 } // namespace nzc::click4

@@ -1,9 +1,12 @@
 #include "backends/click4/games/game_program.h"
 
+#include "backends/click4/games/cold_code.h"
 #include "ir/call_graph.h"
 #include "ir/lowering/expand.h"
 #include "ir/lowering/static_frames.h"
 #include "ir/text.h"
+
+#include <cmath>
 
 namespace nzc::click4 {
 namespace {
@@ -44,42 +47,131 @@ void foldConstantGlobals(ir::Module& module) {
     });
 }
 
-/// Strings that were only pictures are not read any more.
-bool readsData(const ir::Module& module) {
-  bool isRead = false;
-  for (const ir::Function& function : module.functions)
-    ir::forEachExpr(function.body,
-                    [&](const ir::Expr& node) { isRead |= node.op == Op::Load && node.immediate <= ir::textRegion; });
-  return isRead;
+/// Whether it can be computed on any path. What is known of its values holds only on its own.
+bool isTotal(const ir::Expr& expr) {
+  return ir::info(expr.op).kind == ir::OpKind::Leaf || (ir::info(expr.op).kind == ir::OpKind::Total && llvm::all_of(expr.operands, isTotal));
+}
+
+/// `a and b` as a value is a branch that sets a flag. As one tree, it needs no flag where it is a condition.
+void mergeTests(ir::Function& function) {
+  ir::rewriteStmts(function.body, [](ir::Stmt& stmt, ir::Body& out) {
+    auto setsFlag = [](const ir::Body& body) {
+      return body.size() == 1 && body[0].op == Op::SetLocal && body[0].operands[0].range.isFlag() && isTotal(body[0].operands[0]);
+    };
+    if (stmt.op == Op::If && setsFlag(stmt.body) && setsFlag(stmt.otherwise) && stmt.body[0].results == stmt.otherwise[0].results &&
+        (stmt.body[0].operands[0].is(1) || stmt.otherwise[0].operands[0].is(0))) {
+      bool isEither = stmt.body[0].operands[0].is(1);
+      ir::Stmt merged = std::move(isEither ? stmt.otherwise[0] : stmt.body[0]);
+      ir::Expr& second = merged.operands[0];
+      ir::forEachNode(second, [](ir::Expr& node) { node.range = node.isConstant() ? node.range : ir::Range(); });
+      second = apply(isEither ? Op::Or : Op::And, !!stmt.operands[0], !!second);
+      stmt = std::move(merged);
+    }
+    out.push_back(std::move(stmt));
+  });
+}
+
+llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptions& options, ir::Goal goal) {
+  Game game{backends::optimized(source, goal), {options.settings.count("strict-ram") > 0}};
+  ir::Module& module = game.module;
+  if (llvm::Error error = expandDevices(game, source.data, options))
+    return error;
+  ir::optimize(module, goal);
+  foldConstantGlobals(module);
+  llvm::for_each(module.functions, mergeTests);
+  ir::optimize(module, goal);
+  ir::expandMissing(module, nativeSupport, goal);
+  if (ir::contains(module, Op::ReadByte))
+    return errorAt(module, {}, "a program that uses the `click4` module cannot read text; use `keys()`");
+  bool needsWords = ir::usesMemory(module) || ir::CallGraph(module).hasRecursion();
+  if (needsWords && game.layout.isStrict)
+    return errorAt(module, {}, "lists, objects, strings and recursion need the memory past the cartridge, which --strict-ram forbids");
+  if (needsWords && module.wordBits > 32)
+    return errorAt(module, {}, "in a game, lists, objects, strings and recursion need integers of at most 32 bits");
+  return game;
+}
+
+llvm::Expected<Compiled> assemble(const Game& game) {
+  llvm::Expected<Image> image = assembleGame(game);
+  if (!image)
+    return image.takeError();
+  return Compiled{std::move(*image), ir::print(game.module) + (game.tokens ? print(game.module, *game.tokens) : "")};
+}
+
+llvm::Expected<Compiled> compileNative(Game game) {
+  ir::fixHeapStart(game.module);
+  ir::prepend(game.module, game.module.functions[0], [](ir::Builder& code) { initialiseMemory(code); });
+  return assemble(game);
+}
+
+llvm::BitVector findGlobalsOfTokens(const ir::Module& module) {
+  llvm::BitVector found(module.globals);
+  for (const ir::Function& function : module.functions) {
+    if (function.isNative)
+      continue;
+    auto note = [&](const auto& instruction) {
+      if (instruction.op == Op::Global || instruction.op == Op::SetGlobal)
+        found.set(instruction.immediate);
+    };
+    ir::forEachStmt(function.body, note);
+    ir::forEachExpr(function.body, note);
+  }
+  return found;
+}
+
+/// The cold code has been separated.
+llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal) {
+  ir::Module& module = game.module;
+  callNativeHelpers(module);
+  ir::optimizeExpansions(module, goal);
+  fitToMachine(module, goal);
+  // What stops the program has come back with the routines and the stack.
+  callNativeHelpers(module);
+  game.sharedGlobals = findGlobalsOfTokens(module);
+  ir::FunctionId start = module.addFunction("start", 0, 0);
+  ir::Builder starting(module, module.functions[start]);
+  initialiseMemory(starting, [&](unsigned global) { return game.sharedGlobals[global]; });
+  bool hasWork = !module.functions[start].body.empty();
+  starting.returnValues({});
+  ir::prepend(module, module.functions[0], [&](ir::Builder& code) {
+    if (hasWork)
+      code.call(start, {});
+    for (llvm::BitVector own = llvm::BitVector(game.sharedGlobals).flip(); unsigned global : own.set_bits())
+      code.setGlobal(global, 0);
+  });
+  if (llvm::Error error = encode(module, Host::Game, true).moveInto(game.tokens))
+    return error;
+  return assemble(game);
 }
 
 } // namespace
 
 llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options) {
+  constexpr unsigned levels = 32;
   ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size;
-  Game game{backends::optimized(source, goal), {options.settings.count("strict-ram") > 0}};
-  ir::Module& module = game.module;
-  if (llvm::Error error = expandDevices(game, options))
-    return error;
-  ir::optimize(module, goal);
-  foldConstantGlobals(module);
-  ir::optimize(module, goal);
-  ir::expandMissing(module, nativeSupport, goal);
-  if (ir::CallGraph(module).hasRecursion())
-    return errorAt(module, {}, "a program that uses the `click4` module cannot be recursive; use a loop");
-  if (ir::contains(module, Op::ReadByte))
-    return errorAt(module, {}, "a program that uses the `click4` module cannot read text; use `keys()`");
-  if (ir::usesMemory(module) && (game.layout.isStrict || module.wordBits > 32))
-    return errorAt(module, {},
-                   game.layout.isStrict
-                       ? "lists, objects and strings need the memory past the cartridge, which --strict-ram forbids"
-                       : "in a game, lists, objects and strings need integers of at most 32 bits");
-  ir::fixHeapStart(module);
-  initialiseMemory(module, readsData(module) ? 0 : int64_t(module.data.size()));
-  llvm::Expected<Image> image = assembleGame(game);
-  if (!image)
-    return image.takeError();
-  return Compiled{std::move(*image), ir::print(module)};
+  llvm::Expected<Game> game = prepare(source, options, goal);
+  if (!game)
+    return game.takeError();
+  std::optional<Compiled> smallest;
+  if (!ir::CallGraph(game->module).hasRecursion())
+    if (llvm::Error error = compileNative(*game).moveInto(smallest))
+      return error;
+  // The debugger's own code is no reason to slow a game down.
+  bool mayTrade = !game->layout.isStrict && game->module.wordBits <= 32 && !options.isForDebugging && isWithinReach(game->module);
+  double savedBefore = 0;
+  for (unsigned level = 0; !smallest || (mayTrade && level < levels && !smallest->fits(options.maxSize)); ++level) {
+    Game mixed = *game;
+    double saved = separateColdCode(mixed.module, level ? std::pow(3.0, level) / 64 : 0);
+    if (std::exchange(savedBefore, saved) == saved && smallest)
+      continue;
+    llvm::Expected<Compiled> compiled = compileMixed(std::move(mixed), goal);
+    if (!compiled && !smallest)
+      return compiled;
+    if (compiled && (!smallest || compiled->fits(options.maxSize) || compiled->image.used < smallest->image.used))
+      smallest = std::move(*compiled);
+    consumeError(compiled.takeError());
+  }
+  return std::move(*smallest);
 }
 
 } // namespace nzc::click4

@@ -1,21 +1,21 @@
 // A program that uses the `click4` module runs as native code, with each value in as few nibbles as its range needs.
+// What does not fit that way, or recurs, runs as tokens.
 #pragma once
 
 #include "backends/click4/games/sprite_sheet.h"
-#include "backends/click4/tables.h"
 #include "backends/click4/tokens/token_program.h"
+
+#include <llvm/ADT/BitVector.h>
 
 namespace nzc::click4 {
 
-/// Where a game keeps what is not code. `fill` draws from a patch of each colour, one below the other.
+/// Where a game keeps what is not code. `fill` draws from a patch of each colour, in the last square of a page.
 struct GameLayout {
-  static constexpr unsigned patchX = 48, heapWords = 768, firstHeapPage = 8;
+  static constexpr unsigned patchX = 48, firstPatchPage = 8;
 
   bool isStrict;
 
   unsigned page() const { return isStrict ? tablePage - 1 : tablePage; }
-  unsigned variableCells() const { return isStrict ? 256 : 512; }
-  unsigned patchY() const { return 16 * (isStrict ? page() : firstHeapPage); }
   unsigned patchHeight() const { return isStrict ? 1 : 8; }
 };
 
@@ -25,10 +25,22 @@ struct Game {
   GameLayout layout;
   SpriteSheet sprites{layout.page() * 16};
   bool usesPatches = false;
+  std::optional<ir::TokenProgram> tokens = {};
+  /// Those that tokens use, which are words of the machine.
+  llvm::BitVector sharedGlobals = {};
+
+  bool isNative(ir::FunctionId id) const { return !tokens || module.functions[id].isNative; }
+  WordMemory words() const { return {module.wordBits, tokens ? tokens->slots : 0, true}; }
+  unsigned heapEnd() const { return tokens ? words().heapEnd() : 768; }
+  /// The machine keeps its state in the last row of the first square of variables.
+  unsigned variableCells() const { return tokens ? 240 : layout.isStrict ? 256 : 512; }
+  std::optional<unsigned> addressOfGlobal(unsigned global) const {
+    return tokens && sharedGlobals[global] ? std::optional(words().slotAddress(tokens->slotsOfGlobals[global])) : std::nullopt;
+  }
 };
 
-/// Places the pictures, and turns `sprite`, `text` and `fill` into `draw`.
-llvm::Error expandDevices(Game& game, const backends::EmitOptions& options);
+/// Places the pictures, and turns `sprite`, `text` and `fill` into `draw`. `data` is that of the module as lowered.
+llvm::Error expandDevices(Game& game, llvm::ArrayRef<int64_t> data, const backends::EmitOptions& options);
 llvm::Expected<Image> assembleGame(const Game& game);
 llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options);
 

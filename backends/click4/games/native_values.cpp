@@ -1,10 +1,21 @@
 #include "backends/click4/games/native_values.h"
 
+#include "ir/builder.h"
+
 namespace nzc::click4 {
 
 using ir::Expr;
 using ir::Op;
 using Home = Digit::Home;
+
+namespace {
+
+/// With a constant on the right, the left operand may be computed where the result goes, if that is cheap to reach.
+DigitsRef inPlace(const Expr& right, DigitsRef wish) {
+  return right.isConstant() && llvm::all_of(wish, [](Digit digit) { return digit.home == Home::Register; }) ? wish : DigitsRef();
+}
+
+} // namespace
 
 void NativeValues::startStatement(std::vector<Register> free) {
   freeRegisters = std::move(free);
@@ -37,9 +48,12 @@ size_t NativeValues::widthOf(ir::Range range) const {
 Digits NativeValues::evaluate(const Expr& expr, size_t count, DigitsRef wish) {
   if (expr.isConstant() || (!count && !expr.canTrap()))
     return digitsOf(expr.immediate, count);
-  Digits number = compute(expr, std::clamp<size_t>(count, 1, widthOf(expr.range)), wish);
+  return extended(compute(expr, std::clamp<size_t>(count, 1, widthOf(expr.range)), wish), expr.range, count);
+}
+
+Digits NativeValues::extended(Digits number, ir::Range range, size_t count) {
   Digit sign;
-  if (number.size() < count && !expr.range.isNatural())
+  if (number.size() < count && !range.isNatural())
     digits.spreadSign(sign = temporaries(1)[0], number.back());
   number.resize(count, sign);
   return number;
@@ -55,16 +69,21 @@ Digits NativeValues::compute(const Expr& expr, size_t count, DigitsRef wish) {
   auto amount = [&] { return size_t(std::min<int64_t>(expr.operands[1].immediate, module.wordBits)); };
   switch (expr.op) {
   case Op::Local: return variables.read({Variables::Sort::Local, function, expr.immediate}, count);
-  case Op::Global: return variables.read({Variables::Sort::Global, 0, expr.immediate}, count);
-  case Op::HeapEnd: return digitsOf(GameLayout::heapWords, count);
+  case Op::Global:
+    if (std::optional<unsigned> address = game.addressOfGlobal(expr.immediate))
+      return compute(ir::load(*address, ir::anyRegion), count, wish);
+    return variables.read({Variables::Sort::Global, 0, expr.immediate}, count);
+  case Op::HeapEnd: return digitsOf(game.heapEnd(), count);
   case Op::Add:
   case Op::Sub: return computeSum(expr, count, wish);
   case Op::And:
   case Op::Or:
   case Op::Xor: return computeBits(expr, count, wish);
   case Op::Load: {
-    Digits word = temporaries(count);
-    accessWord(expr.operands[0], word, false);
+    Digits address = evaluate(expr.operands[0], 3);
+    bool isSafe = wish.size() >= count && llvm::none_of(address, [&](Digit digit) { return llvm::is_contained(wish, digit); });
+    Digits word = isSafe ? wish.take_front(count).vec() : temporaries(count);
+    accessWord(address, word, false);
     return word;
   }
   case Op::Mul: {
@@ -102,7 +121,7 @@ Digits NativeValues::shiftedLeft(Digits number, unsigned bits) {
   if (!bits || number.empty())
     return number;
   Digits result = temporaries(number.size());
-  if (bits > 1 && number.size() > 1) {
+  if (bits * number.size() > 4) {
     digits.move(result, number);
     digits.repeat(temporaries(1), bits, [&] { digits.add(result, result, result); });
     return result;
@@ -121,7 +140,7 @@ Digits NativeValues::computeSum(const Expr& expr, size_t count, DigitsRef wish) 
     return evaluate(first.operands[0], count, wish);
   bool isChecked = expr.safety == ir::Safety::Checked;
   size_t width = isChecked ? module.wordBits / 4 + 1 : count;
-  Digits left = evaluate(first, width), right = evaluate(second, width), result = roomFor(width, wish, left, right);
+  Digits left = evaluate(first, width, inPlace(second, wish)), right = evaluate(second, width), result = roomFor(width, wish, left, right);
   expr.op == Op::Add ? digits.add(result, left, right) : digits.subtract(result, left, right);
   if (isChecked) {
     Digit sign = temporaries(1)[0];
@@ -136,7 +155,11 @@ Digits NativeValues::computeBits(const Expr& expr, size_t count, DigitsRef wish)
   Digits right = evaluate(expr.operands[1], count);
   Digit neutral = expr.op == Op::And ? 15U : 0U;
   bool changesNothing = llvm::all_of(right, [&](Digit digit) { return digit == neutral; });
-  Digits left = evaluate(expr.operands[0], count, changesNothing ? wish : DigitsRef()), result;
+  Digits left = evaluate(expr.operands[0], count, changesNothing ? wish : inPlace(expr.operands[1], wish)), result;
+  auto isFree = [&](size_t index) {
+    return index < wish.size() && llvm::none_of(std::array{DigitsRef(result), DigitsRef(left).drop_front(index + 1), DigitsRef(right).drop_front(index + 1)},
+                                                [&](DigitsRef needed) { return llvm::is_contained(needed, wish[index]); });
+  };
   for (size_t index = 0; index < count; ++index) {
     Digit a = left[index], b = right[index];
     if (a == neutral || b == neutral)
@@ -144,7 +167,7 @@ Digits NativeValues::computeBits(const Expr& expr, size_t count, DigitsRef wish)
     else if (expr.op == Op::And && (a == Digit() || b == Digit()))
       result.emplace_back();
     else
-      digits.combine(expr.op, result.emplace_back(roomFor(1, count == 1 ? wish : DigitsRef())[0]), a, b);
+      digits.combine(expr.op, result.emplace_back(isFree(index) ? wish[index] : temporaries(1)[0]), a, b);
   }
   return result;
 }
@@ -157,63 +180,93 @@ void NativeValues::divide(DigitsRef quotient, DigitsRef remainder, const Expr& n
   digits.move(remainder, rest);
 }
 
-Digits NativeValues::reachable(DigitsRef cell) {
-  Digits moved = cell;
-  constexpr std::array spare{R0, R10, R5, R9};
-  size_t inMemory = llvm::count_if(cell, [](Digit digit) { return digit.home == Home::Cell; });
-  for (Digit& digit : moved)
-    if (digit.home == Home::Cell)
-      digit = digits.fetch(digit, spare[--inMemory]);
-  return moved;
+void NativeValues::setAddressRegisters(DigitsRef targets, Digits sources, DigitsRef spare) {
+  Digits waiting{R0};
+  llvm::copy_if(spare, std::back_inserter(waiting), [&](Digit digit) { return !llvm::is_contained(sources, digit); });
+  size_t inMemory = llvm::count_if(sources, [](Digit digit) { return digit.home == Home::Cell; });
+  for (Digit& digit : sources)
+    if (digit.home == Home::Cell) {
+      digits.move(waiting[--inMemory], digit);
+      digit = waiting[inMemory];
+    }
+  digits.move(targets, sources);
 }
 
-/// A word's digits lie in the same cell of consecutive pages.
-void NativeValues::accessWord(const Expr& address, DigitsRef word, bool isStore) {
-  Digits at = evaluate(address, 3);
+void NativeValues::accessWord(DigitsRef address, DigitsRef word, bool isStore) {
   for (unsigned index = 0; index < word.size(); ++index) {
-    bool isInMemory = word[index].home == Home::Cell;
-    if (!index || word[index - 1].home == Home::Cell || (isStore && isInMemory)) {
-      Digits parts = reachable({isStore ? word[index] : Digit(), at[2], at[0], at[1]});
-      digits.move({R1, R2, R4}, DigitsRef(parts).drop_front());
-      if (isStore)
-        digits.move(R0, parts[0]);
-    } else if (isStore) {
+    bool isAimed = index && word[isStore ? index : index - 1].home != Home::Cell;
+    if (isAimed && isStore)
       digits.move(R0, word[index]);
-    }
-    code.set(R3, GameLayout::firstHeapPage + index);
-    code.emit(isStore ? Opcode::Save : Opcode::Load);
+    else if (!isAimed)
+      setAddressRegisters(DigitsRef({R1, R2, R4, R0}).drop_back(!isStore),
+                          {address[2], address[0], address[1], isStore ? word[index] : Digit()}, {R10, R5, R7});
+    code.set(R3, game.words().firstPage() + index);
+    isStore ? code.save() : code.load();
     if (!isStore)
       digits.move(word[index], R0);
   }
-  restorePage();
 }
 
-void NativeValues::note(Junction& target) { target.known = code.knownAlsoIn(target.known.value_or(code.known)); }
+void NativeValues::loadWord(DigitsRef word, const Expr& address) { accessWord(evaluate(address, 3), word, false); }
+void NativeValues::storeWord(const Expr& address, DigitsRef word) { accessWord(evaluate(address, 3), word, true); }
+
+void NativeValues::storeWord(const Expr& address, const Expr& value) {
+  // With four digits in memory, R7 is needed for one to wait in.
+  startStatement({R6});
+  Digits at = evaluate(address, 3);
+  accessWord(at, evaluate(value, module.wordBits / 4), true);
+}
+
+void NativeValues::note(Junction& target, int64_t ticks) {
+  target.known = code.knownAlsoIn(target.known.value_or(code.known));
+  target.ticks = std::max(target.ticks, code.ticks + ticks);
+}
 
 void NativeValues::jump(Junction& target) {
-  note(target);
   code.jump(target.label);
+  note(target);
 }
 
 void NativeValues::arrive(Junction& junction, bool fallsIn) {
   if (fallsIn)
     note(junction);
   code.bind(junction.label);
-  code.known = junction.known.value_or(code.known);
+  if (!junction.known)
+    return;
+  code.known = *junction.known;
+  code.ticks = junction.ticks;
 }
 
 void NativeValues::jumpIf(Register value, bool isNonZero, Junction& target) {
-  note(target);
   isNonZero ? code.jumpIfNonZero(value, target.label) : code.jumpIfZero(value, target.label);
+  note(target, Assembler::ticksOfTaking);
+}
+
+void NativeValues::branchIfAny(llvm::ArrayRef<std::function<Register()>> tests, bool when, Junction& target) {
+  if (tests.empty())
+    return jumpIf(digits.fetch(0U), when, target);
+  Junction found = newJunction();
+  for (const auto& test : tests) {
+    bool decides = when || &test == &tests.back();
+    jumpIf(test(), when || !decides, decides ? target : found);
+  }
+  arrive(found);
 }
 
 void NativeValues::branchIfDifferent(DigitsRef left, DigitsRef right, bool when, Junction& target) {
-  Junction differs = newJunction();
-  for (size_t index = 0; index < left.size(); ++index) {
-    bool decides = when || index + 1 == left.size();
-    jumpIf(digits.difference(left[index], right[index]), when || !decides, decides ? target : differs);
-  }
-  arrive(differs);
+  std::vector<std::function<Register()>> tests;
+  for (size_t index = 0; index < left.size(); ++index)
+    if (left[index] != right[index])
+      tests.emplace_back([=, this] { return digits.difference(left[index], right[index]); });
+  branchIfAny(tests, when, target);
+}
+
+void NativeValues::branchIfOverlapping(DigitsRef number, DigitsRef mask, bool when, Junction& target) {
+  std::vector<std::function<Register()>> tests;
+  for (size_t index = 0; index < number.size(); ++index)
+    if (number[index] != Digit() && mask[index] != Digit())
+      tests.emplace_back([=, this] { return digits.overlap(number[index], mask[index].index); });
+  branchIfAny(tests, when, target);
 }
 
 void NativeValues::branch(const Expr& condition, bool when, Junction& target) {
@@ -228,9 +281,12 @@ void NativeValues::branch(const Expr& condition, bool when, Junction& target) {
     branch(condition.operands[1], when, target);
     return arrive(decided);
   }
-  if (condition.op != Op::Eq && condition.op != Op::Lt)
-    return branchIfDifferent(evaluate(condition, widthOf(condition.range)), digitsOf(0, widthOf(condition.range)), when,
-                             target);
+  if (condition.op != Op::Eq && condition.op != Op::Lt) {
+    bool isMasked = condition.op == Op::And && condition.operands[1].isConstant();
+    size_t width = widthOf(condition.range);
+    return branchIfOverlapping(evaluate(isMasked ? condition.operands[0] : condition, width),
+                               digitsOf(isMasked ? condition.operands[1].immediate : -1, width), when, target);
+  }
   const Expr &first = condition.operands[0], &second = condition.operands[1];
   ir::Range both = join(first.range, second.range);
   bool isSignedOrder = condition.op == Op::Lt && !both.isNatural();
@@ -242,8 +298,7 @@ void NativeValues::branch(const Expr& condition, bool when, Junction& target) {
     return jumpIf(digits.fetch(digits.subtract({}, left, right, true)), when, target);
   Digits difference = second.is(0) ? left : temporaries(width);
   digits.subtract(difference, left, right);
-  code.mask(R0, digits.fetch(difference.back()), 8, R2);
-  jumpIf(R0, when, target);
+  jumpIf(digits.overlap(difference.back(), 8), when, target);
 }
 
 } // namespace nzc::click4

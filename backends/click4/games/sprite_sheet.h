@@ -15,14 +15,16 @@ Picture renderText(llvm::StringRef text, uint8_t colour);
 
 class SpriteSheet {
 public:
-  explicit SpriteSheet(unsigned endRow) : endRow(endRow), firstRow(endRow), cells(size_t(endRow) * side) {}
+  explicit SpriteSheet(unsigned endRow) : firstRow(endRow), endRow(endRow), cells(size_t(endRow) * side) {}
 
   /// The x and y of a copy, if there is room. A picture that is there already is used again.
   std::optional<std::pair<unsigned, unsigned>> place(const Picture& picture);
   void emit(Assembler& code) const;
 
+  unsigned firstRow;
+
 private:
-  unsigned endRow, firstRow;
+  unsigned endRow;
   std::vector<std::optional<uint8_t>> cells;
 };
 

@@ -1,33 +1,77 @@
 #include "backends/click4/games/variables.h"
 
 #include "backends/click4/assembly/assembly.h"
-#include "ir/call_graph.h"
+#include "backends/click4/games/clock.h"
+#include "backends/click4/games/reach.h"
 #include "ir/liveness.h"
 
 namespace nzc::click4 {
 
-Variables::Variables(ir::Module module) {
-  ir::CallGraph graph(module);
-  std::vector<std::set<ir::FunctionId>> reached(module.functions.size());
+namespace {
+
+constexpr std::array drawingRegisters{R9, R8};
+
+} // namespace
+
+Variables::Variables(const Game& game) : registers(drawingRegisters.begin(), drawingRegisters.end()) {
+  registers.insert(registers.end(), {R11, R12, R13, R14});
+  if (!Reach::ofDevices(game.module, {"frame"}).isAnywhere())
+    registers.push_back(unitsLeft);
+  ir::CallGraph graph(game.module);
+  std::vector<std::set<ir::FunctionId>> reached(game.module.functions.size());
+  for (ir::FunctionId id : graph.calleesFirst()) {
+    std::vector<ir::FunctionId> open{id};
+    for (size_t next = 0; next < open.size(); ++next)
+      if (reached[id].insert(open[next]).second)
+        llvm::append_range(open, graph.callees(open[next]));
+  }
   for (ir::FunctionId id : graph.calleesFirst())
-    findConflicts(module, id, reached);
+    if (game.isNative(id))
+      findConflicts(game.module.functions[id], id, reached, game.module);
+  findSpans(game);
 }
 
-void Variables::findConflicts(ir::Module& module, ir::FunctionId id, std::vector<std::set<ir::FunctionId>>& reached) {
+void Variables::findSpans(const Game& game) {
+  Reach drawing = Reach::ofDevices(game.module, {"draw", "clear"}), assembly = Reach::ofDevices(game.module, {"asm "}),
+        tokens(game.module, [&](const ir::Stmt& stmt) { return stmt.op == ir::Op::Call && !game.isNative(stmt.immediate); });
+  if (assembly.isAnywhere() || tokens.isAnywhere())
+    spanOfOthers = Span::Anything;
+  for (ir::FunctionId id = 0; id < game.module.functions.size(); ++id) {
+    ir::Function function = game.module.functions[id];
+    ir::forEachStmtWithLiveness(function, [&](ir::Stmt& stmt, ir::LiveSet live) {
+      if (stmt.op != ir::Op::Device && stmt.op != ir::Op::Call)
+        return;
+      Span span = assembly.isIn(stmt) || tokens.isIn(stmt) ? Span::Anything : drawing.isIn(stmt) ? Span::Drawing : Span::Short;
+      for (ir::Local result : stmt.results)
+        live.reset(result);
+      // The position on the screen is set before the other operands of a `DRAW` are read.
+      for (const ir::Expr& operand : llvm::ArrayRef(stmt.operands).take_front(stmt.op == ir::Op::Device ? 4 : 0))
+        ir::forEachNode(operand, [&](const ir::Expr& node) { node.isLocal() && (live.set(node.immediate), true); });
+      for (ir::Local local : live.set_bits()) {
+        Span& own = entries[{Sort::Local, id, local}].span;
+        own = std::max(own, span);
+      }
+    });
+  }
+}
+
+llvm::ArrayRef<Register> Variables::registersFor(Key key) const {
+  Span span = std::get<Sort>(key) == Sort::Local ? entries.at(key).span : spanOfOthers;
+  return llvm::ArrayRef(registers).drop_front(span == Span::Short ? 0 : span == Span::Drawing ? drawingRegisters.size() : registers.size());
+}
+
+void Variables::findConflicts(ir::Function function, ir::FunctionId id, llvm::ArrayRef<std::set<ir::FunctionId>> reached, const ir::Module& module) {
   auto local = [&](int64_t index) { return Key{Sort::Local, id, index}; };
   auto relate = [&](std::set<Key> Entry::*relation, Key a, Key b) {
     (entries[a].*relation).insert(b);
     (entries[b].*relation).insert(a);
   };
-  ir::Function& function = module.functions[id];
-  reached[id].insert(id);
   for (ir::Local parameter = 0; parameter < function.parameters; ++parameter)
     for (ir::Local other = 0; other < parameter; ++other)
       relate(&Entry::conflicts, local(parameter), local(other));
   ir::forEachStmtWithLiveness(function, [&](ir::Stmt& stmt, ir::LiveSet live) {
     live.resize(function.locals);
     if (stmt.op == ir::Op::Call) {
-      reached[id].insert(reached[stmt.immediate].begin(), reached[stmt.immediate].end());
       ir::LiveSet kept = live;
       ir::forEachOperandNode(stmt, [&](const ir::Expr& node) { node.isLocal() && (kept.set(node.immediate), true); });
       for (ir::FunctionId callee : reached[stmt.immediate])
@@ -36,13 +80,15 @@ void Variables::findConflicts(ir::Module& module, ir::FunctionId id, std::vector
                (callee == stmt.immediate && theirs < module.functions[callee].parameters ? kept : live).set_bits())
             relate(&Entry::conflicts, local(ours), {Sort::Local, callee, theirs});
     }
+    if (stmt.op == ir::Op::SetLocal && stmt.operands[0].isLocal()) {
+      relate(&Entry::partners, local(stmt.results[0]), local(stmt.operands[0].immediate));
+      live.reset(stmt.operands[0].immediate);
+    }
     for (ir::Local result : stmt.results)
       live.set(result);
     for (ir::Local result : stmt.results)
       for (ir::Local other : live.set_bits())
         relate(&Entry::conflicts, local(result), local(other));
-    if (stmt.op == ir::Op::SetLocal && stmt.operands[0].isLocal())
-      relate(&Entry::partners, local(stmt.results[0]), local(stmt.operands[0].immediate));
   });
 }
 
@@ -56,7 +102,7 @@ Digits Variables::read(Key key, size_t count) {
   return digits;
 }
 
-void Variables::chooseHomes(Key key, llvm::ArrayRef<Register> registers) {
+void Variables::chooseHomes(Key key) {
   Entry& entry = entries[key];
   Digits taken;
   for (const auto& [otherKey, other] : entries)
@@ -64,21 +110,25 @@ void Variables::chooseHomes(Key key, llvm::ArrayRef<Register> registers) {
         entry.conflicts.contains(otherKey))
       llvm::append_range(taken, other.digits);
   while (entry.digits.size() < entry.uses.size()) {
-    Digits wishes;
+    size_t position = entry.digits.size();
+    llvm::ArrayRef<Register> allowed = registersFor(key);
+    Digits barred = taken, wishes(allowed.begin(), allowed.end());
     for (Key partner : entry.partners)
-      if (const Digits& theirs = entries[partner].digits; entry.digits.size() < theirs.size())
-        wishes.push_back(theirs[entry.digits.size()]);
-    llvm::append_range(wishes, registers);
-    for (unsigned cell = assemblyCells; cell <= assemblyCells + taken.size(); ++cell)
+      for (const auto& theirs : llvm::enumerate(entries[partner].digits))
+        if (theirs.index() != position)
+          barred.push_back(theirs.value());
+        else if (theirs.value().home == Digit::Home::Cell || llvm::is_contained(allowed, theirs.value().index))
+          wishes.insert(wishes.begin(), theirs.value());
+    for (unsigned cell = assemblyCells; cell <= assemblyCells + barred.size(); ++cell)
       wishes.push_back(Digit::cell(cell));
-    Digit home = *llvm::find_if(wishes, [&](Digit wish) { return !llvm::is_contained(taken, wish); });
+    Digit home = *llvm::find_if(wishes, [&](Digit wish) { return !llvm::is_contained(barred, wish); });
     if (home.home == Digit::Home::Cell)
       freeCell = std::max(freeCell, home.index + 1);
     taken.push_back(entry.digits.emplace_back(home));
   }
 }
 
-bool Variables::assignHomes(llvm::ArrayRef<Register> registers) {
+bool Variables::assignHomes() {
   bool hasGrown = false;
   std::vector<std::pair<double, Key>> order;
   for (auto& [key, entry] : entries) {
@@ -92,7 +142,7 @@ bool Variables::assignHomes(llvm::ArrayRef<Register> registers) {
   llvm::sort(order);
   freeCell = assemblyCells;
   for (Key key : llvm::make_second_range(order)) {
-    chooseHomes(key, registers);
+    chooseHomes(key);
     std::ranges::fill(entries[key].uses, 0);
   }
   return hasGrown;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/click4/digits.h"
+#include "backends/click4/games/game_program.h"
 
 #include <set>
 
@@ -12,28 +13,38 @@ public:
   enum class Sort : uint8_t { Local, Global, Result, Caller };
   using Key = std::tuple<Sort, ir::FunctionId, unsigned>;
 
-  explicit Variables(ir::Module module);
+  explicit Variables(const Game& game);
 
   /// All the digits that it has, to be written.
   Digits home(Key key) { return read(key, entries[key].digits.size()); }
   /// Until the next `assignHomes`, digits beyond those that it has are wrong.
   Digits read(Key key, size_t count);
   /// Gives the registers to the digits used most since the last call. True if a variable had to grow.
-  bool assignHomes(llvm::ArrayRef<Register> registers);
+  bool assignHomes();
 
   /// The first that no variable has.
   unsigned freeCell = 0;
 
 private:
+  /// What a variable must outlast.
+  enum class Span : uint8_t { Short, Drawing, Anything };
+
   struct Entry {
     Digits digits;
     std::vector<unsigned> uses;
-    std::set<Key> conflicts, partners;
+    Span span = Span::Short;
+    std::set<Key> conflicts;
+    /// One is a copy of the other, so they may share a digit in the same position, and are best if they do.
+    std::set<Key> partners;
   };
 
-  void findConflicts(ir::Module& module, ir::FunctionId id, std::vector<std::set<ir::FunctionId>>& reached);
-  void chooseHomes(Key key, llvm::ArrayRef<Register> registers);
+  void findConflicts(ir::Function function, ir::FunctionId id, llvm::ArrayRef<std::set<ir::FunctionId>> reached, const ir::Module& module);
+  void findSpans(const Game& game);
+  llvm::ArrayRef<Register> registersFor(Key key) const;
+  void chooseHomes(Key key);
 
+  std::vector<Register> registers; ///< The first are lost at a `DRAW`.
+  Span spanOfOthers = Span::Drawing; ///< Of all that are not locals.
   std::map<Key, Entry> entries;
 };
 

@@ -1,6 +1,5 @@
 #include "backends/click4/tokens/token_program.h"
 
-#include "backends/click4/tokens/token_machine.h"
 #include "ir/lowering/static_frames.h"
 
 namespace nzc::click4 {
@@ -8,16 +7,13 @@ namespace {
 
 using ir::Op;
 
-/// Far more than can fit, and few enough that looking for repeats stays quick.
-constexpr size_t mostInstructionsShared = 4000;
-
 /// The stack and the variables are the words after the heap.
 void findRootsInMemory(ir::Module& module) {
   ir::Expr heapEnd(Op::HeapEnd, 0);
   for (ir::Function& function : module.functions)
     ir::forEachExpr(function.body, [&](ir::Expr& node) {
       if (node.op == Op::RootCount)
-        node = WordMemory{module.wordBits, 0}.words() - heapEnd;
+        node = WordMemory{module.wordBits}.words() - heapEnd;
       else if (node.op == Op::Root)
         node = ir::load(heapEnd + node.operands[0], ir::anyRegion);
     });
@@ -34,8 +30,9 @@ void splitTextsAtNul(ir::Module& module) {
     });
 }
 
-ir::Module prepare(const ir::Module& source, ir::Goal goal) {
-  ir::Module module = backends::optimized(source, goal);
+} // namespace
+
+void fitToMachine(ir::Module& module, ir::Goal goal) {
   ir::expandMissing(module, tokenSupport, goal);
   ir::forgetRegions(module);
   ir::mergeFunctions(module);
@@ -45,40 +42,67 @@ ir::Module prepare(const ir::Module& source, ir::Goal goal) {
   ir::addReservedWordsToRoots(module);
   findRootsInMemory(module);
   ir::fixHeapStart(module);
-  initialiseMemory(module);
-  return module;
 }
 
-} // namespace
+llvm::Expected<ir::TokenProgram> encode(ir::Module& module, Host host, bool sharesSequences) {
+  bool isInGame = host == Host::Game;
+  const ir::TokenCosts costs{.addressNibbles = 3,
+                             .reservedOpcodes = isInGame,
+                             .instructionCost = 15,
+                             .foldedNibbleCost = 3,
+                             .globalsAreSlots = true,
+                             .hasInlineText = true,
+                             .sharesSequences = sharesSequences,
+                             .callsNativeByLabel = true};
+  const std::array errors{llvm::StringRef(ir::error::overflow), llvm::StringRef(ir::error::recursion)};
+  std::optional<ir::TokenProgram> program = ir::encodeTokens(
+      module, costs, [&](ir::FunctionId id) { return !module.functions[id].isNative; },
+      llvm::ArrayRef(errors).take_front(isInGame ? 0 : errors.size()));
+  if (!program || program->escapes() > mostEscapes || program->slots > WordMemory::mostSlots ||
+      module.heapStart() > WordMemory{module.wordBits, program->slots, isInGame}.heapEnd())
+    return errorAt(module, {}, "the program has far too much code, or too many variables and strings, for a cartridge");
+  return std::move(*program);
+}
 
-void initialiseMemory(ir::Module& module, int64_t firstAddress) {
-  ir::prepend(module, module.functions[0], [&](ir::Builder& code) {
-    for (unsigned global = 0; global < module.globals; ++global)
+void initialiseMemory(ir::Builder& code, llvm::function_ref<bool(unsigned global)> isWanted) {
+  const ir::Module& module = code.module;
+  for (unsigned global = 0; global < module.globals; ++global)
+    if (!isWanted || isWanted(global))
       code.setGlobal(global, 0);
-    for (int64_t address = firstAddress; address < module.heapStart(); ++address)
-      code.store(address, size_t(address) < module.data.size() ? module.data[address] : 0, ir::anyRegion);
-  });
+  for (int64_t address = 0; address < module.heapStart(); ++address)
+    code.store(address, size_t(address) < module.data.size() ? module.data[address] : 0, ir::anyRegion);
+}
+
+bool isWithinReach(const ir::Module& module) {
+  constexpr size_t mostInstructions = 4000;
+  size_t instructions = 0;
+  for (const ir::Function& function : module.functions)
+    instructions += ir::countInstructions(function.body);
+  return instructions <= mostInstructions;
 }
 
 llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backends::EmitOptions& options) {
-  ir::Module prepared = prepare(source, options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size);
-  size_t instructions = 0;
-  for (const ir::Function& function : prepared.functions)
-    instructions += ir::countInstructions(function.body);
-  bool hasScreen = options.settings.lookup("console") != "port";
+  ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size;
+  ir::Module prepared = backends::optimized(source, goal);
+  fitToMachine(prepared, goal);
+  ir::prepend(prepared, prepared.functions[0], [](ir::Builder& code) { initialiseMemory(code); });
+  Host host = options.settings.lookup("console") == "port" ? Host::Port : Host::Screen;
   // Subroutines for repeated sequences cost time, so they come in only if the program does not fit without.
   for (bool sharesSequences = false;; sharesSequences = true) {
     ir::Module module = prepared;
-    const ir::TokenCosts costs{3, 0, 15, 3, true, true, sharesSequences};
-    std::optional<ir::TokenProgram> program = ir::encodeTokens(module, costs, [](ir::FunctionId) { return true; },
-                                                               {ir::error::overflow, ir::error::recursion});
-    if (!program || program->escapes() > mostEscapes || program->slots > WordMemory::mostSlots ||
-        module.heapStart() > WordMemory{module.wordBits, program->slots}.heapEnd())
-      return failure("the program has far too much code, or too many variables and strings, for a cartridge");
-    Compiled compiled{assembleTokenMachine(module, *program, hasScreen), print(module, *program)};
-    bool fits = compiled.image.used <= options.maxSize && !compiled.image.collision;
-    if (fits || sharesSequences || instructions > mostInstructionsShared)
-      return compiled;
+    llvm::Expected<ir::TokenProgram> program = encode(module, host, sharesSequences);
+    if (!program)
+      return program.takeError();
+    Assembler code;
+    TokenMachine machine(code, module, *program, host);
+    machine.emitStart();
+    machine.emit((host == Host::Screen ? fontStart() : cartridgeSize) / side);
+    Compiled compiled{code.finish()};
+    if (!compiled.fits(options.maxSize) && !sharesSequences && isWithinReach(prepared))
+      continue;
+    machine.describe(compiled.image);
+    compiled.instructionSet = print(module, *program);
+    return compiled;
   }
 }
 

@@ -1,18 +1,31 @@
+// From IR to tokens, for all of a text program or the cold part of a game.
 #pragma once
 
-#include "backends/click4/assembler.h"
+#include "backends/click4/tokens/token_machine.h"
+#include "ir/builder.h"
 
 namespace nzc::click4 {
 
 struct Compiled {
   Image image;
   std::string instructionSet;
+
+  bool fits(size_t limit) const { return image.used <= limit && !image.collision; }
 };
 
 /// Compiles a program that has no devices to tokens and the machine that runs them. The module is not yet optimised.
 llvm::Expected<Compiled> compileToTokens(const ir::Module& module, const backends::EmitOptions& options);
 
-/// The console keeps its memory from one run to the next, so the program sets all that it starts with.
-void initialiseMemory(ir::Module& module, int64_t firstAddress = 0);
+/// Leaves the functions that are not native with only what the machine can do, and the layout of memory fixed.
+void fitToMachine(ir::Module& module, ir::Goal goal);
+/// Encodes those functions.
+llvm::Expected<ir::TokenProgram> encode(ir::Module& module, Host host, bool sharesSequences);
+
+/// The console keeps its memory from one run to the next, so a program sets all that it starts with: these globals,
+/// its data and its reserved words.
+void initialiseMemory(ir::Builder& code, llvm::function_ref<bool(unsigned global)> isWanted = {});
+
+/// The most that are worth trying to make smaller: far more than can fit, and few enough to be quick.
+bool isWithinReach(const ir::Module& module);
 
 } // namespace nzc::click4

@@ -1,0 +1,94 @@
+#include "backends/click4/games/clock.h"
+
+namespace nzc::click4 {
+namespace {
+
+constexpr int64_t ticksPerUpdate = ticksPerSecond / 30, unitsPerUpdate = 15;
+
+// What the code in this file takes.
+constexpr int64_t ticksToCharge = 4, ticksToChargeInLoop = 15, ticksToLeaveFrame = 7, ticksAroundDelay = 9, ticksOfDelayRound = 11;
+
+/// `rounds` of a loop that has some `NOP` inside it, and more after it.
+struct Delay {
+  int64_t rounds, inside, after;
+
+  int64_t ticks() const { return rounds * (ticksOfDelayRound + inside) + after; }
+};
+
+/// The longest that takes no more than that, with few `NOP`.
+Delay delayWithin(int64_t ticks) {
+  constexpr int64_t mostAfter = 2;
+  Delay best{1, 0, 0};
+  for (int64_t inside = 0; inside < ticksOfDelayRound; ++inside) {
+    Delay delay{std::min<int64_t>(ticks / (ticksOfDelayRound + inside), 16), inside, 0};
+    delay.after = std::min(ticks - delay.ticks(), mostAfter);
+    best = delay.ticks() > best.ticks() ? delay : best;
+  }
+  return best;
+}
+
+} // namespace
+
+void Clock::chargeDownTo(int64_t most) {
+  constexpr int64_t mostInline = 5;
+  int64_t excess = code.ticks - most;
+  if (!isNeeded || excess <= 0)
+    return;
+  auto chargeOne = [&] {
+    code.emit(Opcode::Crsz, {unitsLeft});
+    code.emit(Opcode::Dec, {unitsLeft});
+  };
+  if (excess <= mostInline * (ticksPerUnit - ticksToCharge)) {
+    for (; code.ticks > most; code.ticks -= ticksPerUnit)
+      chargeOne();
+    return;
+  }
+  auto units = int64_t(llvm::divideCeil(excess, ticksPerUnit - ticksToChargeInLoop));
+  if (units >= unitsPerUpdate) {
+    runOut();
+  } else {
+    code.set(R0, units);
+    Label again = code.here();
+    chargeOne();
+    code.dec(R0);
+    code.jumpIfNonZero(R0, again);
+  }
+  code.ticks = most;
+}
+
+/// Each unit that is left stands for an equal share of the wait, which is never less than a unit.
+void Clock::waitForFrame() {
+  constexpr int64_t available = ticksPerUpdate - ticksToLeaveFrame;
+  chargeDownTo(available - unitsPerUpdate * ticksPerUnit);
+  Delay delay = delayWithin((available - code.ticks) / unitsPerUpdate - ticksAroundDelay);
+  auto idle = [&](int64_t ticks) {
+    while (ticks--)
+      code.emit(Opcode::Nop);
+  };
+  Label done = code.newLabel(), unit = code.here();
+  code.jumpIfZero(unitsLeft, done);
+  code.dec(unitsLeft);
+  code.set(R0, delay.rounds % 16);
+  Label round = code.here();
+  idle(delay.inside);
+  code.dec(R0);
+  code.jumpIfNonZero(R0, round);
+  idle(delay.after);
+  code.jump(unit);
+  code.bind(done);
+  restart();
+}
+
+void Clock::restart() {
+  code.ticks = 0;
+  if (isNeeded)
+    code.emit(Opcode::Set, {unitsLeft, unitsPerUpdate});
+}
+
+void Clock::runOut() {
+  code.ticks = 0;
+  if (isNeeded)
+    code.emit(Opcode::Set, {unitsLeft, 0U});
+}
+
+} // namespace nzc::click4
