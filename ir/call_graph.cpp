@@ -47,11 +47,14 @@ unsigned CallGraph::longestChain() const {
   return *std::ranges::max_element(lengths) + lengths[roots.back()] + 2;
 }
 
-void forEachStmtWithRuns(llvm::ArrayRef<Stmt> body, double runs, llvm::function_ref<void(const Stmt&, double)> visit, Rounds rounds) {
+void forEachStmtWithRuns(llvm::ArrayRef<Stmt> body, double runs, llvm::function_ref<void(const Stmt&, double)> visit,
+                         Rounds rounds) {
   constexpr double branchShare = 0.6;
   for (const Stmt& stmt : body) {
     visit(stmt, runs);
-    double inner = stmt.op == Op::Loop ? runs * (rounds ? rounds(stmt) : roundsPerLoop) : stmt.op == Op::If ? runs * branchShare : runs;
+    double inner = stmt.op == Op::Loop ? runs * (rounds ? rounds(stmt) : roundsPerLoop)
+                   : stmt.op == Op::If ? runs * branchShare
+                                       : runs;
     forEachStmtWithRuns(stmt.body, inner, visit, rounds);
     forEachStmtWithRuns(stmt.otherwise, inner, visit, rounds);
   }
@@ -64,10 +67,13 @@ std::vector<double> estimateCalls(const Module& module, Rounds rounds) {
   for (FunctionId id : llvm::reverse(graph.calleesFirst())) {
     if (graph.isRecursive(id))
       calls[id] *= roundsPerLoop * roundsPerLoop;
-    forEachStmtWithRuns(module.functions[id].body, calls[id], [&](const Stmt& stmt, double runs) {
-      if (stmt.op == Op::Call && stmt.immediate != id)
-        calls[stmt.immediate] += graph.inOneCycle(id, stmt.immediate) ? runs / roundsPerLoop / roundsPerLoop : runs;
-    }, rounds);
+    forEachStmtWithRuns(
+        module.functions[id].body, calls[id],
+        [&](const Stmt& stmt, double runs) {
+          if (stmt.op == Op::Call && stmt.immediate != id)
+            calls[stmt.immediate] += graph.inOneCycle(id, stmt.immediate) ? runs / roundsPerLoop / roundsPerLoop : runs;
+        },
+        rounds);
   }
   return calls;
 }

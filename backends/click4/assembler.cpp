@@ -53,7 +53,8 @@ void Assembler::emit(Opcode opcode, llvm::ArrayRef<Nibble> operands) {
   if (opcode == Opcode::Load)
     known[R0].reset();
   else if (opcode == Opcode::Save)
-    std::ranges::replace_if(known, [](std::optional<unsigned> held) { return held >= firstCellTag; }, std::nullopt);
+    std::ranges::replace_if(
+        known, [](std::optional<unsigned> held) { return held >= firstCellTag; }, std::nullopt);
   else if ((opcode >= Opcode::Set && opcode <= Opcode::Nand) || opcode == Opcode::Input)
     known[operands[0].value].reset();
 }

@@ -11,7 +11,9 @@ namespace {
 /// Up to this many `INC` or `DEC` are shorter than the table, as they leave R1 to R4 alone.
 constexpr unsigned mostSteps = 6;
 
-bool isNearZero(Digit digit) { return digit.isConstant() && (digit.index <= mostSteps || digit.index >= 16 - mostSteps); }
+bool isNearZero(Digit digit) {
+  return digit.isConstant() && (digit.index <= mostSteps || digit.index >= 16 - mostSteps);
+}
 std::optional<unsigned> tagOf(Digit cell) { return Assembler::firstCellTag + cell.index; }
 Register workFor(Digit result) { return result.home == Home::Register ? Register(result.index) : R0; }
 
@@ -52,7 +54,9 @@ void DigitArithmetic::move(Digit target, Digit source) {
     if (!code.known[R0])
       code.known[R0] = tagOf(target);
   } else if (source.home == Home::Cell) {
-    auto holder = Register(code.known[target.index] == tagOf(source) ? target.index : llvm::find(code.known, tagOf(source)) - code.known.begin());
+    auto holder = Register(code.known[target.index] == tagOf(source)
+                               ? target.index
+                               : llvm::find(code.known, tagOf(source)) - code.known.begin());
     if (holder > R15) {
       pointAt(source);
       code.load();

@@ -105,10 +105,11 @@ Arguments Lowering::lowerElements(llvm::ArrayRef<Node> nodes, bool isForDevice) 
       elements.positional.push_back(error("nz cannot compile `**` in a call", "name each argument"));
       continue;
     }
-    Value value = node.is(Kind::Starred) ? evaluateForImmediateUse(node[0])
-                  : isForDevice && node.is(Kind::String)
-                      ? record(hookClass("str"), {integer(~int64_t(module.internText(node.value))), integer(node.value.size())})
-                      : evaluate(node);
+    Value value =
+        node.is(Kind::Starred) ? evaluateForImmediateUse(node[0])
+        : isForDevice && node.is(Kind::String)
+            ? record(hookClass("str"), {integer(~int64_t(module.internText(node.value))), integer(node.value.size())})
+            : evaluate(node);
     if (!elements.spread && !node.is(Kind::Starred)) {
       elements.positional.push_back(value);
     } else if (!elements.spread && value.is(TypeKind::Tuple)) {

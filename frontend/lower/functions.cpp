@@ -56,7 +56,8 @@ Value Lowering::lowerCall(const Node& node) {
       return *result;
   if (std::optional<Value> fused = fuseCall(node, callee))
     return *fused;
-  bool isForDevice = callee.is(TypeKind::Function) && callee.type->as<const Definition*>()->hasDecorator("_takes_literals");
+  bool isForDevice =
+      callee.is(TypeKind::Function) && callee.type->as<const Definition*>()->hasDecorator("_takes_literals");
   Arguments arguments = lowerElements(node.from(1), isForDevice);
   if (callee.is(TypeKind::Missing))
     lookAt(node[0]);

@@ -1,6 +1,4 @@
-#include "runtime/click4/console.h"
-#include "runtime/click4/picture.h"
-#include "tests/support/testing.h"
+#include "tests/support/cartridges.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -9,24 +7,6 @@ using namespace nzc::testing;
 using namespace nzc::runtime::click4;
 
 namespace {
-
-backends::Artifact build(const std::string& source, const std::string& name) {
-  return take(driver::buildArtifact(jobFor(source, "click4", name)));
-}
-Console boot(const std::string& source, const std::string& name) {
-  return Console(take(decodeCartridge(build(source, name).bytes)));
-}
-
-/// Runs to just after the next instruction of this kind, and gives the ticks that it took.
-uint64_t runPast(Console& console, Opcode opcode) {
-  uint64_t start = console.ticks;
-  for (bool isDone = false; !isDone; console.step()) {
-    isDone = Opcode(console.memory[console.pc]) == opcode;
-    if (console.ticks - start > 1'000'000)
-      BOOST_FAIL("the cartridge is stuck");
-  }
-  return console.ticks - start;
-}
 
 struct Extended {
   std::string name;
@@ -90,6 +70,27 @@ BOOST_AUTO_TEST_CASE(extended_instructions_are_right_for_all_operands) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(add8_takes_under_a_twentieth_of_counting) {
+  const std::string counting =
+      "@count\ncrsz r3\nrjmp @low\ncrsz r2\nrjmp @high\njmp done\n@high\ndec r2\n@low\ndec r3\n"
+      "inc r1\ninc r0\ncrsz r1\ndec r0\njmp count\n@done";
+  auto meanTicks = [](const std::string& addition) {
+    Console console = boot("qsnd r0\n" + addition + "\nqsnd r0", "test.cs4");
+    runPast(console, Opcode::Qsnd);
+    uint64_t ticks = 0;
+    for (unsigned start = console.pc, pair = 0; pair < 65536; pair += 7) {
+      console.registers = {uint8_t(pair >> 12), uint8_t(pair >> 8 & 15), uint8_t(pair >> 4 & 15), uint8_t(pair & 15)};
+      console.pc = start;
+      ticks += runPast(console, Opcode::Qsnd) - 2;
+      BOOST_REQUIRE_EQUAL(console.registers[0] * 16U + console.registers[1], (pair / 256 + pair) % 256);
+    }
+    return ticks * 7 / 65536;
+  };
+  uint64_t byTable = meanTicks("add8"), byCounting = meanTicks(counting);
+  BOOST_TEST_MESSAGE("counting takes " << byCounting << " ticks");
+  BOOST_CHECK_LT(20 * byTable, byCounting);
+}
+
 BOOST_AUTO_TEST_CASE(conditional_jumps_follow_cmp_and_keep_its_result) {
   for (auto [name, taken] : std::map<std::string, std::string>{
            {"jg", "100"}, {"jl", "010"}, {"je", "001"}, {"jne", "110"}, {"jge", "101"}, {"jle", "011"}})
@@ -141,66 +142,10 @@ BOOST_AUTO_TEST_CASE(any_cartridge_disassembles_to_itself) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(native_arithmetic_is_exact) {
-  using Compute = int (*)(int, int);
-  const std::pair<std::string, Compute> formulas[] = {
-      {"a + b", [](int a, int b) { return (a + b) & 255; }},
-      {"a - b", [](int a, int b) { return (a - b) & 255; }},
-      {"a * b", [](int a, int b) { return a * b & 255; }},
-      {"a // (b | 1)", [](int a, int b) { return a / (b | 1); }},
-      {"a % 10 + (b >> 3)", [](int a, int b) { return a % 10 + (b >> 3); }},
-      {"a < b", [](int a, int b) { return int(a < b); }},
-      {"(a == b) + (a != 77) * 2 + (200 < b)", [](int a, int b) { return (a == b) + (a != 77) * 2 + (200 < b); }},
-      {"i8(a) < i8(b)", [](int a, int b) { return int(int8_t(a) < int8_t(b)); }},
-      {"int(i8(a) + i8(b)) >> 2", [](int a, int b) { return int8_t(a + b) >> 2; }},
-      {"int(a) * int(b) - 300", [](int a, int b) { return a * b - 300; }},
-      {"(a ^ b) & 0x3C | a << 3", [](int a, int b) { return (((a ^ b) & 0x3C) | a << 3) & 255; }},
-      {"u8(a - 1) + (17 - b)", [](int a, int b) { return (a - 1 + 17 - b) & 255; }},
-      {"max(int(a), int(b)) - min(int(a), 100)", [](int a, int b) { return std::max(a, b) - std::min(a, 100); }},
-      {"[int(a), 500, int(b)][b & 1]", [](int a, int b) { return b & 1 ? 500 : a; }}};
-  for (const auto& [formula, compute] : formulas) {
-    Console console =
-        boot("from click4 import *\nwhile True:\n  play(0)\n  a = u8(peek(0, 90)) | u8(peek(1, 90)) << 4\n  b = "
-             "u8(peek(2, 90)) | u8(peek(3, 90)) << 4\n"
-             "  r = int(" +
-                 formula + ")\n  poke(4, 90, r)\n  poke(5, 90, r >> 4)\n  poke(6, 90, r >> 8)\n  poke(7, 90, r >> 12)",
-             "test.nz");
-    runPast(console, Opcode::Qsnd);
-    std::mt19937 random(1);
-    uint8_t* cells = &console.memory[size_t(90) * side];
-    // Lists are never freed, so that formula has few rounds.
-    for (int round = 0; round < (formula[0] == '[' ? 50 : 2000); ++round) {
-      std::generate_n(cells, 4, [&] { return random() % 3 ? random() % 16 : random() % 2 * 15; });
-      runPast(console, Opcode::Qsnd);
-      int a = cells[0] | cells[1] << 4, b = cells[2] | cells[3] << 4;
-      BOOST_REQUIRE_MESSAGE((cells[4] | cells[5] << 4 | cells[6] << 8 | cells[7] << 12) == (compute(a, b) & 0xFFFF),
-                            formula << " of " << a << ", " << b);
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE(a_game_can_print_fill_and_use_assembly) {
-  const std::string source = "from click4 import *\nasm('set r0 9\\nset r1 4\\nadd\\nsave 0 0 5 0')\nfill(3, 2, 40, "
-                             "20, peek(0, 80))\nprint('ok')";
-  BOOST_CHECK_EQUAL(run(jobFor(source, "click4")).output, "ok\n");
-  Console console = boot(source, "test.nz");
-  console.runUntil(100'000);
-  BOOST_CHECK_EQUAL(std::count(console.screen.begin(), console.screen.end(), 13), 40 * 20);
-}
-
-BOOST_AUTO_TEST_CASE(strict_ram_stays_in_the_cartridge) {
-  driver::Job job = jobFor("from click4 import *\nclear(3)\nfill(1, 1, keys() + 20, 5, 7)", "click4");
-  job.emit.settings["strict-ram"] = "";
-  Console console(take(decodeCartridge(take(driver::buildArtifact(job)).bytes)));
-  console.runUntil(100'000);
-  BOOST_CHECK_EQUAL(std::count(console.screen.begin(), console.screen.begin() + cartridgeSize, 7), 100);
-  BOOST_CHECK_EQUAL(std::count(console.screen.begin(), console.screen.begin() + cartridgeSize, 3), cartridgeSize - 100);
-  BOOST_CHECK(std::all_of(console.memory.begin() + cartridgeSize, console.memory.end(), std::logical_not()));
-}
-
 BOOST_AUTO_TEST_CASE(a_cartridge_run_again_starts_afresh) {
-  for (const char* name : {"raining_cats", "snake", "breakout", "primes"}) {
-    Console fresh = boot(readSource("examples/" + std::string(name) + ".nz"), "test.nz"), unused = fresh;
+  for (const char* name : {"examples/raining_cats.nz", "examples/snake.nz", "examples/breakout.nz",
+                           "examples/primes.nz", "tests/backends/mixed_game.nz"}) {
+    Console fresh = boot(readSource(name)), unused = fresh;
     fresh.runUntil(900'000);
     for (uint64_t stop : {1000, 77'777, 1'234'567}) {
       Console again = unused;

@@ -74,6 +74,22 @@ BOOST_AUTO_TEST_CASE(agrees_with_the_ir) {
   BOOST_CHECK_GT(compared, count / 2);
 }
 
+BOOST_AUTO_TEST_CASE(agrees_with_the_ir_when_part_is_tokens) {
+  unsigned mixed = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::string source;
+    for (unsigned part = 0; part < 10; ++part)
+      source += Generator(10 * seed + part).program();
+    driver::Job job = jobFor("import click4\nclick4.play(0)\n" + source, "click4");
+    backends::Artifact artifact = take(driver::buildSmallest(job));
+    if (artifact.size > driver::sizeLimit(job))
+      continue;
+    mixed += mentions(artifact.instructionSet, "tokens");
+    BOOST_CHECK_MESSAGE(run(*job.backend, artifact.bytes).output == run(jobFor(source)).output, "seed " << seed);
+  }
+  BOOST_CHECK_GT(mixed, 5U);
+}
+
 BOOST_AUTO_TEST_CASE(stops_on_overflow) {
   driver::Job job =
       jobFor("from click4 import *\nn = 2147483600\nwhile True:\n  n += int(keys()) + 9\n  print(chr(n & 127), end='')",

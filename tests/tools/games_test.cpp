@@ -20,11 +20,12 @@ struct Game {
   /// Each game reads the keys once an update.
   void update(uint8_t keys) {
     console.keys = keys;
-    uint64_t start = console.ticks;
-    do
+    constexpr std::array<uint8_t, 3> endOfFrame{uint8_t(Opcode::Set), 15, 15};
+    do {
+      if (std::equal(endOfFrame.begin(), endOfFrame.end(), &console.memory[console.pc]))
+        durations.push_back(console.ticks - std::exchange(lastFrame, console.ticks));
       console.step();
-    while (Opcode(console.memory[console.pc]) != Opcode::Input);
-    durations.push_back(console.ticks - start);
+    } while (Opcode(console.memory[console.pc]) != Opcode::Input);
   }
 
   /// Of the first pixel of this colour, from that row down.
@@ -38,19 +39,19 @@ struct Game {
 
   void checkRate(const char* name) {
     std::vector<uint64_t> played(durations.begin() + 1, durations.end());
-    uint64_t mean = std::accumulate(played.begin(), played.end(), uint64_t(0)) / played.size(), longest = 0;
-    // Work before the keys are read lengthens one interval and shortens the next.
-    for (size_t index = 1; index < played.size(); ++index)
-      longest = std::max(longest, std::min(played[index - 1], (played[index - 1] + played[index]) / 2));
+    uint64_t mean = std::accumulate(played.begin(), played.end(), uint64_t(0)) / played.size();
+    uint64_t longest = std::ranges::max(played);
     BOOST_TEST_MESSAGE(name << ": " << artifact.size << " nibbles; an update takes " << mean << " ticks, at most "
                             << longest);
-    BOOST_CHECK(mean <= ticksPerUpdate && mean > ticksPerUpdate * 9 / 10);
-    BOOST_CHECK_LT(longest, ticksPerUpdate * 23 / 20);
+    BOOST_CHECK_GT(mean, ticksPerUpdate * 9 / 10);
+    BOOST_CHECK_LE(longest, ticksPerUpdate);
+    BOOST_CHECK_LT(artifact.size, cartridgeSize * 4 / 5);
   }
 
   backends::Artifact artifact;
   Console console;
   std::vector<uint64_t> durations;
+  uint64_t lastFrame = 0;
 };
 
 Key towards(int from, int to) { return to < from - 1 ? Left : to > from + 1 ? Right : None; }

@@ -83,4 +83,19 @@ BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allProgram
     }
 }
 
+BOOST_AUTO_TEST_CASE(compile_to_the_same_bytes_every_time) {
+  Folder folder;
+  for (const char* arguments :
+       {"contest/maze.py --target=bf --contest", "contest/anagram_pairs.py --target=bf --max-size=150000",
+        "contest/components.py --target=whitespace", "primes.nz --target=click4", "snake.nz --target=click4",
+        "../tests/backends/mixed_game.nz --target=click4"}) {
+    // Each process has its memory at other addresses, which shows any order that depends on them.
+    std::string command = "nzc -o - " NZC_SOURCE_DIR "/examples/" + std::string(arguments);
+    Transcript first = folder.shell(command);
+    BOOST_CHECK_EQUAL(first.status, 0);
+    for (int round = 0; round < 2; ++round)
+      BOOST_CHECK_MESSAGE(folder.shell(command).output == first.output, arguments);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -6,7 +6,10 @@ namespace {
 constexpr int64_t ticksPerUpdate = ticksPerSecond / 30, unitsPerUpdate = 15;
 
 // What the code in this file takes.
-constexpr int64_t ticksToCharge = 4, ticksToChargeInLoop = 15, ticksToLeaveFrame = 7, ticksAroundDelay = 9, ticksOfDelayRound = 11;
+constexpr int64_t ticksToCharge = 4, ticksToChargeFinely = 56, ticksToChargeInLoop = 15, ticksToLeaveFrame = 7,
+                  ticksAroundDelay = 9, ticksOfDelayRound = 11;
+
+constexpr Variables::Key fractionKey{Variables::Sort::Clock, 0, 0};
 
 /// `rounds` of a loop that has some `NOP` inside it, and more after it.
 struct Delay {
@@ -29,15 +32,30 @@ Delay delayWithin(int64_t ticks) {
 
 } // namespace
 
+void Clock::chargeOne() {
+  code.emit(Opcode::Crsz, {unitsLeft});
+  code.emit(Opcode::Dec, {unitsLeft});
+}
+
+void Clock::chargeFinelyDownTo(int64_t most) {
+  constexpr int64_t sixteenth = ticksPerUnit / 16;
+  auto sixteenths = int64_t(llvm::divideCeil(std::max<int64_t>(code.ticks - most, 0) + ticksToChargeFinely, sixteenth));
+  if (isNeeded && sixteenths < 32 && sixteenths % 16 > ticksToChargeFinely / sixteenth) {
+    Digits fraction = variables.read(fractionKey, 1);
+    int64_t before = code.ticks;
+    code.ifNonZero(digits.fetch(digits.add(fraction, fraction, Digit(sixteenths), true)), [&] { chargeOne(); });
+    code.ticks = before + ticksToChargeFinely - sixteenths % 16 * sixteenth;
+  }
+  chargeDownTo(most);
+}
+
+void Clock::resetFraction() { digits.move(variables.home(fractionKey), Digit(15U)); }
+
 void Clock::chargeDownTo(int64_t most) {
   constexpr int64_t mostInline = 5;
   int64_t excess = code.ticks - most;
   if (!isNeeded || excess <= 0)
     return;
-  auto chargeOne = [&] {
-    code.emit(Opcode::Crsz, {unitsLeft});
-    code.emit(Opcode::Dec, {unitsLeft});
-  };
   if (excess <= mostInline * (ticksPerUnit - ticksToCharge)) {
     for (; code.ticks > most; code.ticks -= ticksPerUnit)
       chargeOne();
@@ -83,6 +101,7 @@ void Clock::restart() {
   code.ticks = 0;
   if (isNeeded)
     code.emit(Opcode::Set, {unitsLeft, unitsPerUpdate});
+  resetFraction();
 }
 
 void Clock::runOut() {

@@ -56,10 +56,13 @@ private:
       cost.instructionsRun += times;
       cost.saving += nativeSize(instruction) - tokenSize;
     };
-    ir::forEachStmtWithRuns(body, runs, [&](const Stmt& stmt, double times) {
-      count(stmt, times);
-      ir::forEachOperandNode(stmt, [&](const Expr& node) { count(node, times); });
-    }, rounds);
+    ir::forEachStmtWithRuns(
+        body, runs,
+        [&](const Stmt& stmt, double times) {
+          count(stmt, times);
+          ir::forEachOperandNode(stmt, [&](const Expr& node) { count(node, times); });
+        },
+        rounds);
     return cost;
   }
 
@@ -78,8 +81,9 @@ private:
   /// Its callers are done.
   void separate(ir::FunctionId id, double calls) {
     ir::Function& function = module.functions[id];
-    function.isNative = !graph.isRecursive(id) &&
-                        !(id && isCold(function.body, calls) && pays(function.body, nativeSites[id], function.parameters + function.results));
+    function.isNative =
+        !graph.isRecursive(id) && !(id && isCold(function.body, calls) &&
+                                    pays(function.body, nativeSites[id], function.parameters + function.results));
     if (!function.isNative)
       return;
     mentions = countMentions(function.body);
@@ -107,7 +111,8 @@ private:
     constexpr double branchShare = 0.25;
     ir::Body out, run;
     auto endRun = [&] {
-      size_t values = llvm::count_if(countMentions(run), [&](auto counted) { return counted.second < mentions[counted.first]; });
+      size_t values =
+          llvm::count_if(countMentions(run), [&](auto counted) { return counted.second < mentions[counted.first]; });
       if (pays(run, 1, values))
         out.push_back({.op = Op::Block, .immediate = function.labels++, .place = run[0].place, .body = std::move(run)});
       else
@@ -133,7 +138,9 @@ private:
   double patience;
   ir::CallGraph graph;
   Reach frames;
-  std::function<double(const Stmt&)> rounds = [this](const Stmt& loop) { return frames.isIn(loop) ? roundsOfPlay : ir::roundsPerLoop; };
+  std::function<double(const Stmt&)> rounds = [this](const Stmt& loop) {
+    return frames.isIn(loop) ? roundsOfPlay : ir::roundsPerLoop;
+  };
   std::vector<unsigned> nativeSites;
   std::map<ir::Local, unsigned> mentions; ///< In the whole of the current function.
 };
@@ -153,7 +160,8 @@ public:
     ir::hoistNodes(
         module, function,
         [](const Expr& node) {
-          return (node.op == Op::Mul || node.op == Op::Shl || node.op == Op::Shr) && areNarrow(node.operands) && areNarrow(node) && !node.canTrapItself();
+          return (node.op == Op::Mul || node.op == Op::Shl || node.op == Op::Shr) && areNarrow(node.operands) &&
+                 areNarrow(node) && !node.canTrapItself();
         },
         [&](ir::Builder& code, Expr node) { return callArithmetic(code, std::move(node)); });
     ir::rewriteStmts(function.body, [&](Stmt& stmt, ir::Body& out) {
@@ -169,7 +177,8 @@ public:
   }
 
 private:
-  ir::FunctionId helper(Op op, int64_t variant, size_t parameters, size_t results, llvm::function_ref<void(ir::Builder&)> build) {
+  ir::FunctionId helper(Op op, int64_t variant, size_t parameters, size_t results,
+                        llvm::function_ref<void(ir::Builder&)> build) {
     auto [entry, isNew] = made.try_emplace({op, variant}, module.functions.size());
     if (isNew) {
       ir::Function& function = module.functions[module.addFunction("helpers for tokens", parameters, results)];
@@ -183,7 +192,8 @@ private:
   Expr callArithmetic(ir::Builder& code, Expr node) {
     int64_t amount = node.op == Op::Mul ? 0 : node.operands[1].immediate;
     ir::FunctionId callee = helper(node.op, amount, 2, 1, [&](ir::Builder& inner) {
-      Expr value = apply(node.op, {Op::Local, 0, narrow}, node.op == Op::Mul ? Expr(Op::Local, 1, narrow) : Expr(amount));
+      Expr value =
+          apply(node.op, {Op::Local, 0, narrow}, node.op == Op::Mul ? Expr(Op::Local, 1, narrow) : Expr(amount));
       value.range = narrow;
       inner.returnValues({std::move(value)});
     });
@@ -193,16 +203,19 @@ private:
   ir::FunctionId statementHelper(const Stmt& stmt) {
     constexpr ir::Range nibble{0, 15};
     bool isDivision = stmt.op == Op::DivMod;
-    return helper(stmt.op, stmt.op == Op::Device ? stmt.immediate : 0, stmt.operands.size(), stmt.results.size(), [&](ir::Builder& code) {
-      std::vector<Expr> operands, results;
-      for (int64_t index = 0; size_t(index) < stmt.operands.size(); ++index)
-        operands.emplace_back(Op::Local, index, isDivision ? ir::Range{index, narrow.high} : module.word());
-      code.place = stmt.op == Op::Device && module.texts[stmt.immediate].starts_with("asm") ? stmt.place : ir::Place();
-      for (ir::Variable result : code.perform(stmt.op, stmt.immediate, std::move(operands), stmt.results.size()))
-        results.emplace_back(Op::Local, result.id, isDivision ? narrow : nibble);
-      if (stmt.op != Op::Trap)
-        code.returnValues(std::move(results));
-    });
+    return helper(
+        stmt.op, stmt.op == Op::Device ? stmt.immediate : 0, stmt.operands.size(), stmt.results.size(),
+        [&](ir::Builder& code) {
+          std::vector<Expr> operands, results;
+          for (int64_t index = 0; size_t(index) < stmt.operands.size(); ++index)
+            operands.emplace_back(Op::Local, index, isDivision ? ir::Range{index, narrow.high} : module.word());
+          code.place =
+              stmt.op == Op::Device && module.texts[stmt.immediate].starts_with("asm") ? stmt.place : ir::Place();
+          for (ir::Variable result : code.perform(stmt.op, stmt.immediate, std::move(operands), stmt.results.size()))
+            results.emplace_back(Op::Local, result.id, isDivision ? narrow : nibble);
+          if (stmt.op != Op::Trap)
+            code.returnValues(std::move(results));
+        });
   }
 
   ir::Module& module;

@@ -18,7 +18,8 @@ unsigned countAssignments(llvm::ArrayRef<Stmt> body, ir::Local local) {
 std::optional<int64_t> constantAfter(llvm::ArrayRef<Stmt> body, ir::Local local) {
   for (const Stmt& stmt : llvm::reverse(body))
     if (countAssignments(stmt, local))
-      return stmt.op == Op::SetLocal && stmt.operands[0].isConstant() ? std::optional(stmt.operands[0].immediate) : std::nullopt;
+      return stmt.op == Op::SetLocal && stmt.operands[0].isConstant() ? std::optional(stmt.operands[0].immediate)
+                                                                      : std::nullopt;
   return {};
 }
 
@@ -44,7 +45,8 @@ std::optional<CountedLoop> findCountedLoop(llvm::ArrayRef<Stmt> before, const St
            small.contains(expr.operands[1].immediate);
   };
   std::optional<int64_t> first = constantAfter(before, counter);
-  if (!isCounterAndConstant(test.operands[0]) || !isCounterAndConstant(step.operands[0]) || !first || countAssignments(loop.body, counter) > 1)
+  if (!isCounterAndConstant(test.operands[0]) || !isCounterAndConstant(step.operands[0]) || !first ||
+      countAssignments(loop.body, counter) > 1)
     return {};
   int64_t limit = test.operands[0].operands[1].immediate, stride = step.operands[0].operands[1].immediate;
   if (*first < 0 || *first >= limit || !stride)
@@ -57,8 +59,9 @@ std::optional<CountedLoop> findCountedLoop(llvm::ArrayRef<Stmt> before, const St
     for (int64_t earlier = *first + stride; earlier < last; earlier += stride)
       tells &= (earlier >> shift & 15) != (last >> shift & 15);
     if (tells)
-      return CountedLoop{rounds, llvm::ArrayRef(loop.body).drop_front(),
-                         !equal(withRange(withRange(value >> shift, {0, last >> shift}) & 15, {0, 15}), last >> shift & 15)};
+      return CountedLoop{
+          rounds, llvm::ArrayRef(loop.body).drop_front(),
+          !equal(withRange(withRange(value >> shift, {0, last >> shift}) & 15, {0, 15}), last >> shift & 15)};
   }
   return CountedLoop{rounds, llvm::ArrayRef(loop.body).drop_front(), !equal(value, last)};
 }

@@ -53,8 +53,7 @@ private:
     int64_t start = operands[0].immediate, size = operands[1].immediate;
     if (start < 0)
       return module.texts[~start];
-    return size > 1 ? std::string(data.begin() + start, data.begin() + start + size)
-                    : std::string(size, char(start));
+    return size > 1 ? std::string(data.begin() + start, data.begin() + start + size) : std::string(size, char(start));
   }
 
   std::vector<Expr> place(const ir::Builder& code, const Picture& picture) {
@@ -72,8 +71,7 @@ private:
   }
 
   void expandSprite(ir::Builder& code, const ir::Stmt& stmt, bool isGlyphs) {
-    llvm::Expected<Picture> picture =
-        isGlyphs ? digitGlyphs() : readSprite(literal(code, stmt.operands));
+    llvm::Expected<Picture> picture = isGlyphs ? digitGlyphs() : readSprite(literal(code, stmt.operands));
     if (!picture)
       return fail(code, toString(picture.takeError()));
     if (!isGlyphs && (picture->cells.empty() || std::max(picture->width, picture->height) > largestDraw))
@@ -102,25 +100,30 @@ private:
   /// Colours that differ only in their top bit share a page.
   Expr patchY(ir::Builder& code, Expr colour) const {
     colour = code.share(std::move(colour) & 15);
-    return game.layout.isStrict ? colour | 16 * game.layout.page() : (colour | GameLayout::firstPatchPage) << 4 | (colour & 8);
+    return game.layout.isStrict ? colour | 16 * game.layout.page()
+                                : (colour | GameLayout::firstPatchPage) << 4 | (colour & 8);
   }
 
   /// The operands are x, y, width, height and the colour.
   void drawPatch(ir::Builder& code, llvm::ArrayRef<Expr> operands) {
-    draw(code, {GameLayout::patchX, patchY(code, operands[4]), operands[2] - 1, operands[3] - 1}, operands[0], operands[1]);
+    draw(code, {GameLayout::patchX, patchY(code, operands[4]), operands[2] - 1, operands[3] - 1}, operands[0],
+         operands[1]);
   }
 
   /// A few patches take less code than the loops.
   bool unrollFill(ir::Builder& code, std::vector<Expr>& operands) {
     constexpr uint64_t mostPatches = 8;
-    int64_t width = operands[2].immediate & 255, height = operands[3].immediate & 255, tallest = game.layout.patchHeight();
-    if (!operands[2].isConstant() || !operands[3].isConstant() || llvm::divideCeil(width, largestDraw) * llvm::divideCeil(height, tallest) > mostPatches)
+    int64_t width = operands[2].immediate & 255, height = operands[3].immediate & 255,
+            tallest = game.layout.patchHeight();
+    if (!operands[2].isConstant() || !operands[3].isConstant() ||
+        llvm::divideCeil(width, largestDraw) * llvm::divideCeil(height, tallest) > mostPatches)
       return false;
     for (Expr& operand : operands)
       operand = code.share(operand & 255);
     for (int64_t y = 0; y < height; y += tallest)
       for (int64_t x = 0; x < width; x += largestDraw)
-        drawPatch(code, {operands[0] + x, operands[1] + y, std::min<int64_t>(width - x, largestDraw), std::min(height - y, tallest), operands[4]});
+        drawPatch(code, {operands[0] + x, operands[1] + y, std::min<int64_t>(width - x, largestDraw),
+                         std::min(height - y, tallest), operands[4]});
     return true;
   }
 
@@ -140,9 +143,8 @@ private:
   void expandClear(ir::Builder& code, const Expr& colour) {
     game.usesPatches = true;
     int64_t height = game.layout.patchHeight();
-    code.perform(
-        Op::Device, module.internText("clear"),
-        {GameLayout::patchX, patchY(code, colour), largestDraw - 1, height - 1, 0, 0});
+    code.perform(Op::Device, module.internText("clear"),
+                 {GameLayout::patchX, patchY(code, colour), largestDraw - 1, height - 1, 0, 0});
   }
 
   /// Whole patches, and smaller ones at the right and the bottom.

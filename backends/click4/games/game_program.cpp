@@ -49,16 +49,19 @@ void foldConstantGlobals(ir::Module& module) {
 
 /// Whether it can be computed on any path. What is known of its values holds only on its own.
 bool isTotal(const ir::Expr& expr) {
-  return ir::info(expr.op).kind == ir::OpKind::Leaf || (ir::info(expr.op).kind == ir::OpKind::Total && llvm::all_of(expr.operands, isTotal));
+  return ir::info(expr.op).kind == ir::OpKind::Leaf ||
+         (ir::info(expr.op).kind == ir::OpKind::Total && llvm::all_of(expr.operands, isTotal));
 }
 
 /// `a and b` as a value is a branch that sets a flag. As one tree, it needs no flag where it is a condition.
 void mergeTests(ir::Function& function) {
   ir::rewriteStmts(function.body, [](ir::Stmt& stmt, ir::Body& out) {
     auto setsFlag = [](const ir::Body& body) {
-      return body.size() == 1 && body[0].op == Op::SetLocal && body[0].operands[0].range.isFlag() && isTotal(body[0].operands[0]);
+      return body.size() == 1 && body[0].op == Op::SetLocal && body[0].operands[0].range.isFlag() &&
+             isTotal(body[0].operands[0]);
     };
-    if (stmt.op == Op::If && setsFlag(stmt.body) && setsFlag(stmt.otherwise) && stmt.body[0].results == stmt.otherwise[0].results &&
+    if (stmt.op == Op::If && setsFlag(stmt.body) && setsFlag(stmt.otherwise) &&
+        stmt.body[0].results == stmt.otherwise[0].results &&
         (stmt.body[0].operands[0].is(1) || stmt.otherwise[0].operands[0].is(0))) {
       bool isEither = stmt.body[0].operands[0].is(1);
       ir::Stmt merged = std::move(isEither ? stmt.otherwise[0] : stmt.body[0]);
@@ -85,7 +88,9 @@ llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptio
     return errorAt(module, {}, "a program that uses the `click4` module cannot read text; use `keys()`");
   bool needsWords = ir::usesMemory(module) || ir::CallGraph(module).hasRecursion();
   if (needsWords && game.layout.isStrict)
-    return errorAt(module, {}, "lists, objects, strings and recursion need the memory past the cartridge, which --strict-ram forbids");
+    return errorAt(
+        module, {},
+        "lists, objects, strings and recursion need the memory past the cartridge, which --strict-ram forbids");
   if (needsWords && module.wordBits > 32)
     return errorAt(module, {}, "in a game, lists, objects, strings and recursion need integers of at most 32 bits");
   return game;
@@ -122,23 +127,28 @@ llvm::BitVector findGlobalsOfTokens(const ir::Module& module) {
 /// The cold code has been separated.
 llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal) {
   ir::Module& module = game.module;
+  // The entry is tokens, as all that is put before the game is cold.
+  ir::FunctionId main = module.addFunction("<module>", 0, 0);
+  std::swap(module.functions[0], module.functions[main]);
+  module.functions[0].body = {{Op::Call, main}, {Op::Return}};
   callNativeHelpers(module);
   ir::optimizeExpansions(module, goal);
   fitToMachine(module, goal);
   // What stops the program has come back with the routines and the stack.
   callNativeHelpers(module);
   game.sharedGlobals = findGlobalsOfTokens(module);
-  ir::FunctionId start = module.addFunction("start", 0, 0);
-  ir::Builder starting(module, module.functions[start]);
-  initialiseMemory(starting, [&](unsigned global) { return game.sharedGlobals[global]; });
-  bool hasWork = !module.functions[start].body.empty();
-  starting.returnValues({});
-  ir::prepend(module, module.functions[0], [&](ir::Builder& code) {
-    if (hasWork)
-      code.call(start, {});
-    for (llvm::BitVector own = llvm::BitVector(game.sharedGlobals).flip(); unsigned global : own.set_bits())
-      code.setGlobal(global, 0);
-  });
+  llvm::BitVector own = llvm::BitVector(game.sharedGlobals).flip();
+  if (own.any()) {
+    ir::FunctionId clear = module.addFunction("<module>", 0, 0);
+    ir::Builder clearing(module, module.functions[clear]);
+    clearing.function.isNative = true;
+    for (unsigned global : own.set_bits())
+      clearing.setGlobal(global, 0);
+    clearing.returnValues({});
+    ir::prepend(module, module.functions[0], [&](ir::Builder& code) { code.call(clear, {}); });
+  }
+  ir::prepend(module, module.functions[0],
+              [&](ir::Builder& code) { initialiseMemory(code, [&](unsigned global) { return !own[global]; }); });
   if (llvm::Error error = encode(module, Host::Game, true).moveInto(game.tokens))
     return error;
   return assemble(game);
@@ -157,7 +167,8 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
     if (llvm::Error error = compileNative(*game).moveInto(smallest))
       return error;
   // The debugger's own code is no reason to slow a game down.
-  bool mayTrade = !game->layout.isStrict && game->module.wordBits <= 32 && !options.isForDebugging && isWithinReach(game->module);
+  bool mayTrade =
+      !game->layout.isStrict && game->module.wordBits <= 32 && !options.isForDebugging && isWithinReach(game->module);
   double savedBefore = 0;
   for (unsigned level = 0; !smallest || (mayTrade && level < levels && !smallest->fits(options.maxSize)); ++level) {
     Game mixed = *game;

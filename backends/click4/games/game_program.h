@@ -35,7 +35,8 @@ struct Game {
   /// The machine keeps its state in the last row of the first square of variables.
   unsigned variableCells() const { return tokens ? 240 : layout.isStrict ? 256 : 512; }
   std::optional<unsigned> addressOfGlobal(unsigned global) const {
-    return tokens && sharedGlobals[global] ? std::optional(words().slotAddress(tokens->slotsOfGlobals[global])) : std::nullopt;
+    return tokens && sharedGlobals[global] ? std::optional(words().slotAddress(tokens->slotsOfGlobals[global]))
+                                           : std::nullopt;
   }
 };
 

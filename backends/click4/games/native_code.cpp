@@ -13,22 +13,26 @@ using ir::Stmt;
 using Sort = Variables::Sort;
 
 /// A way that is longer by no more than this is not worth the code that charges for it.
-constexpr int64_t uncharged = 128;
+constexpr int64_t uncharged = Clock::ticksPerUnit / 2;
 
 class NativeCode {
 public:
   NativeCode(const Game& game, Variables& variables)
       : game(game), module(game.module), variables(variables), frames(Reach::ofDevices(module, {"frame"})),
         machine(game.tokens ? std::make_optional<TokenMachine>(code, module, *game.tokens, Host::Game) : std::nullopt),
-        values(code, game, variables, machine ? machine->nativeTrap : code.newLabel()), clock(code, frames.isAnywhere()),
-        routines(module.functions.size()) {
+        values(code, game, variables, machine ? machine->nativeTrap : code.newLabel()),
+        clock(values.digits, variables, frames.isAnywhere()), routines(module.functions.size()) {
     ir::CallGraph graph(module);
     findCallers(graph);
     buildTables(code, game.layout.page(), machine.has_value());
     if (game.usesPatches)
       devices.paintPatches();
-    auto natives = llvm::to_vector(llvm::make_filter_range(graph.calleesFirst(), [&](ir::FunctionId id) { return game.isNative(id); }));
-    if (natives.size() > 1)
+    clock.resetFraction();
+    auto natives = llvm::to_vector(
+        llvm::make_filter_range(graph.calleesFirst(), [&](ir::FunctionId id) { return game.isNative(id); }));
+    if (machine)
+      machine->jumpToEntry();
+    else if (natives.size() > 1)
       code.jump(routines[0].entry);
     for (ir::FunctionId id : natives)
       emitFunction(id);
@@ -53,7 +57,8 @@ public:
       return errorAt(module, {}, "the program has too many variables for a game; give them types such as `u8`");
     if (machine)
       machine->describe(image);
-    image.readGlobal = [homes = std::move(watched), readWord = image.readGlobal, page = game.layout.page()](const Console& console, unsigned global) {
+    image.readGlobal = [homes = std::move(watched), readWord = image.readGlobal,
+                        page = game.layout.page()](const Console& console, unsigned global) {
       auto found = homes.find(global);
       return found != homes.end() ? found->second.read(console, page) : readWord ? readWord(console, global) : 0;
     };
@@ -83,7 +88,8 @@ private:
     int64_t read(const Console& console, unsigned page) const {
       uint64_t value = 0;
       for (Digit digit : llvm::reverse(digits))
-        value = value << 4 | (digit.home == Digit::Home::Register ? console.registers[digit.index] : console.memory[digit.address(page)]);
+        value = value << 4 | (digit.home == Digit::Home::Register ? console.registers[digit.index]
+                                                                  : console.memory[digit.address(page)]);
       return range.isNatural() ? int64_t(value) : llvm::SignExtend64(value, 4 * digits.size());
     }
   };
@@ -92,7 +98,8 @@ private:
     for (ir::FunctionId id : graph.calleesFirst()) {
       routines[id].entry = code.newLabel();
       ir::forEachStmt(module.functions[id].body, [&](const Stmt& stmt) {
-        if (stmt.op == Op::Call && (game.isNative(id) || !std::exchange(routines[stmt.immediate].isCalledByTokens, true)))
+        if (stmt.op == Op::Call &&
+            (game.isNative(id) || !std::exchange(routines[stmt.immediate].isCalledByTokens, true)))
           routines[stmt.immediate].returns.push_back(code.newLabel());
       });
     }
@@ -104,7 +111,9 @@ private:
     return variables.read({Sort::Caller, callee, 0}, sites > 1 ? llvm::divideCeil(llvm::Log2_64_Ceil(sites), 4) : 0);
   }
 
-  End endOf(llvm::ArrayRef<Stmt> body) { return {values.newJunction(), frames.isIn(body) ? std::nullopt : std::optional(code.ticks)}; }
+  End endOf(llvm::ArrayRef<Stmt> body) {
+    return {values.newJunction(), frames.isIn(body) ? std::nullopt : std::optional(code.ticks)};
+  }
 
   void chargeFor(const End& end, int64_t slack = uncharged) {
     if (end.start)
@@ -144,7 +153,9 @@ private:
     jumpToRoutine(id);
     for (unsigned index = 0; index < function.results; ++index) {
       ir::Range range = ir::Range::none();
-      ir::forEachStmt(function.body, [&](const Stmt& stmt) { range = stmt.op == Op::Return ? join(range, stmt.operands[index].range) : range; });
+      ir::forEachStmt(function.body, [&](const Stmt& stmt) {
+        range = stmt.op == Op::Return ? join(range, stmt.operands[index].range) : range;
+      });
       values.startStatement();
       Digits result = variables.read({Sort::Result, id, index}, values.widthOf(range));
       values.storeWord(game.words().stackAddress(index), values.extended(result, range, module.wordBits / 4));
@@ -225,17 +236,18 @@ private:
     }
     End& end = ends.insert_or_assign(loop.immediate, endOf(loop)).first->second;
     int64_t start = code.ticks;
+    auto chargeRound = [&](int64_t most) { hasFrame ? clock.chargeDownTo(most) : clock.chargeFinelyDownTo(most); };
     Junction head{code.here()};
     if (!counted) {
       emitBody(loop.body);
-      clock.chargeDownTo(start - ticksToGoRound);
+      chargeRound(start - ticksToGoRound);
       code.jump(head.label);
       return values.arrive(end.junction, false);
     }
     emitBody(counted->body);
     bool runsEveryRound = !hasFrame && !end.junction.known && ir::isSelfContained(loop);
     if (!runsEveryRound)
-      clock.chargeDownTo(start - (hasFrame ? 0 : ticksToTest));
+      chargeRound(start - (hasFrame ? 0 : ticksToTest));
     code.mark(module.functions[values.function].name, loop.place);
     values.startStatement();
     values.branch(counted->goesOn, true, head);

@@ -44,7 +44,8 @@ void NativeDevices::emit(const ir::Stmt& device) {
     bool isPoke = name == "poke";
     Digits x = operand(0, 2), y = operand(1, 2);
     Digit value = isPoke ? operand(2, 1)[0] : Digit();
-    values.setAddressRegisters(DigitsRef({R1, R2, R3, R4, R0}).drop_back(!isPoke), {x[1], x[0], y[1], y[0], value}, {R10, R5, R7, R6});
+    values.setAddressRegisters(DigitsRef({R1, R2, R3, R4, R0}).drop_back(!isPoke), {x[1], x[0], y[1], y[0], value},
+                               {R10, R5, R7, R6});
     isPoke ? code.save() : code.load();
   }
 }

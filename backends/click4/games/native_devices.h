@@ -8,7 +8,8 @@ namespace nzc::click4 {
 
 class NativeDevices {
 public:
-  NativeDevices(NativeValues& values, Clock& clock) : code(values.code), digits(values.digits), values(values), clock(clock) {}
+  NativeDevices(NativeValues& values, Clock& clock)
+      : code(values.code), digits(values.digits), values(values), clock(clock) {}
 
   /// The start of a game that fills. R2 and R4 must be 0.
   void paintPatches();

@@ -12,7 +12,9 @@ namespace {
 
 /// With a constant on the right, the left operand may be computed where the result goes, if that is cheap to reach.
 DigitsRef inPlace(const Expr& right, DigitsRef wish) {
-  return right.isConstant() && llvm::all_of(wish, [](Digit digit) { return digit.home == Home::Register; }) ? wish : DigitsRef();
+  return right.isConstant() && llvm::all_of(wish, [](Digit digit) { return digit.home == Home::Register; })
+             ? wish
+             : DigitsRef();
 }
 
 } // namespace
@@ -81,7 +83,8 @@ Digits NativeValues::compute(const Expr& expr, size_t count, DigitsRef wish) {
   case Op::Xor: return computeBits(expr, count, wish);
   case Op::Load: {
     Digits address = evaluate(expr.operands[0], 3);
-    bool isSafe = wish.size() >= count && llvm::none_of(address, [&](Digit digit) { return llvm::is_contained(wish, digit); });
+    bool isSafe =
+        wish.size() >= count && llvm::none_of(address, [&](Digit digit) { return llvm::is_contained(wish, digit); });
     Digits word = isSafe ? wish.take_front(count).vec() : temporaries(count);
     accessWord(address, word, false);
     return word;
@@ -140,7 +143,8 @@ Digits NativeValues::computeSum(const Expr& expr, size_t count, DigitsRef wish) 
     return evaluate(first.operands[0], count, wish);
   bool isChecked = expr.safety == ir::Safety::Checked;
   size_t width = isChecked ? module.wordBits / 4 + 1 : count;
-  Digits left = evaluate(first, width, inPlace(second, wish)), right = evaluate(second, width), result = roomFor(width, wish, left, right);
+  Digits left = evaluate(first, width, inPlace(second, wish)), right = evaluate(second, width),
+         result = roomFor(width, wish, left, right);
   expr.op == Op::Add ? digits.add(result, left, right) : digits.subtract(result, left, right);
   if (isChecked) {
     Digit sign = temporaries(1)[0];
@@ -157,8 +161,10 @@ Digits NativeValues::computeBits(const Expr& expr, size_t count, DigitsRef wish)
   bool changesNothing = llvm::all_of(right, [&](Digit digit) { return digit == neutral; });
   Digits left = evaluate(expr.operands[0], count, changesNothing ? wish : inPlace(expr.operands[1], wish)), result;
   auto isFree = [&](size_t index) {
-    return index < wish.size() && llvm::none_of(std::array{DigitsRef(result), DigitsRef(left).drop_front(index + 1), DigitsRef(right).drop_front(index + 1)},
-                                                [&](DigitsRef needed) { return llvm::is_contained(needed, wish[index]); });
+    return index < wish.size() &&
+           llvm::none_of(std::array{DigitsRef(result), DigitsRef(left).drop_front(index + 1),
+                                    DigitsRef(right).drop_front(index + 1)},
+                         [&](DigitsRef needed) { return llvm::is_contained(needed, wish[index]); });
   };
   for (size_t index = 0; index < count; ++index) {
     Digit a = left[index], b = right[index];

@@ -21,14 +21,16 @@ public:
   /// The uses of any device whose name starts with one of these.
   static Reach ofDevices(const ir::Module& module, std::vector<llvm::StringRef> names) {
     return {module, [&module, names = std::move(names)](const ir::Stmt& stmt) {
-              return stmt.op == ir::Op::Device &&
-                     llvm::any_of(names, [&](llvm::StringRef name) { return module.texts[stmt.immediate].starts_with(name); });
+              return stmt.op == ir::Op::Device && llvm::any_of(names, [&](llvm::StringRef name) {
+                       return module.texts[stmt.immediate].starts_with(name);
+                     });
             }};
   }
 
   bool isIn(llvm::ArrayRef<ir::Stmt> body) const {
     return llvm::any_of(body, [&](const ir::Stmt& stmt) {
-      return doesIt(stmt) || (stmt.op == ir::Op::Call && isInFunction(stmt.immediate)) || isIn(stmt.body) || isIn(stmt.otherwise);
+      return doesIt(stmt) || (stmt.op == ir::Op::Call && isInFunction(stmt.immediate)) || isIn(stmt.body) ||
+             isIn(stmt.otherwise);
     });
   }
   /// False for a function that was added later.

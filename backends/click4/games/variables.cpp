@@ -33,15 +33,20 @@ Variables::Variables(const Game& game) : registers(drawingRegisters.begin(), dra
 
 void Variables::findSpans(const Game& game) {
   Reach drawing = Reach::ofDevices(game.module, {"draw", "clear"}), assembly = Reach::ofDevices(game.module, {"asm "}),
-        tokens(game.module, [&](const ir::Stmt& stmt) { return stmt.op == ir::Op::Call && !game.isNative(stmt.immediate); });
+        tokens(game.module,
+               [&](const ir::Stmt&stmt) { return stmt.op == ir::Op::Call && !game.isNative(stmt.immediate); });
   if (assembly.isAnywhere() || tokens.isAnywhere())
     spanOfOthers = Span::Anything;
   for (ir::FunctionId id = 0; id < game.module.functions.size(); ++id) {
+    if (!game.isNative(id))
+      continue;
     ir::Function function = game.module.functions[id];
     ir::forEachStmtWithLiveness(function, [&](ir::Stmt& stmt, ir::LiveSet live) {
       if (stmt.op != ir::Op::Device && stmt.op != ir::Op::Call)
         return;
-      Span span = assembly.isIn(stmt) || tokens.isIn(stmt) ? Span::Anything : drawing.isIn(stmt) ? Span::Drawing : Span::Short;
+      Span span = assembly.isIn(stmt) || tokens.isIn(stmt) ? Span::Anything
+                  : drawing.isIn(stmt)                     ? Span::Drawing
+                                                           : Span::Short;
       for (ir::Local result : stmt.results)
         live.reset(result);
       // The position on the screen is set before the other operands of a `DRAW` are read.
@@ -57,10 +62,13 @@ void Variables::findSpans(const Game& game) {
 
 llvm::ArrayRef<Register> Variables::registersFor(Key key) const {
   Span span = std::get<Sort>(key) == Sort::Local ? entries.at(key).span : spanOfOthers;
-  return llvm::ArrayRef(registers).drop_front(span == Span::Short ? 0 : span == Span::Drawing ? drawingRegisters.size() : registers.size());
+  return llvm::ArrayRef(registers).drop_front(span == Span::Short     ? 0
+                                              : span == Span::Drawing ? drawingRegisters.size()
+                                                                      : registers.size());
 }
 
-void Variables::findConflicts(ir::Function function, ir::FunctionId id, llvm::ArrayRef<std::set<ir::FunctionId>> reached, const ir::Module& module) {
+void Variables::findConflicts(ir::Function function, ir::FunctionId id,
+                              llvm::ArrayRef<std::set<ir::FunctionId>> reached, const ir::Module& module) {
   auto local = [&](int64_t index) { return Key{Sort::Local, id, index}; };
   auto relate = [&](std::set<Key> Entry::*relation, Key a, Key b) {
     (entries[a].*relation).insert(b);

@@ -10,7 +10,7 @@ namespace nzc::click4 {
 
 class Variables {
 public:
-  enum class Sort : uint8_t { Local, Global, Result, Caller };
+  enum class Sort : uint8_t { Local, Global, Result, Caller, Clock };
   using Key = std::tuple<Sort, ir::FunctionId, unsigned>;
 
   explicit Variables(const Game& game);
@@ -38,12 +38,13 @@ private:
     std::set<Key> partners;
   };
 
-  void findConflicts(ir::Function function, ir::FunctionId id, llvm::ArrayRef<std::set<ir::FunctionId>> reached, const ir::Module& module);
+  void findConflicts(ir::Function function, ir::FunctionId id, llvm::ArrayRef<std::set<ir::FunctionId>> reached,
+                     const ir::Module& module);
   void findSpans(const Game& game);
   llvm::ArrayRef<Register> registersFor(Key key) const;
   void chooseHomes(Key key);
 
-  std::vector<Register> registers; ///< The first are lost at a `DRAW`.
+  std::vector<Register> registers;   ///< The first are lost at a `DRAW`.
   Span spanOfOthers = Span::Drawing; ///< Of all that are not locals.
   std::map<Key, Entry> entries;
 };

@@ -134,6 +134,11 @@ void TokenMachine::emitNativeHandler() {
   code.jump(aim);
 }
 
+void TokenMachine::jumpToEntry() {
+  setToLabel(operand, tokenLabels[0]);
+  code.jump(handler(Op::Jump));
+}
+
 void TokenMachine::callFromNative(ir::FunctionId callee) {
   Label back = code.newLabel();
   setToLabel(counter, back);

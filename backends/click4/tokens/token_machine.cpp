@@ -55,8 +55,9 @@ TokenMachine::TokenMachine(Assembler& code, const ir::Module& module, const ir::
     : code(code), memory{module.wordBits, program.slots, host == Host::Game}, module(module), program(program),
       console(code, host == Host::Screen) {
   ir::CallGraph graph(module);
-  hasDeepCalls = graph.hasRecursion() ||
-                 callDepth(program, module.functions.size()) + (memory.isInGame ? graph.longestChain() : 0) > shallowCalls;
+  hasDeepCalls =
+      graph.hasRecursion() ||
+      callDepth(program, module.functions.size()) + (memory.isInGame ? graph.longestChain() : 0) > shallowCalls;
   for (unsigned label = 0; label < program.labels; ++label)
     tokenLabels.push_back(code.newLabel());
 }
@@ -97,7 +98,8 @@ void TokenMachine::emit(unsigned endRow) {
 }
 
 void TokenMachine::describe(Image& image) const {
-  image.locate = [fetching = image.addresses[next.id], hasNative = memory.isInGame](const Console& console) -> std::optional<size_t> {
+  image.locate = [fetching = image.addresses[next.id],
+                  hasNative = memory.isInGame](const Console& console) -> std::optional<size_t> {
     auto part = [&](size_t index) { return size_t(console.registers[counter[index]]); };
     if (console.pc == fetching)
       return part(0) + 16 * part(1) + 256 * (part(2) / 4) + 1024 * (part(2) % 4);

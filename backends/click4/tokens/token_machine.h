@@ -30,6 +30,8 @@ public:
   /// Tells the debugger where the tokens are, and their globals.
   void describe(Image& image) const;
 
+  /// For a game, once it has built the tables.
+  void jumpToEntry();
   // Arguments and results are at `WordMemory::stackAddress`. No register keeps its value.
   void callFromNative(ir::FunctionId callee);
   void enterNative(ir::FunctionId function);

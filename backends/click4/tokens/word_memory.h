@@ -31,7 +31,8 @@ struct WordMemory {
   int64_t read(const Console& console, unsigned address) const {
     uint64_t value = 0;
     for (unsigned digit = 0; digit < bits / 4; ++digit) {
-      unsigned y = 16 * (firstPage() + digit % 8) + address / 16 % 16, x = 16 * (address / 256 + digit / 8) + address % 16;
+      unsigned y = 16 * (firstPage() + digit % 8) + address / 16 % 16,
+               x = 16 * (address / 256 + digit / 8) + address % 16;
       value |= uint64_t(console.memory[y * side + x]) << 4 * digit;
     }
     return llvm::SignExtend64(value, bits);
