@@ -39,6 +39,9 @@ SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isL
     makeCharactersNumbers(module->tree);
   desugar(module->tree);
   module->scopes = findScopes(module->tree);
+  for (const Node& statement : module->tree.children)
+    if (statement.is(Kind::FromImport) && statement[1][0].value == "*")
+      module->starImports.emplace_back(statement[0].value);
   if (!isLibrary)
     userFiles.push_back(source.name);
   if (!isLibrary && main)

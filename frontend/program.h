@@ -14,6 +14,7 @@ struct SourceModule {
   unsigned fileIndex = 0; ///< Among the user's files.
   Node tree;
   Scopes scopes;
+  std::vector<llvm::StringRef> starImports = {};
 
   Scope& scope() { return scopes.at(&tree); }
 };

@@ -52,6 +52,13 @@ bool contains(const Expr& expr, Op op) {
   return expr.op == op || llvm::any_of(expr.operands, [op](const Expr& operand) { return contains(operand, op); });
 }
 
+size_t countInstructions(const Module& module) {
+  size_t count = 0;
+  for (const Function& function : module.functions)
+    count += countInstructions(function.body);
+  return count;
+}
+
 bool contains(const Body& body, Op op) {
   return llvm::any_of(body, [op](const Stmt& stmt) {
     return stmt.op == op || contains(stmt.body, op) || contains(stmt.otherwise, op) ||

@@ -160,6 +160,7 @@ inline bool isFromUser(const Function& function) {
 
 /// Instructions in `body`.
 size_t countInstructions(const Body& body);
+size_t countInstructions(const Module& module);
 bool contains(const Body& body, Op op);
 bool contains(const Module& module, Op op);
 bool contains(const Expr& expr, Op op);

@@ -19,9 +19,7 @@ public:
   Artifact emit(const ir::Module& module) const {
     ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;
     ir::Module fast = backends::optimized(module, goal);
-    size_t instructions = 0;
-    for (const ir::Function& function : fast.functions)
-      instructions += ir::countInstructions(function.body);
+    size_t instructions = ir::countInstructions(fast);
     // No instruction takes fewer bytes, so a huge program need not be written out to see that it is too large.
     constexpr size_t leastBytes = 20, typicalBytes = 120;
     std::optional<Artifact> best;

@@ -2,6 +2,7 @@
 
 #include "backends/bf/expressions.h"
 #include "ir/call_graph.h"
+#include "ir/lowering/reserved_memory.h"
 #include "ir/lowering/static_frames.h"
 #include "ir/memory_order.h"
 

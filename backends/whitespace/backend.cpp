@@ -2,6 +2,7 @@
 // cannot hold is found afterwards. The heap has the locals, then the globals, then the program's memory.
 #include "backends/backend.h"
 #include "ir/lowering/expand.h"
+#include "ir/lowering/reserved_memory.h"
 #include "ir/lowering/slots.h"
 #include "ir/lowering/static_frames.h"
 #include "ir/stack_code.h"

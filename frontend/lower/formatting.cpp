@@ -66,7 +66,7 @@ Value Lowering::convertAndFormat(Value value, llvm::StringRef conversion, llvm::
   if (!conversion.empty())
     value = callHook(conversion == "s" ? "str" : "repr", {value});
   std::string written;
-  std::vector<Value> numbers;
+  llvm::SmallVector<Value, 2> numbers;
   for (const Piece& piece : llvm::reverse(pieces)) {
     written.insert(0, piece.value ? std::string(1, placeholder) : piece.text);
     if (piece.value)
@@ -77,7 +77,7 @@ Value Lowering::convertAndFormat(Value value, llvm::StringRef conversion, llvm::
   llvm::StringRef rest = written;
   auto number = [&]() -> std::optional<Value> {
     if (takeOneOf(rest, {&placeholder, 1}))
-      return callHook("_natural", {*std::exchange(numbers, {numbers.begin(), numbers.end() - 1}).rbegin()});
+      return callHook("_natural", {numbers.pop_back_val()});
     std::optional<int64_t> literal = takeNumber(rest);
     return literal ? std::optional(integer(*literal)) : std::nullopt;
   };

@@ -27,6 +27,10 @@ bool Lowering::isIntrinsic(llvm::StringRef name) {
          llvm::is_contained(std::array{"len", "print", "isinstance", "type", "exit", "quit", "format", "super"}, name);
 }
 
+Value Lowering::asOneValue(llvm::ArrayRef<Value> results) {
+  return results.empty() ? none() : results.size() == 1 ? results[0] : tuple(results);
+}
+
 /// Those that need the text of their arguments.
 std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, const Node& node) {
   if (name == "print")
@@ -53,7 +57,7 @@ std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, con
          code().perform(Op::Device, module.internText(node[1].value), std::move(operands), std::stoi(node[2].value)))
       results.push_back(integer(result));
     code().function.isForDevice = true;
-    return results.empty() ? none() : results.size() == 1 ? results[0] : tuple(results);
+    return asOneValue(results);
   }
   if (name == "_trait")
     return boolean(traits.contains(node[1].value));
@@ -200,7 +204,7 @@ Value Lowering::callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> argume
   std::vector<Value> results;
   for (ir::Variable result : code().perform(primitive->op, primitive->immediate, std::move(words)))
     results.push_back(results.empty() ? integer(result) : boolean(result));
-  return results.empty() ? none() : results.size() == 1 ? results[0] : tuple(results);
+  return asOneValue(results);
 }
 
 } // namespace nzc::frontend

@@ -288,6 +288,7 @@ private:
 
   // intrinsics.cpp
   bool isIntrinsic(llvm::StringRef name);
+  Value asOneValue(llvm::ArrayRef<Value> results);
   std::optional<Value> lowerSyntacticIntrinsic(llvm::StringRef name, const Node& call);
   Value callIntrinsic(llvm::StringRef name, Arguments arguments);
   Value callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> arguments);

@@ -51,11 +51,10 @@ std::optional<Value> Lowering::builtinName(llvm::StringRef name) {
     return Value{types.notImplemented};
   if (name.startswith("_") && !inLibrary())
     return {};
-  for (const Node& statement : frame().module->tree.children)
-    if (statement.is(Kind::FromImport) && statement[1][0].value == "*")
-      if (Value source = importModule(statement[0].value);
-          source.is(TypeKind::Module) && source.type->as<SourceModule*>()->scope().binds(name))
-        return moduleMember(source, name);
+  for (llvm::StringRef imported : frame().module->starImports)
+    if (Value source = importModule(imported);
+        source.is(TypeKind::Module) && source.type->as<SourceModule*>()->scope().binds(name))
+      return moduleMember(source, name);
   for (SourceModule* prelude : llvm::ArrayRef(program.preludes).take_back(inLibrary() ? 1 : program.preludes.size()))
     if (prelude->scope().binds(name))
       return libraryName(*prelude, name);

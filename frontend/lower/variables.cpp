@@ -17,6 +17,16 @@ bool isPythonBuiltin(llvm::StringRef name) {
                             name);
 }
 
+/// By a plain assignment at the top level of its file.
+bool isBoundOnce(const SourceModule& module, const Scope& scope, llvm::StringRef name) {
+  if (scope.sort != Scope::Sort::Module)
+    return false;
+  auto binders = llvm::make_filter_range(module.tree.children,
+                                         [&](const Node& top) { return namesAssignedIn(top).contains(name); });
+  return !scope.cellsWrittenInside.contains(name) && !scope.annotations.count(name) &&
+         llvm::hasSingleElement(binders) && binders.begin()->is(Kind::Assign);
+}
+
 } // namespace
 
 void Lowering::runFrame(Frame& inner, Code body) {
@@ -72,14 +82,6 @@ Value Lowering::boxOf(llvm::StringRef name, const Scope& owner) {
   Frame& holder = *activeFrameOf(contextOf(&owner));
   size_t variable = holder.firstVariable + owner.localIndex.lookup(name);
   return flow().isReachable ? getWords(flow().bindings[variable].type, active->storage[variable].words) : unknown();
-}
-
-/// By a plain assignment at the top level of its file.
-static bool isBoundOnce(const SourceModule& module, const Scope& scope, llvm::StringRef name) {
-  auto binders = llvm::make_filter_range(module.tree.children,
-                                         [&](const Node& top) { return namesAssignedIn(top).contains(name); });
-  return scope.sort == Scope::Sort::Module && !scope.cellsWrittenInside.contains(name) &&
-         !scope.annotations.count(name) && llvm::hasSingleElement(binders) && binders.begin()->is(Kind::Assign);
 }
 
 Value Lowering::readName(llvm::StringRef name) {

@@ -3,6 +3,7 @@
 #include "ir/call_graph.h"
 #include "ir/isa/tokens.h"
 #include "ir/lowering/outline.h"
+#include "ir/lowering/reserved_memory.h"
 #include "ir/lowering/static_frames.h"
 #include "ir/passes/passes.h"
 

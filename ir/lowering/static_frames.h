@@ -1,4 +1,4 @@
-// For targets that give each local one fixed place: what recursion then needs, and what to do when places run out.
+// For targets that give each local one fixed place: what recursion then needs.
 #pragma once
 
 #include "ir/builder.h"
@@ -35,17 +35,5 @@ std::vector<bool> numberRecursiveCalls(Module& module, llvm::function_ref<bool(F
 
 /// Passes the depth down each recursion, and raises RecursionError beyond the module's limit.
 void countRecursionDepth(Module& module);
-
-/// Moves globals, the least used first, to reserved memory until only `kept` are left.
-void moveGlobalsToMemory(Module& module, unsigned kept);
-
-/// Once no more memory will be reserved, turns `HeapStart` into a constant and folds what that allows.
-void fixHeapStart(Module& module);
-
-/// Makes the collector's roots include the reserved memory.
-void addReservedWordsToRoots(Module& module);
-
-/// Moves long-lived locals, the least used first, to reserved memory until at most `kept` are live at once.
-void moveLocalsToMemory(Module& module, Function& function, unsigned kept);
 
 } // namespace nzc::ir

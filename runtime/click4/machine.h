@@ -12,7 +12,7 @@ namespace nzc::runtime::click4 {
 inline constexpr unsigned side = 64, cartridgeSize = side * side;
 /// Coordinates go up to 255 and are not masked, and `DRAW` reads up to 15 cells beyond them.
 inline constexpr unsigned memorySize = (255 + 15) * (side + 1) + 1;
-inline constexpr unsigned ticksPerSecond = 122880;
+inline constexpr unsigned ticksPerSecond = 122880, ticksPerUpdate = ticksPerSecond / 30;
 
 using Nibbles = std::array<uint8_t, cartridgeSize>;
 

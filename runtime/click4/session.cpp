@@ -9,7 +9,7 @@
 namespace nzc::runtime::click4 {
 namespace {
 
-constexpr uint64_t ticksPerUpdate = ticksPerSecond / 30, ticksPerSlice = ticksPerSecond / gifFramesPerSecond;
+constexpr uint64_t ticksPerSlice = ticksPerSecond / gifFramesPerSecond;
 /// A cartridge that never speaks to the host has no end, so a run without a limit stops after this long.
 constexpr uint64_t defaultTicks = uint64_t(10) * ticksPerSecond, longestRecording = uint64_t(600) * ticksPerSecond;
 constexpr unsigned gifScale = 4;
@@ -25,7 +25,7 @@ llvm::Expected<std::vector<KeyStep>> parseKeyScript(llvm::StringRef script) {
     uint32_t updates = 1;
     if (word.contains(':') && count.getAsInteger(10, updates))
       return failure("in --keys, `" + word + "` needs a number of updates after the colon");
-    steps.push_back({0, updates * ticksPerUpdate});
+    steps.push_back({0, uint64_t(updates) * ticksPerUpdate});
     for (llvm::StringRef name : llvm::split(names, '+')) {
       size_t bit = llvm::find(keyNames, name.lower()) - keyNames.begin();
       if (bit == keyNames.size() && !name.equals_insensitive("none"))

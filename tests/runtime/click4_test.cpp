@@ -34,21 +34,26 @@ std::string saveAs(const Nibbles& cells, LodePNGColorType type, unsigned depth, 
 
 BOOST_AUTO_TEST_SUITE(runtime_click4)
 
-// The sums were recorded by running these cartridges, with the same keys, under the console's own Lua source.
+// The sums were recorded by running these cartridges, with the same keys, under the console's own Lua source. They
+// cover the registers and the sounds after every tick, and the screen after every `DRAW`.
 BOOST_AUTO_TEST_CASE(agrees_with_the_real_console) {
-  for (auto [name, expected] : {std::pair("raining_cats", 552619069U),
-                                {"snake", 170997660U},
-                                {"breakout", 214960049U},
-                                {"primes", 491982469U}}) {
+  for (auto [name, expected] : {std::pair("raining_cats", 367179582U),
+                                {"snake", 391178280U},
+                                {"breakout", 940158412U},
+                                {"primes", 48874789U},
+                                {"mixed_game", 717065397U}}) {
     Console console(cartridge(name));
     uint64_t sum = 0;
     auto mix = [&](uint64_t value) { sum = (sum * 31 + value) % 1'000'000'007; };
-    for (uint64_t update = 0; update < 600; ++update) {
-      console.keys = update / 7 * 5 % 16;
-      console.runUntil((update + 1) * 4096);
-      llvm::for_each(console.registers, mix);
-      std::for_each_n(console.screen.begin(), cartridgeSize, mix);
-      mix(console.sounds.size());
+    for (uint64_t tick = 0; tick < uint64_t(300) * ticksPerUpdate; ++tick) {
+      console.keys = tick / ticksPerUpdate / 7 * 5 % 16;
+      bool draws = Opcode(console.memory[console.pc]) == Opcode::Draw;
+      console.runUntil(tick + 1);
+      uint64_t state = console.sounds.size();
+      for (uint8_t value : console.registers)
+        state = (state * 17 + value) % 1'000'003;
+      mix(state);
+      std::for_each_n(console.screen.begin(), draws ? cartridgeSize : 0, mix);
     }
     for (Console::Sound sound : console.sounds)
       mix(sound.note);

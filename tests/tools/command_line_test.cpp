@@ -22,7 +22,8 @@ BOOST_AUTO_TEST_CASE(compiles_and_runs) {
   check("nzc p.nz --target=bf && nzc run p.bf", 0, "42\n");
   check("nzc p.nz --target click4 && nzc run p.png", 0, "42\n");
   check("nzc run p.nz", 0, "42\n");
-  check("nzc check p.nz", 0, "click4: the same");
+  check("nzc check p.nz -o printed", 0, "optimised: the same\nbf: the same\nclick4: the same");
+  BOOST_CHECK_EQUAL(read("printed"), "42\n");
   BOOST_CHECK_EQUAL(read("p.bf").find_first_not_of("+-<>[].,"), std::string::npos);
 }
 
@@ -66,6 +67,12 @@ BOOST_AUTO_TEST_CASE(a_failed_build_leaves_the_old_output) {
   check("nzc p.nz --target=bf --max-size=100", 1, "the largest parts are");
   check("nzc p.nz --target=click4 --max-size=100 -o p.bf", 1, "nibbles");
   BOOST_CHECK_EQUAL(read("p.bf"), "old");
+}
+
+BOOST_AUTO_TEST_CASE(an_output_keeps_its_link_and_its_permissions) {
+  check("touch real.bf && chmod 600 real.bf && ln -s real.bf p.bf && nzc p.nz --target=bf && nzc run real.bf", 0,
+        "42\n");
+  check("stat -c %a%F real.bf p.bf", 0, "600regular file\n777symbolic link");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

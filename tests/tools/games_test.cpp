@@ -10,7 +10,6 @@ using namespace nzc::runtime::click4;
 namespace {
 
 enum Key : uint8_t { None = 0, Up = 1, Right = 2, Down = 4, Left = 8 };
-constexpr uint64_t ticksPerUpdate = ticksPerSecond / 30;
 
 struct Game {
   explicit Game(const std::string& name)

@@ -3,7 +3,7 @@
 namespace nzc::click4 {
 namespace {
 
-constexpr int64_t ticksPerUpdate = ticksPerSecond / 30, unitsPerUpdate = 15;
+constexpr int64_t unitsPerUpdate = 15;
 
 // What the code in this file takes.
 constexpr int64_t ticksToCharge = 4, ticksToChargeFinely = 56, ticksToChargeInLoop = 15, ticksToLeaveFrame = 7,
@@ -76,7 +76,7 @@ void Clock::chargeDownTo(int64_t most) {
 
 /// Each unit that is left stands for an equal share of the wait, which is never less than a unit.
 void Clock::waitForFrame() {
-  constexpr int64_t available = ticksPerUpdate - ticksToLeaveFrame;
+  constexpr int64_t available = int64_t(ticksPerUpdate) - ticksToLeaveFrame;
   chargeDownTo(available - unitsPerUpdate * ticksPerUnit);
   Delay delay = delayWithin((available - code.ticks) / unitsPerUpdate - ticksAroundDelay);
   auto idle = [&](int64_t ticks) {

@@ -226,7 +226,8 @@ void TokenMachine::emitTokens() {
       code.bind(tokenLabels[token.immediate]);
       continue;
     }
-    code.mark(module.functions[token.function].name + (memory.isInGame ? " (tokens)" : ""), token.place);
+    code.mark(module.functions[token.function].name + (memory.isInGame && !module.callDepth ? " (tokens)" : ""),
+              token.place);
     const ir::TokenInstruction& row = program.instructions[*token.instruction];
     for (unsigned nibble : program.opcode(*token.instruction))
       code.data(nibble);

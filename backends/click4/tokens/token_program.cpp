@@ -1,5 +1,6 @@
 #include "backends/click4/tokens/token_program.h"
 
+#include "ir/lowering/reserved_memory.h"
 #include "ir/lowering/static_frames.h"
 
 namespace nzc::click4 {
@@ -75,10 +76,7 @@ void initialiseMemory(ir::Builder& code, llvm::function_ref<bool(unsigned global
 
 bool isWithinReach(const ir::Module& module) {
   constexpr size_t mostInstructions = 4000;
-  size_t instructions = 0;
-  for (const ir::Function& function : module.functions)
-    instructions += ir::countInstructions(function.body);
-  return instructions <= mostInstructions;
+  return ir::countInstructions(module) <= mostInstructions;
 }
 
 llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backends::EmitOptions& options) {

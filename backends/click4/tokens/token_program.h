@@ -25,7 +25,7 @@ llvm::Expected<ir::TokenProgram> encode(ir::Module& module, Host host, bool shar
 /// its data and its reserved words.
 void initialiseMemory(ir::Builder& code, llvm::function_ref<bool(unsigned global)> isWanted = {});
 
-/// The most that are worth trying to make smaller: far more than can fit, and few enough to be quick.
+/// False for a program that is so far from fitting that the search for a smaller form would only waste time.
 bool isWithinReach(const ir::Module& module);
 
 } // namespace nzc::click4

@@ -131,6 +131,25 @@ test("unsaved work survives a reload, and a changed file is not overwritten unas
   assert.equal(readFileSync(path, "utf8"), "print(42)");
 });
 
+test("a file keeps its line ends", async () => {
+  writeFileSync(path, "x = 7\r\nprint(x)\r\n");
+  await page.reload();
+  await shows(".cm-content", "x = 7");
+  await type("x = 8\nprint(x)\n");
+  await page.click("#save");
+  await shows("#status", /^Saved/);
+  assert.equal(readFileSync(path, "utf8"), "x = 8\r\nprint(x)\r\n");
+});
+
+test("a game that recurs shows its calls", async () => {
+  await type("from click4 import *\ndef down(n):\n    if n:\n        down(n - 1)\n    play(n)\ndown(int(keys()) + 1)\n");
+  await page.selectOption("#target", "click4");
+  await toggleBreakpoint(5);
+  await page.click("#debug");
+  await shows("#status", "Paused");
+  assert.deepEqual(await page.locator("#stack div").allTextContents(), ["down, line 5n = 0", "down, line 4n = 1", "<module>, line 6"]);
+});
+
 test("only its own page can use the server", async () => {
   const { origin, host, hash } = new URL(address);
   const statusWith = async (changes) => {

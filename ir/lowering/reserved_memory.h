@@ -1,0 +1,20 @@
+// The words between the data and the heap, where variables go when a target runs out of places for them.
+#pragma once
+
+#include "ir/module.h"
+
+namespace nzc::ir {
+
+/// Moves globals, the least used first, to reserved memory until only `kept` are left.
+void moveGlobalsToMemory(Module& module, unsigned kept);
+
+/// Once no more memory will be reserved, turns `HeapStart` into a constant and folds what that allows.
+void fixHeapStart(Module& module);
+
+/// Makes the collector's roots include the reserved memory.
+void addReservedWordsToRoots(Module& module);
+
+/// Moves long-lived locals, the least used first, to reserved memory until at most `kept` are live at once.
+void moveLocalsToMemory(Module& module, Function& function, unsigned kept);
+
+} // namespace nzc::ir
