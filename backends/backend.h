@@ -31,6 +31,7 @@ struct Artifact {
   size_t end = 0;    ///< Of the last mark, if the code has gaps.
   std::vector<Mark> marks;
   std::string instructionSet, assembly;
+  std::string warning;  ///< The program is right, but its author would want to know this.
   runtime::Files files; ///< Any others that the options ask for.
 
   /// For the debugger: the address that the machine is working on, at the moments when its globals can be read.

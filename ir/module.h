@@ -7,6 +7,7 @@
 #include "ir/range.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -92,7 +93,10 @@ struct Module {
   std::deque<Function> functions; ///< The first is the entry.
   std::vector<std::string> texts; ///< For `WriteText`, `Trap` and `Device`.
   std::vector<int64_t> data;      ///< Memory from address 0 when the program starts.
-  unsigned reservedWords = 0;     ///< Memory between the data and the heap, for variables that live there.
+  /// Words of the data that need no first value: those of objects, which the code fills in, and strings that are not
+  /// read.
+  llvm::BitVector unsetData;
+  unsigned reservedWords = 0; ///< Memory between the data and the heap, for variables that live there.
   std::pair<int64_t, unsigned> variablesInData; ///< The address and count of any such words that lie within the data.
   std::vector<std::string> files;               ///< What `Place::file` counts.
   /// Takes a count of words and gives the address of a block that the collector scans. Passes may add calls to it.

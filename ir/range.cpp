@@ -110,7 +110,11 @@ Range widen(Range old, Range next, unsigned bits) {
   if (result.low < old.low)
     result.low = result.low >= -1 ? std::min<int64_t>(result.low, 1) : word.low;
   if (result.high > old.high)
-    result.high = result.high <= 1 ? 1 : result.high <= 15 ? 15 : result.high <= 255 ? 255 : word.high;
+    result.high = result.high <= 1      ? 1
+                  : result.high <= 15   ? 15
+                  : result.high <= 255  ? 255
+                  : result.high <= 4095 ? 4095
+                                        : word.high;
   return result;
 }
 

@@ -94,8 +94,10 @@ public:
     if (!compiled)
       return compiled.takeError();
     llvm::Expected<Artifact> artifact = toArtifact(std::move(compiled->image), options.settings);
-    if (artifact)
+    if (artifact) {
       artifact->instructionSet = std::move(compiled->instructionSet);
+      artifact->warning = std::move(compiled->warning);
+    }
     return artifact;
   }
 

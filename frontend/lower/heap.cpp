@@ -28,6 +28,8 @@ int64_t offsetOf(const Site& site, llvm::StringRef name = {}) {
 std::string regionOf(TypeRef object, llvm::StringRef field) { return describe(object, 2) + '.' + field.str(); }
 
 ir::Expr scaled(const ir::Expr& count, TypeRef item) {
+  if (count.isConstant() && ir::Range{0, 255}.contains(count.immediate))
+    return count.immediate * item->words;
   return ir::apply(ir::Op::Mul, count, item->words, ir::Safety::Checked);
 }
 
@@ -39,7 +41,21 @@ TypeRef Lowering::siteHere(const Class* objectClass, const void* variant) {
 }
 
 ir::Expr Lowering::allocate(ir::Expr words, bool holdsAddresses) {
-  return asInteger(callHook("_allocate", {integer(std::move(words)), boolean(holdsAddresses)})).value_or(0);
+  // A device has no collector, so there an object that is made only once can have a fixed place.
+  constexpr ir::Range fixedSizes{1, 256};
+  if (usesDevice && words.isConstant() && fixedSizes.contains(words.immediate) && !active->loopDepth &&
+      !active->instance->repeats) {
+    size_t address = module.data.size();
+    module.data.resize(address + words.immediate);
+    module.unsetData.resize(address);
+    module.unsetData.resize(module.data.size(), true);
+    return int64_t(address);
+  }
+  ir::Expr address = asInteger(callHook("_allocate", {integer(std::move(words)), boolean(holdsAddresses)})).value_or(0);
+  if (!endOfFixedObjects)
+    return address;
+  address.range = {endOfFixedObjects, module.addresses().high};
+  return code().let(std::move(address));
 }
 
 ir::Region Lowering::regionNamed(const std::string& name) {
@@ -116,15 +132,31 @@ void Lowering::storeItem(const Value& array, const ir::Expr& index, const Value&
   storeValue(kept, code().share(array.words[0] + index * kept.type->words), regionOf(array.type, itemField));
 }
 
+void Lowering::setItems(const Value& sequence, const Value& array, int64_t length) {
+  storeField(sequence, "data", array);
+  storeField(sequence, "size", integer(length));
+  if (sequence.type->site().objectClass != types.longTupleClass)
+    storeField(sequence, "capacity", integer(length));
+}
+
 Value Lowering::newSequence(TypeRef type, TypeRef arrayType, llvm::ArrayRef<Value> elements) {
   Value sequence = newObject(type), array = newArray(arrayType, elements.size());
   for (size_t index = 0; index < elements.size(); ++index)
     storeItem(array, index, elements[index]);
-  storeField(sequence, "data", array);
-  storeField(sequence, "size", integer(elements.size()));
-  if (type->site().objectClass != types.longTupleClass)
-    storeField(sequence, "capacity", integer(elements.size()));
+  setItems(sequence, array, int64_t(elements.size()));
   return sequence;
+}
+
+Value Lowering::filledList(const Value& item, int64_t length) {
+  Value kept = settle(item), list = newObject(siteHere(hookClass("list"))),
+        array = newArray(siteHere(types.arrayClass), length);
+  ir::Variable index = code().let(0);
+  code().loopWhile(less(index, length), [&] {
+    storeItem(array, index, kept);
+    code().set(index, index + 1);
+  });
+  setItems(list, array, length);
+  return list;
 }
 
 Value Lowering::newList(llvm::ArrayRef<Value> elements) {

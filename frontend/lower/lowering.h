@@ -283,8 +283,10 @@ private:
   Value resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length);
   Value loadItem(const Value& array, const ir::Expr& index);
   void storeItem(const Value& array, const ir::Expr& index, const Value& value);
+  void setItems(const Value& sequence, const Value& array, int64_t length);
   Value newSequence(TypeRef type, TypeRef arrayType, llvm::ArrayRef<Value> elements);
   Value newList(llvm::ArrayRef<Value> elements);
+  Value filledList(const Value& item, int64_t length);
 
   // intrinsics.cpp
   bool isIntrinsic(llvm::StringRef name);
@@ -322,7 +324,7 @@ private:
   std::map<SourceModule*, Instance> moduleInstances;
   std::map<const Definition*, std::deque<Instance>> instances;
   llvm::StringMap<const Class*> hookClasses;
-  unsigned pass = 0, globals = 0;
+  unsigned pass = 0, globals = 0, endOfFixedObjects = 0;
   /// Changes to where variables live, which make every fact stale, and so wait for the end of the pass.
   std::vector<std::function<void()>> scopeChanges;
   /// What the program as a whole does, by name: as the last pass found, and as this one has so far.

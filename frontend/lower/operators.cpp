@@ -149,7 +149,10 @@ Value Lowering::binary(llvm::StringRef symbol, const Value& anyLeft, const Value
 Value Lowering::lowerBinary(const Node& node) {
   llvm::StringRef symbol = node[1].value;
   if (symbol == "*" && node[0].is(Kind::List) && node[0].size() == 1 && !node[0][0].is(Kind::Starred)) {
-    Value item = evaluate(node[0][0]), count = evaluate(node[2]), list = newList({});
+    Value item = evaluate(node[0][0]), count = evaluate(node[2]);
+    if (usesDevice && count.constant().value_or(0) > 0)
+      return filledList(item, *count.constant());
+    Value list = newList({});
     callMethod(list, "_fill", {item, count});
     return list;
   }

@@ -48,6 +48,7 @@ void Lowering::runPass() {
   traitsSeen.clear();
   here = userNode = &program.main->tree;
   runModule(*program.main);
+  types.changed |= std::exchange(endOfFixedObjects, module.unsetData.size()) != module.unsetData.size();
 }
 
 bool Lowering::updateTraits() {

@@ -96,8 +96,10 @@ void trimGlobals(Module& module) {
         }
       });
     });
-  if (!readRegions[textRegion])
+  if (!readRegions[textRegion] && module.unsetData.empty())
     module.data.clear();
+  else if (!readRegions[textRegion])
+    module.unsetData = llvm::BitVector(module.data.size(), true);
 
   Body entryCode = std::exchange(entry.body, {});
   Builder entryBuilder(module, entry);

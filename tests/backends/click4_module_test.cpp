@@ -201,4 +201,31 @@ print(xs[0], xs[-1], seen)
   BOOST_CHECK_EQUAL(run(jobFor("from click4 import *\ndef f():\n  play(keys())\n  f()\nf()", "click4")).status, 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_list_that_is_made_once_has_a_fixed_place) {
+  const std::string source = R"(from click4 import *
+steps = [u8(3), u8(50), u8(7)]
+places = [u8(1)] * 3
+def fresh(n):
+  return [n]
+first, second = fresh(u8(65)), fresh(u8(66))
+for _ in range(4):
+  frame()
+  for i in range(3):
+    places[i] += steps[i]
+print(chr(places[0] | 64), chr(places[1] & 127), chr(places[2] | 64), chr(first[0]), chr(second[0]))
+)";
+  BOOST_CHECK_EQUAL(run(jobFor(source, "click4")).output, "M I ] A B\n");
+  BOOST_CHECK(llvm::none_of(build(source).shares(), [](const auto& share) { return mentions(share.first, "tokens"); }));
+  BOOST_CHECK_LT(build(source).size, 2700U);
+}
+
+BOOST_AUTO_TEST_CASE(a_game_that_will_be_slow_says_so) {
+  std::string source = "from click4 import *\na = b = c = 1\nwhile True:\n  frame()\n";
+  BOOST_CHECK_EQUAL(build(source).warning, "");
+  for (int round = 0; round < 4; ++round)
+    source += "  a += b - int(keys())\n  b -= c\n  if a < b:\n    c += a\n";
+  BOOST_CHECK(mentions(build(source).warning, "will be slow"));
+  BOOST_CHECK_EQUAL(build(readSource("tests/backends/mixed_game.nz")).warning, "");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

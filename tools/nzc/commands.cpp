@@ -9,7 +9,11 @@
 namespace nzc::cli {
 namespace {
 
-void printSizes(const backends::Artifact& artifact) {
+void report(const backends::Artifact& artifact, const CommandLine& line) {
+  if (!artifact.warning.empty())
+    llvm::errs() << line.file << ": warning: " << artifact.warning << '\n';
+  if (!line.has("stats"))
+    return;
   llvm::errs() << "size: " << artifact.size << '\n';
   for (const auto& [owner, size] : artifact.shares())
     llvm::errs() << "size of " << owner << ": " << size << '\n';
@@ -84,8 +88,7 @@ llvm::Expected<int> compile(const CommandLine& line) {
     if (llvm::Error error = emitStage(*job, stage).moveInto(files[output]))
       return error;
   } else if (llvm::Expected<backends::Artifact> artifact = driver::buildArtifact(*job)) {
-    if (line.has("stats"))
-      printSizes(*artifact);
+    report(*artifact, line);
     files = std::move(artifact->files);
     files[output] = std::move(artifact->bytes);
   } else {
@@ -136,8 +139,8 @@ llvm::Expected<int> run(const CommandLine& line) {
     llvm::errs() << result.failure << '\n';
   if (options.profile && result.artifact)
     llvm::errs() << driver::formatProfile(driver::attribute(*result.artifact, profile), job->source.text);
-  if (line.has("stats") && result.artifact)
-    printSizes(*result.artifact);
+  if (result.artifact)
+    report(*result.artifact, line);
   if (line.has("stats") && result.outcome.steps)
     llvm::errs() << "steps: " << *result.outcome.steps << '\n';
   return result.outcome.status;

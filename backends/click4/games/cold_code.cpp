@@ -3,6 +3,8 @@
 #include "backends/click4/games/reach.h"
 #include "ir/lowering/outline.h"
 
+#include <cmath>
+
 namespace nzc::click4 {
 namespace {
 
@@ -36,11 +38,19 @@ public:
       : module(module), patience(patience), graph(module), frames(Reach::ofDevices(module, {"frame"})),
         nativeSites(module.functions.size()) {
     std::vector<double> calls = ir::estimateCalls(module, rounds);
-    for (ir::FunctionId id : llvm::reverse(graph.calleesFirst()))
+    for (ir::FunctionId id : llvm::reverse(graph.calleesFirst())) {
+      ir::forEachStmtWithRuns(
+          module.functions[id].body, calls[id],
+          [&](const Stmt& stmt, double runs) { updates += stmt.op == Op::Device && frames.isIn(stmt) ? runs : 0; },
+          rounds);
       separate(id, calls[id]);
+    }
   }
 
-  double saved = 0;
+  Separation result() const {
+    constexpr double tokensPerUpdate = 10;
+    return {saved, updates > 0 && tokensRun > tokensPerUpdate * updates};
+  }
 
 private:
   struct Cost {
@@ -66,21 +76,27 @@ private:
   /// What waits for frames keeps time, which only native code can.
   bool isCold(llvm::ArrayRef<Stmt> body, double runs) const {
     Cost cost = costOf(body, runs);
-    return patience > 0 && cost.instructionsRun <= patience * std::abs(cost.saving) && !frames.isIn(body);
+    return std::isinf(patience) ||
+           (patience > 0 && cost.instructionsRun <= patience * std::abs(cost.saving) && !frames.isIn(body));
   }
 
-  bool pays(llvm::ArrayRef<Stmt> body, unsigned crossings, size_t values) {
-    double gain = costOf(body, 1).saving - crossings * (crossingSize + crossingSizePerValue * double(values));
-    saved += std::max(gain, 0.0);
-    return gain > 0;
+  bool pays(llvm::ArrayRef<Stmt> body, double runs, double crossings) {
+    Cost cost = costOf(body, runs);
+    if (cost.saving <= crossings)
+      return false;
+    saved += cost.saving - crossings;
+    tokensRun += cost.instructionsRun;
+    return true;
   }
 
   /// Its callers are done.
   void separate(ir::FunctionId id, double calls) {
     ir::Function& function = module.functions[id];
     function.isNative =
-        !graph.isRecursive(id) && !(id && isCold(function.body, calls) &&
-                                    pays(function.body, nativeSites[id], function.parameters + function.results));
+        !graph.isRecursive(id) &&
+        !((id || std::isinf(patience)) && isCold(function.body, calls) &&
+          pays(function.body, calls,
+               nativeSites[id] * (crossingSize + crossingSizePerValue * (function.parameters + function.results))));
     if (!function.isNative)
       return;
     mentions = countMentions(function.body);
@@ -110,7 +126,7 @@ private:
     auto endRun = [&] {
       size_t values =
           llvm::count_if(countMentions(run), [&](auto counted) { return counted.second < mentions[counted.first]; });
-      if (pays(run, 1, values))
+      if (pays(run, runs, crossingSize + crossingSizePerValue * double(values)))
         out.push_back({.op = Op::Block, .immediate = function.labels++, .place = run[0].place, .body = std::move(run)});
       else
         ir::append(out, std::move(run));
@@ -132,7 +148,7 @@ private:
   }
 
   ir::Module& module;
-  double patience;
+  double patience, saved = 0, tokensRun = 0, updates = 0;
   ir::CallGraph graph;
   Reach frames;
   std::function<double(const Stmt&)> rounds = [this](const Stmt& loop) {
@@ -144,6 +160,6 @@ private:
 
 } // namespace
 
-double separateColdCode(ir::Module& module, double patience) { return Separator(module, patience).saved; }
+Separation separateColdCode(ir::Module& module, double patience) { return Separator(module, patience).result(); }
 
 } // namespace nzc::click4

@@ -35,6 +35,32 @@ void foldConstantGlobals(ir::Module& module) {
     });
 }
 
+void foldConstantWords(ir::Module& module) {
+  std::map<std::pair<int64_t, int64_t>, ir::Range> words; // By region and address.
+  std::vector<ir::Range> unknownAddresses(module.regions, ir::Range::none());
+  for (const ir::Function& function : module.functions)
+    ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) {
+      if (stmt.op != Op::Store)
+        return;
+      const ir::Expr& address = stmt.operands[0];
+      auto widen = [](ir::Range& known, ir::Range more) { known = join(known, more); };
+      if (address.isConstant())
+        widen(words.try_emplace({stmt.immediate, address.immediate}, ir::Range::none()).first->second,
+              stmt.operands[1].range);
+      else
+        widen(unknownAddresses[stmt.immediate], address.range);
+    });
+  for (ir::Function& function : module.functions)
+    ir::forEachExpr(function.body, [&](ir::Expr& node) {
+      if (node.op != Op::Load || node.immediate <= ir::textRegion || !node.operands[0].isConstant())
+        return;
+      int64_t address = node.operands[0].immediate;
+      auto word = words.find({node.immediate, address});
+      if (word != words.end() && word->second.isConstant() && !unknownAddresses[node.immediate].contains(address))
+        node = word->second.low;
+    });
+}
+
 void mergeTests(ir::Function& function) {
   ir::rewriteStmts(function.body, [](ir::Stmt& stmt, ir::Body& out) {
     auto setsFlag = [](const ir::Body& body) {

@@ -32,10 +32,19 @@ llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptio
   ir::Module& module = game.module;
   if (llvm::Error error = expandDevices(game, source.data, options))
     return error;
+  for (ir::Function& function : module.functions)
+    ir::forEachExpr(function.body, [&](ir::Expr& node) {
+      if (node.op == Op::HeapStart || node.op == Op::HeapEnd)
+        node.range = {0, game.heapEnd()};
+    });
   ir::optimize(module, goal);
-  foldConstantGlobals(module);
-  llvm::for_each(module.functions, mergeTests);
-  ir::optimize(module, goal);
+  // A global may name a list, whose words give the address of its items.
+  for (int round = 0; round < (ir::usesMemory(module) ? 2 : 1); ++round) {
+    foldConstantGlobals(module);
+    foldConstantWords(module);
+    llvm::for_each(module.functions, mergeTests);
+    ir::optimize(module, goal);
+  }
   ir::expandMissing(module, nativeSupport, goal);
   if (ir::contains(module, Op::ReadByte))
     return errorAt(module, {}, "a program that uses the `click4` module cannot read text; use `keys()`");
@@ -57,6 +66,9 @@ llvm::Expected<Compiled> assemble(const Game& game) {
 }
 
 llvm::Expected<Compiled> compileNative(Game game) {
+  if (game.module.heapStart() > game.heapEnd())
+    return errorAt(game.module, {},
+                   "the lists, objects and strings of a game must fit in " + llvm::Twine(game.heapEnd()) + " words");
   ir::fixHeapStart(game.module);
   ir::prepend(game.module, game.module.functions[0], [](ir::Builder& code) { initialiseMemory(code); });
   return assemble(game);
@@ -125,12 +137,17 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
   double savedBefore = 0;
   for (unsigned level = 0; !smallest || (mayTrade && level < levels && !smallest->fits(options.maxSize)); ++level) {
     Game mixed = *game;
-    double saved = separateColdCode(mixed.module, level ? std::pow(3.0, level) / 64 : 0);
+    auto [saved, isSlow] = separateColdCode(mixed.module, !level                ? 0
+                                                          : level + 1 == levels ? INFINITY
+                                                                                : std::pow(3.0, level) / 64);
     if (std::exchange(savedBefore, saved) == saved && smallest)
       continue;
     llvm::Expected<Compiled> compiled = compileMixed(std::move(mixed), goal);
     if (!compiled && !smallest)
       return compiled;
+    if (compiled && isSlow)
+      compiled->warning = "the game will be slow, as much of each update has to run as tokens\nnote: give its "
+                          "variables types such as `u8`";
     if (compiled && (!smallest || compiled->fits(options.maxSize) || compiled->image.used < smallest->image.used))
       smallest = std::move(*compiled);
     consumeError(compiled.takeError());

@@ -27,6 +27,7 @@ public:
     buildTables(code, game.layout.page(), machine.has_value());
     if (game.usesPatches)
       devices.paintPatches();
+    code.mark("start");
     clock.resetFraction();
     auto natives = llvm::to_vector(
         llvm::make_filter_range(graph.calleesFirst(), [&](ir::FunctionId id) { return game.isNative(id); }));
@@ -190,7 +191,7 @@ private:
     switch (stmt.op) {
     case Op::SetLocal: return values.assign(local(stmt.results[0]), stmt.operands[0]);
     case Op::SetGlobal: return setGlobal(stmt.immediate, stmt.operands[0]);
-    case Op::Store: return values.storeWord(stmt.operands[0], stmt.operands[1]);
+    case Op::Store: return values.storeWord(stmt.operands[0], stmt.operands[1], stmt.immediate);
     case Op::DivMod:
       return values.divide(local(stmt.results[0]), local(stmt.results[1]), stmt.operands[0], stmt.operands[1]);
     case Op::WriteByte: return devices.writeByte(values.evaluate(stmt.operands[0], 2));

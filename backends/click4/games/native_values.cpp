@@ -19,6 +19,16 @@ DigitsRef inPlace(const Expr& right, DigitsRef wish) {
 
 } // namespace
 
+NativeValues::NativeValues(Assembler& code, const Game& game, Variables& variables, Label trap)
+    : code(code), digits(code, game.layout.page(), R5, R10), game(game), module(game.module), variables(variables),
+      trap(trap), digitsRead(module.regions) {
+  for (const ir::Function& function : module.functions)
+    ir::forEachExpr(function.body, [&](const Expr& node) {
+      if (node.op == Op::Load)
+        digitsRead[node.immediate] = std::max(digitsRead[node.immediate], widthOf(node.range));
+    });
+}
+
 void NativeValues::startStatement(std::vector<Register> free) {
   freeRegisters = std::move(free);
   temporaryCells = 0;
@@ -216,11 +226,11 @@ void NativeValues::accessWord(DigitsRef address, DigitsRef word, bool isStore) {
 void NativeValues::loadWord(DigitsRef word, const Expr& address) { accessWord(evaluate(address, 3), word, false); }
 void NativeValues::storeWord(const Expr& address, DigitsRef word) { accessWord(evaluate(address, 3), word, true); }
 
-void NativeValues::storeWord(const Expr& address, const Expr& value) {
+void NativeValues::storeWord(const Expr& address, const Expr& value, ir::Region region) {
   // With four digits in memory, R7 is needed for one to wait in.
   startStatement({R6});
   Digits at = evaluate(address, 3);
-  accessWord(at, evaluate(value, module.wordBits / 4), true);
+  accessWord(at, evaluate(value, region == ir::anyRegion ? module.wordBits / 4 : digitsRead[region]), true);
 }
 
 void NativeValues::note(Junction& target, int64_t ticks) {

@@ -16,9 +16,7 @@ struct Junction {
 
 class NativeValues {
 public:
-  NativeValues(Assembler& code, const Game& game, Variables& variables, Label trap)
-      : code(code), digits(code, game.layout.page(), R5, R10), game(game), module(game.module), variables(variables),
-        trap(trap) {}
+  NativeValues(Assembler& code, const Game& game, Variables& variables, Label trap);
 
   /// The lowest digits of the value. They are put in `wish` if they have to be computed and that is safe.
   Digits evaluate(const ir::Expr& expr, size_t count, DigitsRef wish = {});
@@ -33,7 +31,8 @@ public:
   /// The lowest digits of the word at that address.
   void loadWord(DigitsRef word, const ir::Expr& address);
   void storeWord(const ir::Expr& address, DigitsRef word);
-  void storeWord(const ir::Expr& address, const ir::Expr& value);
+  /// Leaves out the digits that no load from the region reads.
+  void storeWord(const ir::Expr& address, const ir::Expr& value, ir::Region region = ir::anyRegion);
   /// Adds the digits that a number in that range has beyond these.
   Digits extended(Digits number, ir::Range range, size_t count);
 
@@ -71,6 +70,7 @@ private:
   void branchIfDifferent(DigitsRef left, DigitsRef right, bool when, Junction& target);
   void branchIfOverlapping(DigitsRef number, DigitsRef mask, bool when, Junction& target);
 
+  std::vector<size_t> digitsRead; ///< In each region.
   std::vector<Register> freeRegisters;
   unsigned temporaryCells = 0;
 };

@@ -71,7 +71,8 @@ void initialiseMemory(ir::Builder& code, llvm::function_ref<bool(unsigned global
     if (!isWanted || isWanted(global))
       code.setGlobal(global, 0);
   for (int64_t address = 0; address < module.heapStart(); ++address)
-    code.store(address, size_t(address) < module.data.size() ? module.data[address] : 0, ir::anyRegion);
+    if (address >= module.unsetData.size() || !module.unsetData[address])
+      code.store(address, size_t(address) < module.data.size() ? module.data[address] : 0, ir::anyRegion);
 }
 
 bool isWithinReach(const ir::Module& module) {

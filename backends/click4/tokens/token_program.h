@@ -8,7 +8,7 @@ namespace nzc::click4 {
 
 struct Compiled {
   Image image;
-  std::string instructionSet;
+  std::string instructionSet, warning;
 
   bool fits(size_t limit) const { return image.used <= limit && !image.collision; }
 };
