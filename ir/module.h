@@ -86,7 +86,8 @@ struct Function {
 
 struct Module {
   unsigned wordBits = 32;
-  unsigned globals = 0; ///< All start at 0.
+  unsigned addressBits = 26; ///< The target has no more memory than this reaches, which proves most sums of addresses.
+  unsigned globals = 0;      ///< All start at 0.
   unsigned regions = textRegion + 1;
   unsigned recursionLimit = 0;    ///< Calls nested deeper raise RecursionError; 0 for no limit.
   bool mayLeaveLineOpen = false;  ///< An error must then start a line of its own.
@@ -106,8 +107,7 @@ struct Module {
   std::optional<unsigned> callDepth; ///< A global; see debugging.h.
 
   Range word() const { return Range::word(wordBits); }
-  /// No target has more memory, which proves most arithmetic on addresses.
-  Range addresses() const { return {0, int64_t(1) << std::min(wordBits - 2, 26U)}; }
+  Range addresses() const { return {0, int64_t(1) << std::min(wordBits - 2, addressBits)}; }
   int64_t heapStart() const { return int64_t(data.size()) + reservedWords; }
   /// What the program prints when it traps.
   std::string errorLine(llvm::StringRef message) const { return (mayLeaveLineOpen ? "\n" : "") + message.str() + '\n'; }

@@ -52,7 +52,7 @@ ir::Expr Lowering::allocate(ir::Expr words, bool holdsAddresses) {
     return int64_t(address);
   }
   ir::Expr address = asInteger(callHook("_allocate", {integer(std::move(words)), boolean(holdsAddresses)})).value_or(0);
-  if (!endOfFixedObjects)
+  if (!endOfFixedObjects || endOfFixedObjects > module.addresses().high)
     return address;
   address.range = {endOfFixedObjects, module.addresses().high};
   return code().let(std::move(address));

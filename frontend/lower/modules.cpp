@@ -79,7 +79,8 @@ Value Lowering::importModule(llvm::StringRef name) {
     return {types.make(TypeKind::Missing, name.split('.').first.str())};
   if (found->scope().binds("_device_module") && !llvm::is_contained(program.options.deviceModules, name))
     return error("the `" + name + "` module needs a target that has it", "compile with --target=" + name);
-  usesDevice |= found->scope().binds("_device_module");
+  if (found->scope().binds("_device_module"))
+    learn(usesDevice);
   program.options.mayCollectGarbage &= !usesDevice; // A device has too little room for the collector.
   if (!found->isLibrary)
     runModule(*found);

@@ -33,11 +33,13 @@ std::optional<ir::Module> Lowering::run() {
 }
 
 void Lowering::runPass() {
-  constexpr unsigned pythonRecursionLimit = 1000;
+  constexpr unsigned pythonRecursionLimit = 1000, deviceAddressBits = 10;
   ++pass;
   types.changed = false;
   module = {};
   module.wordBits = traits.contains("wide") ? 64 : program.options.intBits;
+  if (usesDevice)
+    module.addressBits = deviceAddressBits;
   module.recursionLimit = program.options.checked ? pythonRecursionLimit : 0;
   errors.clear();
   textAddresses.clear();

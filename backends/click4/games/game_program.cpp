@@ -32,11 +32,6 @@ llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptio
   ir::Module& module = game.module;
   if (llvm::Error error = expandDevices(game, source.data, options))
     return error;
-  for (ir::Function& function : module.functions)
-    ir::forEachExpr(function.body, [&](ir::Expr& node) {
-      if (node.op == Op::HeapStart || node.op == Op::HeapEnd)
-        node.range = {0, game.heapEnd()};
-    });
   ir::optimize(module, goal);
   // A global may name a list, whose words give the address of its items.
   for (int round = 0; round < (ir::usesMemory(module) ? 2 : 1); ++round) {
