@@ -1,4 +1,4 @@
-// Failures that are not about the text of a source; frontend/diagnostics.h has those.
+// Failures of a single line of text. The errors in a source, with their excerpts, are in frontend/diagnostics.h.
 #pragma once
 
 #include "ir/module.h"
@@ -9,6 +9,13 @@ namespace nzc {
 
 inline llvm::Error failure(const llvm::Twine& message) {
   return llvm::make_error<llvm::StringError>(message, llvm::inconvertibleErrorCode());
+}
+
+/// For a file that is run as it is. `position` counts bytes.
+inline llvm::Error failureAt(llvm::StringRef name, llvm::StringRef text, size_t position, const llvm::Twine& message) {
+  llvm::StringRef before = text.take_front(position);
+  return failure(name + ":" + llvm::Twine(before.count('\n') + 1) + ":" +
+                 llvm::Twine(before.size() - before.rfind('\n')) + ": error: " + message);
 }
 
 namespace ir {

@@ -31,9 +31,7 @@ void close(Loop& loop, const OpenLoop& open, Loop& outer, int32_t offsetInOuter)
 } // namespace
 
 llvm::Error Program::errorAt(size_t position, const llvm::Twine& message) const {
-  llvm::StringRef before = text.take_front(position);
-  size_t column = before.size() - (before.rfind('\n') + 1) + 1;
-  return failure(name + ":" + llvm::Twine(before.count('\n') + 1) + ":" + llvm::Twine(column) + ": error: " + message);
+  return failureAt(name, text, position, message);
 }
 
 llvm::Expected<Program> parse(llvm::StringRef name, llvm::StringRef text) {

@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
 
 namespace nzc::runtime::whitespace {
 namespace {
@@ -17,9 +16,7 @@ std::string decimal(Number number) {
 } // namespace
 
 llvm::Error Interpreter::errorAt(size_t position, const llvm::Twine& message) const {
-  llvm::StringRef before = llvm::StringRef(text).take_front(position);
-  return failure(llvm::formatv("{0}:{1}:{2}: error: ", name, before.count('\n') + 1, position - before.rfind('\n')) +
-                 message);
+  return failureAt(name, text, position, message);
 }
 
 llvm::Expected<std::unique_ptr<Interpreter>> Interpreter::load(llvm::StringRef name, llvm::StringRef text,

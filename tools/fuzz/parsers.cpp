@@ -1,12 +1,14 @@
 // For libFuzzer. The first byte picks a parser, and the rest is its input. docs/testing.md says how to run it.
+#include "backends/click4/games/sprite_sheet.h"
 #include "ir/text.h"
+#include "runtime/click4/session.h"
 #include "tools/driver/driver.h"
 
 using namespace nzc;
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  constexpr std::array<llvm::StringLiteral, 9> names{"a.nz", "a.nazuki", "a.nzasm", "a.cs4", "a.click4",
-                                                     "a.bf", "a.ws",     "a.png",   "a.ir"};
+  constexpr std::array<llvm::StringLiteral, 11> names{"a.nz", "a.nazuki", "a.nzasm", "a.cs4",  "a.click4", "a.bf",
+                                                      "a.ws", "a.png",    "a.ir",    "sprite", "keys"};
   if (!size)
     return 0;
   llvm::StringRef name = names[uint8_t(data[0]) % names.size()];
@@ -19,6 +21,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     consumeError(target->assemble(source, {}).takeError());
   else if (name == "a.ir")
     consumeError(ir::parse(source.text).takeError());
+  else if (name == "sprite")
+    consumeError(click4::parseSprite(source.text).takeError());
+  else if (name == "keys")
+    consumeError(runtime::click4::parseKeyScript(source.text).takeError());
   else
     consumeError(frontend::compile(source, {}).takeError());
   return 0;

@@ -78,6 +78,7 @@ Json build(driver::Job& job) {
                               {"limit", driver::sizeLimit(job)},
                               {"bytes", llvm::encodeBase64(llvm::arrayRefFromStringRef(artifact->bytes))},
                               {"spans", std::move(spans)},
+                              {"warning", artifact->warning},
                               {"ir", listing(module ? ir::print(*module) : "")},
                               {"isa", listing(artifact->instructionSet)},
                               {"assembly", listing(artifact->assembly)}}}};

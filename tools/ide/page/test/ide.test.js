@@ -80,6 +80,12 @@ test("a game shows its variables", async () => {
   await shows("#stack", "x = 207");
 });
 
+test("a game that will be slow says so", async () => {
+  await page.selectOption("#target", "click4");
+  await type("from click4 import *\na = b = c = 1\nwhile True:\n  frame()\n" + "  a += b - int(keys())\n  b -= c\n  if a < b: c += a\n".repeat(4));
+  await shows("#problems", "Warning: the game will be slow");
+});
+
 test("an endless loop can be stopped", async () => {
   await type("while True:\n    print(1)");
   await page.click("#run");
