@@ -67,7 +67,7 @@ void Words::addUp(Word target, Sum total, Safety safety) {
     low += least;
     high += most;
     direct += passed * (radix() - 1);
-    needsTrim |= term.word.isSigned || term.coefficient < 0 || term.isScaled;
+    needsTrim |= term.word.isSigned || term.coefficient <= 0 || term.isScaled;
     hasFactor |= term.isScaled;
   }
   int lowestCarry = std::min(total.constant, 0), highestCarry = std::max(total.constant + total.resultBound, 0);
