@@ -1,5 +1,6 @@
 """Random well-typed programs that always end. The same seed gives the same program."""
 import random
+import re
 
 EDGES = [0, 1, 2, 3, 7, 10, 15, 16, 255, 256, 46340, 65535, 2**30, 2**31 - 1]
 NUMBERS, LISTS, TEXTS = ["a", "b", "c"], ["xs", "ys"], ["s", "t"]
@@ -15,13 +16,21 @@ FORMS = {
     "C": ["N < N", "N == N", "N >= N", "(not C)", "(C and C)", "(C or C)", "(N < N <= N)"],
     "!": ["V = N", "V = N", "V += S", "V, V = N, N", "print(N, C)", "V, V = divmod(N, N | 1)", "V //= 2"],
 }
-# Programs take a few of these, so that many fit a cartridge.
+# Programs take a few of these, so that many fit a cartridge. Each has its chance, and what it needs defined.
 FEATURES = [
-    {"N": ["len(L)", "W[N % 2]", "W[-1]", "max(L)"], "C": ["N in L"],
-     "!": ["W = L", "W.append(N)", "W[N % 2] = N", "W[0] ^= N", "print(*W)",
-           "W.reverse()", "W.insert(S, N)", "V = W.pop() if W[2:] else N"]},
-    {"N": ["len(T)", "T.find(T)", "W[0]"], "C": ["T < T", "T in T"], "!": ["U = T", "print(T)"]},
-    {"N": ["d.get(S, N)", "len(d)"], "C": ["S in d"], "!": ["d[S] = N", "d.pop(S, 0)", "print(d)"]},
+    (0.35, "xs = ys = [a, 2]",
+     {"N": ["len(L)", "W[N % 2]", "W[-1]", "max(L)"], "C": ["N in L"],
+      "!": ["W = L", "W.append(N)", "W[N % 2] = N", "W[0] ^= N", "print(*W)", "W.reverse()", "W.insert(S, N)", "V = W.pop() if W[2:] else N"]}),
+    (0.35, 's, t = "abc", "a"',
+     {"N": ["len(T)", "T.find(T)"], "C": ["T < T", "T in T"], "!": ["U = T", "print(T)", 'print("%4d|%x" % (N, V))']}),
+    (0.35, "d = {1: 2}",
+     {"N": ["d.get(S, N)", "len(d)"], "C": ["S in d"], "!": ["d[S] = N", "d.pop(S, 0)", "print(d)"]}),
+    (0.2, "def g(n):\n    global c\n    c ^= n\n    return c",
+     {"N": ["g(N)", "(V + S - V)", "(V * S + V)", "(V - V - V)", "(N * 0)", "(N, N)[N & 1]"], "C": ["(N, S) < (N, S)", "N in (N, S)"]}),
+    (0.1, "def h(n):\n    for i in range(n % 4):\n        yield n ^ i\nit = h(3)",
+     {"N": ["next(it, S)", "max(h(N | 1))", "(lambda x: x - V)(N)"], "C": ["any(x > V for x in h(N))"], "!": ["it = h(N)"]}),
+    (0.1, "class Box:\n    def __init__(self, n):\n        self.n = n\np = q = Box(a)\ngrid = [[b] * 2] * 2",
+     {"N": ["p.n", "q.n", "grid[N & 1][N & 1]"], "!": ["p.n = N", "q.n ^= N", "p, q = q, Box(N)", "grid[N & 1][0] = N", "grid[1] = [N, N]"]}),
 ]
 
 
@@ -29,8 +38,10 @@ class Generator:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.forms = {kind: list(forms) for kind, forms in FORMS.items()}
-        for feature in FEATURES:
-            if self.random.random() < 0.35:
+        self.definitions = []
+        for chance, definition, feature in FEATURES:
+            if self.random.random() < chance:
+                self.definitions.append(definition)
                 for kind, forms in feature.items():
                     self.forms[kind] += forms
 
@@ -46,7 +57,7 @@ class Generator:
         if kind != "!" and (kind not in self.forms or depth <= 0 or self.random.random() < 0.3):
             return self.leaf(kind)
         form = self.random.choice(self.forms[kind])
-        text = "".join(self.part(letter, depth - 1) if letter in "NSLTCVWU" else letter for letter in form)
+        text = re.sub("[NSLTCVWU]", lambda hole: self.part(hole[0], depth - 1), form)
         return text if kind in "!N" else f"({text})"
 
     def block(self, depth: int, is_in_loop: bool) -> list[str]:
@@ -68,10 +79,10 @@ class Generator:
     def program(self) -> tuple[str, str]:
         """The source and its input."""
         body = self.block(2, False) + self.block(2, False)
-        self.forms["N"].remove("f(N, S)")
+        self.forms["N"] = [form for form in self.forms["N"] if not form.startswith(("f(", "g("))]
         step = self.random.choice(["f(a ^ b, b - 2) ^ ", ""]) + self.part("N", 2)
         lines = ["def f(a, b):", "    if b <= 0: return a", f"    return {step}", "a, b, c = map(int, input().split())",
-                 "xs = ys = [a, 2]" if "W[" in str(self.forms) else "", 's, t = "abc", "a"', "d = {1: 2}" if "d[" in str(self.forms) else "",
+                 *self.definitions,
                  *[line[4:] for line in body], "print(a, b, c)"]
         numbers = [self.random.choice([*EDGES, *range(20)]) * self.random.choice([1, -1]) for _ in NUMBERS]
         return "\n".join(lines) + "\n", " ".join(map(str, numbers)) + "\n"
