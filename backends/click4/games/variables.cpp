@@ -9,14 +9,13 @@ namespace nzc::click4 {
 
 namespace {
 
-constexpr std::array drawingRegisters{R9, R8};
+constexpr size_t lostAtDraw = 2;
 
 } // namespace
 
-Variables::Variables(const Game& game) : registers(drawingRegisters.begin(), drawingRegisters.end()) {
-  registers.insert(registers.end(), {R11, R12, R13, R14});
-  if (!Reach::ofDevices(game.module, {"frame"}).isAnywhere())
-    registers.push_back(unitsLeft);
+Variables::Variables(const Game& game) : registers{R9, R8, R11, R12, R13, R14, unitsLeft} {
+  if (Reach::ofDevices(game.module, {"frame"}).isAnywhere())
+    registers.pop_back();
   ir::CallGraph graph(game.module);
   std::vector<std::set<ir::FunctionId>> reached(game.module.functions.size());
   for (ir::FunctionId id : graph.calleesFirst()) {
@@ -63,7 +62,7 @@ void Variables::findSpans(const Game& game) {
 llvm::ArrayRef<Register> Variables::registersFor(Key key) const {
   Span span = std::get<Sort>(key) == Sort::Local ? entries.at(key).span : spanOfOthers;
   return llvm::ArrayRef(registers).drop_front(span == Span::Short     ? 0
-                                              : span == Span::Drawing ? drawingRegisters.size()
+                                              : span == Span::Drawing ? lostAtDraw
                                                                       : registers.size());
 }
 
