@@ -1,9 +1,9 @@
 """Cuts a program down for as long as it keeps failing."""
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 
-def simpler(node: ast.AST) -> Iterator[list[ast.AST]]:
+def simpler(node: ast.AST) -> Iterator[Sequence[ast.AST]]:
     """What may take its place: nothing, or some of its own parts."""
     if isinstance(node, ast.stmt):
         yield []
@@ -21,7 +21,7 @@ def changes(parent: ast.AST) -> Iterator[None]:
             if not isinstance(child, ast.AST):
                 continue
             for parts in simpler(child):
-                setattr(parent, name, old[:index] + parts + old[index + 1:] if isinstance(old, list) else parts[0])
+                setattr(parent, name, [*old[:index], *parts, *old[index + 1:]] if isinstance(old, list) else parts[0])
                 yield
                 setattr(parent, name, old)
             yield from changes(child)
