@@ -127,10 +127,10 @@ private:
       size_t values =
           llvm::count_if(countMentions(run), [&](auto counted) { return counted.second < mentions[counted.first]; });
       if (pays(run, runs, crossingSize + crossingSizePerValue * double(values)))
-        out.push_back({.op = Op::Block, .immediate = function.labels++, .place = run[0].place, .body = std::move(run)});
+        out.push_back(
+            {.op = Op::Block, .immediate = function.labels++, .place = run[0].place, .body = std::exchange(run, {})});
       else
-        ir::append(out, std::move(run));
-      run = {};
+        ir::append(out, std::exchange(run, {}));
     };
     for (Stmt& stmt : body) {
       if (ir::isSelfContained(stmt) && ir::info(stmt.op).kind != ir::OpKind::Terminator && isCold(stmt, runs)) {
