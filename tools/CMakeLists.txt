@@ -6,7 +6,7 @@ add_subdirectory(ide)
 file(GLOB sources CONFIGURE_DEPENDS nzc/*.cpp)
 add_executable(nzc ${sources})
 nzc_configure(nzc)
-# The compiler's trees are many small blocks, which mimalloc serves a quarter faster. The sanitizers need their own.
+# The trees of a large program are many small blocks, which mimalloc serves faster. The sanitizers need their own.
 if(NOT NZC_SANITIZE)
   find_library(MIMALLOC mimalloc REQUIRED)
   target_link_libraries(nzc PRIVATE -Wl,--no-as-needed ${MIMALLOC} -Wl,--as-needed)
