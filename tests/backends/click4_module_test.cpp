@@ -228,4 +228,11 @@ BOOST_AUTO_TEST_CASE(a_game_that_will_be_slow_says_so) {
   BOOST_CHECK_EQUAL(build(readSource("tests/backends/mixed_game.nz")).warning, "");
 }
 
+BOOST_AUTO_TEST_CASE(a_huge_game_is_refused_before_it_is_laid_out) {
+  std::string source = prelude;
+  for (int line = 0; line < 3000; ++line)
+    source += "poke(byte(0), 91, byte(2) + keys())\n";
+  BOOST_CHECK(mentions(errorOf(driver::buildArtifact(jobFor(source, "click4"))), "far too much code"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

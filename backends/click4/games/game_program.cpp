@@ -41,6 +41,10 @@ llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptio
     ir::optimize(module, goal);
   }
   ir::expandMissing(module, nativeSupport, goal);
+  // Placing variables takes more than linear time, and nothing near this size can fit.
+  constexpr size_t mostInstructions = 16'000;
+  if (ir::countInstructions(module) > mostInstructions)
+    return errorAt(module, {}, "the program has far too much code for a cartridge");
   if (ir::contains(module, Op::ReadByte))
     return errorAt(module, {}, "a program that uses the `click4` module cannot read text; use `keys()`");
   bool needsWords = ir::usesMemory(module) || ir::CallGraph(module).hasRecursion();
