@@ -59,7 +59,16 @@ size_t countInstructions(const Module& module) {
   return count;
 }
 
-bool contains(const Body& body, Op op) {
+Range rangeReturned(const Body& body, unsigned index) {
+  Range range = Range::none();
+  forEachStmt(body, [&](const Stmt& stmt) {
+    if (stmt.op == Op::Return)
+      range = join(range, stmt.operands[index].range);
+  });
+  return range;
+}
+
+bool contains(llvm::ArrayRef<Stmt> body, Op op) {
   return llvm::any_of(body, [op](const Stmt& stmt) {
     return stmt.op == op || contains(stmt.body, op) || contains(stmt.otherwise, op) ||
            (isValue(op) && llvm::any_of(stmt.operands, [op](const Expr& operand) { return contains(operand, op); }));

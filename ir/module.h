@@ -165,7 +165,9 @@ inline bool isFromUser(const Function& function) {
 /// Instructions in `body`.
 size_t countInstructions(const Body& body);
 size_t countInstructions(const Module& module);
-bool contains(const Body& body, Op op);
+/// Of one result, over all the `Return` statements in `body`.
+Range rangeReturned(const Body& body, unsigned index);
+bool contains(llvm::ArrayRef<Stmt> body, Op op);
 bool contains(const Module& module, Op op);
 bool contains(const Expr& expr, Op op);
 inline bool usesMemory(const Module& module) { return contains(module, Op::Load) || contains(module, Op::Store); }

@@ -14,6 +14,12 @@ enum Square : uint8_t {
   Zeros,
 };
 
+/// The token machine keeps its state in the last row of the square of zeros, which the start clears and no drawing
+/// reads.
+enum StateCell : uint8_t { CursorStart, CandidateLow = 4, CandidateHigh, ReturnRow = 8, ReturnColumn };
+
+inline void pointAtState(Assembler& code, StateCell cell) { code.point({Zeros, cell, tablePage, 15U}); }
+
 /// Fills the three squares, and leaves R0 to R4, R7 and R8 changed. R2 and R4 must be 0.
 void buildTables(Assembler& code, unsigned page = tablePage, bool withZeros = true);
 

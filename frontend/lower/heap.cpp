@@ -27,12 +27,6 @@ int64_t offsetOf(const Site& site, llvm::StringRef name = {}) {
 
 std::string regionOf(TypeRef object, llvm::StringRef field) { return describe(object, 2) + '.' + field.str(); }
 
-ir::Expr scaled(const ir::Expr& count, TypeRef item) {
-  if (count.isConstant() && ir::Range{0, 255}.contains(count.immediate))
-    return count.immediate * item->words;
-  return ir::apply(ir::Op::Mul, count, item->words, ir::Safety::Checked);
-}
-
 } // namespace
 
 TypeRef Lowering::siteHere(const Class* objectClass, const void* variant) {
@@ -109,15 +103,19 @@ void Lowering::storeField(const Value& object, llvm::StringRef name, const Value
     storeValue(boolean(1), object.words[0] + (offset - 1), regionOf(object.type, name) + '?');
 }
 
+ir::Expr Lowering::wordsFor(const ir::Expr& count, TypeRef item) {
+  return compute(ir::Op::Mul, count, item->words, ir::Safety::Checked);
+}
+
 Value Lowering::newArray(TypeRef type, const ir::Expr& length) {
   TypeRef item = types.field(type, itemField);
-  return {type, {length.is(0) ? ir::Expr(0) : allocate(scaled(length, item), holdsAddresses(item))}};
+  return {type, {length.is(0) ? ir::Expr(0) : allocate(wordsFor(length, item), holdsAddresses(item))}};
 }
 
 Value Lowering::resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length) {
   TypeRef item = types.field(array.type, itemField);
-  Value moved = callHook("_reallocate", {integer(array.words[0]), integer(scaled(used, item)),
-                                         integer(scaled(length, item)), boolean(holdsAddresses(item))});
+  Value moved = callHook("_reallocate", {integer(array.words[0]), integer(wordsFor(used, item)),
+                                         integer(wordsFor(length, item)), boolean(holdsAddresses(item))});
   return {array.type, {asInteger(moved).value_or(0)}};
 }
 

@@ -279,6 +279,7 @@ private:
   ir::Expr hasField(const Value& object, llvm::StringRef name);
   Value loadField(const Value& object, llvm::StringRef name);
   void storeField(const Value& object, llvm::StringRef name, const Value& value);
+  ir::Expr wordsFor(const ir::Expr& count, TypeRef item);
   Value newArray(TypeRef type, const ir::Expr& length);
   Value resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length);
   Value loadItem(const Value& array, const ir::Expr& index);

@@ -99,11 +99,7 @@ private:
     std::vector<Expr> returned;
     for (unsigned index = 0; index < function.results; ++index) {
       results.push_back(code.fresh().id);
-      Range range = Range::none();
-      forEachStmt(original, [&](const Stmt& stmt) {
-        range = stmt.op == Op::Return ? join(range, stmt.operands[index].range) : range;
-      });
-      returned.push_back(fixed(results.back(), index, range));
+      returned.push_back(fixed(results.back(), index, rangeReturned(original, index)));
     }
     code.emit(returnsAsBreaks(std::move(original), code.freshLabel(), results));
     code.returnValues(std::move(returned));

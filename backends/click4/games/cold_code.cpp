@@ -75,9 +75,12 @@ private:
 
   /// What waits for frames keeps time, which only native code can.
   bool isCold(llvm::ArrayRef<Stmt> body, double runs) const {
+    if (std::isinf(patience))
+      return true;
+    if (patience == 0 || frames.isIn(body))
+      return false;
     Cost cost = costOf(body, runs);
-    return std::isinf(patience) ||
-           (patience > 0 && cost.instructionsRun <= patience * std::abs(cost.saving) && !frames.isIn(body));
+    return cost.instructionsRun <= patience * std::abs(cost.saving);
   }
 
   bool pays(llvm::ArrayRef<Stmt> body, double runs, double crossings) {

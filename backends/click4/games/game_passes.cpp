@@ -21,7 +21,7 @@ void foldConstantGlobals(ir::Module& module) {
     ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) { stmt.op == Op::SetGlobal && ++writes[stmt.immediate]; });
   std::map<int64_t, int64_t> constants;
   for (const ir::Stmt& stmt : module.functions[0].body) {
-    ir::Body alone{stmt};
+    llvm::ArrayRef<ir::Stmt> alone = stmt;
     if (ir::contains(alone, Op::Call))
       break;
     ir::forEachExpr(alone, [&](const ir::Expr& node) { node.op == Op::Global && ++writes[node.immediate]; });

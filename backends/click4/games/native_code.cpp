@@ -153,10 +153,7 @@ private:
       clock.restart();
     jumpToRoutine(id);
     for (unsigned index = 0; index < function.results; ++index) {
-      ir::Range range = ir::Range::none();
-      ir::forEachStmt(function.body, [&](const Stmt& stmt) {
-        range = stmt.op == Op::Return ? join(range, stmt.operands[index].range) : range;
-      });
+      ir::Range range = ir::rangeReturned(function.body, index);
       values.startStatement();
       Digits result = variables.read({Sort::Result, id, index}, values.widthOf(range));
       values.storeWord(game.words().stackAddress(index), values.extended(result, range, module.wordBits / 4));

@@ -62,7 +62,7 @@ private:
   Digits computeSum(const ir::Expr& expr, size_t count, DigitsRef wish);
   Digits computeBits(const ir::Expr& expr, size_t count, DigitsRef wish);
   Digits shiftedLeft(Digits number, unsigned bits);
-  Digits roomFor(size_t count, DigitsRef wish, DigitsRef left = {}, DigitsRef right = {});
+  Digits roomFor(size_t count, DigitsRef wish, DigitsRef left, DigitsRef right = {});
   void jumpIf(Register value, bool isNonZero, Junction& target);
   void accessWord(DigitsRef address, DigitsRef word, bool isStore);
   /// Each test gives a register, and the condition is that one of them is not 0.

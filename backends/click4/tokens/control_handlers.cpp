@@ -6,15 +6,6 @@ namespace nzc::click4 {
 
 using ir::Op;
 
-namespace {
-
-/// In the last row of the square of zeros.
-enum StateCell : uint8_t { ReturnRow = 8, ReturnColumn };
-
-void pointAtState(Assembler& code, StateCell cell) { code.point({Zeros, cell, tablePage, 15U}); }
-
-} // namespace
-
 void TokenMachine::raise(llvm::StringRef error) {
   if (memory.isInGame)
     return code.jump(nativeTrap);

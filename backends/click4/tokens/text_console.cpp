@@ -8,15 +8,11 @@
 namespace nzc::click4 {
 namespace {
 
-/// The state is in the last row of the square of zeros, which the start clears and no drawing reads.
-enum StateCell : uint8_t { CursorStart, CandidateLow = 4, CandidateHigh };
 constexpr std::array cursor{R6, R7, R8, R9}; // As `DRAW` takes it.
 
 /// A line is 8 pixels, and its glyphs fill the last 5; the font's rows are the last 5 of the cartridge. So the low
 /// nibble of y, with its top bit set, is the font's row.
 constexpr unsigned lineHeight = 8, fontAddress = cartridgeSize - glyphHeight * side, ink = 15;
-
-void pointAtState(Assembler& code, StateCell cell) { code.point({Zeros, cell, tablePage, 15U}); }
 
 } // namespace
 

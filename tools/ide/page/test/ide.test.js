@@ -43,6 +43,13 @@ async function type(text) {
   await page.keyboard.insertText(text);
 }
 
+async function debugGame(breakpoint, text) {
+  await type(text);
+  await page.selectOption("#target", "click4");
+  await toggleBreakpoint(breakpoint);
+  await page.click("#debug");
+}
+
 test("an error is underlined as it is typed", async () => {
   await type("x = 1\nprint(y)");
   await shows(".cm-lintRange-error", "y");
@@ -73,10 +80,7 @@ for (const target of ["bf", "click4", "whitespace"]) {
 }
 
 test("a game shows its variables", async () => {
-  await type("from click4 import *\nx: u8 = 200\nwhile True:\n    x += keys() + 7\n    frame()\n");
-  await page.selectOption("#target", "click4");
-  await toggleBreakpoint(5);
-  await page.click("#debug");
+  await debugGame(5, "from click4 import *\nx: u8 = 200\nwhile True:\n    x += keys() + 7\n    frame()\n");
   await shows("#stack", "x = 207");
 });
 
@@ -148,10 +152,7 @@ test("a file keeps its line ends", async () => {
 });
 
 test("a game that recurs shows its calls", async () => {
-  await type("from click4 import *\ndef down(n):\n    if n:\n        down(n - 1)\n    play(n)\ndown(int(keys()) + 1)\n");
-  await page.selectOption("#target", "click4");
-  await toggleBreakpoint(5);
-  await page.click("#debug");
+  await debugGame(5, "from click4 import *\ndef down(n):\n    if n:\n        down(n - 1)\n    play(n)\ndown(int(keys()) + 1)\n");
   await shows("#status", "Paused");
   assert.deepEqual(await page.locator("#stack div").allTextContents(), ["down, line 5n = 0", "down, line 4n = 1", "<module>, line 6"]);
 });
