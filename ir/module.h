@@ -103,6 +103,11 @@ struct Module {
   /// Takes a count of words and gives the address of a block that the collector scans. Passes may add calls to it.
   std::optional<FunctionId> allocator;
 
+  /// Where the program first asks for all that is left of its input, whose end some interpreters cannot report.
+  std::optional<Place> readsToEnd;
+  /// The program is right, but its author would want to know these.
+  std::vector<std::pair<Place, std::string>> warnings;
+
   std::vector<Mirror> mirrors;
   std::optional<unsigned> callDepth; ///< A global; see debugging.h.
 
