@@ -7,7 +7,7 @@
 namespace nzc::frontend {
 
 struct FormatSpec {
-  char fill = ' ', align = 0, sign = '-', grouping = 0, kind = 0;
+  char fill = ' ', align = 0, sign = 0, grouping = 0, kind = 0;
   bool alternate = false, zeroPads = false;
   std::optional<Value> width, precision;
 };
@@ -16,6 +16,8 @@ namespace {
 
 /// Stands in a specification for a number that the run supplies.
 constexpr char placeholder = '\1';
+/// Stands for the number of the next `{}` once a field has named its own.
+constexpr size_t numberedByHand = SIZE_MAX;
 
 char takeOneOf(llvm::StringRef& text, llvm::StringRef choices) {
   if (text.empty() || !choices.contains(text[0]))
@@ -28,6 +30,15 @@ std::optional<int64_t> takeNumber(llvm::StringRef& text) {
   return text.consumeInteger(10, number) ? std::nullopt : std::optional<int64_t>(number);
 }
 
+bool isPowerOfTwoBase(char kind) { return llvm::StringRef("bxXo").contains(kind); }
+
+/// Whether Python lets the flags of `spec` go with this format letter.
+bool suits(const FormatSpec& spec, char kind) {
+  if (kind == 's' || kind == 'c')
+    return !spec.sign && !spec.alternate && !spec.grouping && (kind == 's' ? spec.align != '=' : !spec.precision);
+  return spec.grouping != ',' || !isPowerOfTwoBase(kind);
+}
+
 } // namespace
 
 Value Lowering::applyFormat(const Value& anyValue, const FormatSpec& spec) {
@@ -35,6 +46,8 @@ Value Lowering::applyFormat(const Value& anyValue, const FormatSpec& spec) {
     bool isFloat = classOf(value.type)->inherits(hookClass("float")), isNumber = isFloat || value.type->isInteger();
     char kind = spec.kind ? spec.kind : value.type->isInteger() ? 'd' : isFloat ? 'r' : 's';
     Value precision = spec.precision.value_or(integer(-1)), body;
+    if (!suits(spec, kind))
+      return typeError("the flags of this format do not go with `" + llvm::Twine(kind) + "`");
     if (kind == 's' && describe(value.type) == "str")
       body = spec.precision ? callMethod(value, "__getslice__", {none(), precision, none()}) : value;
     else if (llvm::StringRef("dbxXo").contains(kind) && value.type->isInteger() && !spec.precision)
@@ -45,17 +58,19 @@ Value Lowering::applyFormat(const Value& anyValue, const FormatSpec& spec) {
       body = callMethod(callHook("_to_float", {value}), "_format", {integer(kind), precision});
     else
       return typeError("nz cannot format `" + describe(value.type) + "` in this way");
-    if (spec.grouping && (spec.zeroPads || spec.alternate))
-      return error("nz cannot group digits together with `0` or `#`");
-    if (spec.grouping)
-      body = callHook("_group_digits",
-                      {body, text({&spec.grouping, 1}), integer(llvm::StringRef("bxXo").contains(kind) ? 4 : 3)});
-    if (spec.sign != '-' && isNumber)
+    if (spec.sign && spec.sign != '-')
       body = callHook("_with_sign", {body, text({&spec.sign, 1})});
     char align = spec.align ? spec.align : !isNumber ? '<' : spec.zeroPads ? '=' : '>';
-    return spec.width
-               ? callHook("_pad", {body, *spec.width, text({&spec.fill, 1}), integer(align), boolean(spec.alternate)})
-               : body;
+    if (kind == 'c' && align == '=')
+      align = '>'; // The character may look like a sign.
+    Value prefixSize = integer(spec.alternate && isPowerOfTwoBase(kind) ? 2 : 0);
+    if (spec.grouping) {
+      Value separator = text({&spec.grouping, 1}), group = integer(isPowerOfTwoBase(kind) ? 4 : 3);
+      body = callHook("_group_digits", {body, prefixSize, separator, group});
+      if (spec.width && spec.fill == '0' && align == '=')
+        body = callHook("_pad_groups", {body, prefixSize, separator, group, *spec.width});
+    }
+    return spec.width ? callHook("_pad", {body, *spec.width, text({&spec.fill, 1}), integer(align), prefixSize}) : body;
   });
 }
 
@@ -68,6 +83,9 @@ Value Lowering::convertAndFormat(Value value, llvm::StringRef conversion, llvm::
   std::string written;
   llvm::SmallVector<Value, 2> numbers;
   for (const Piece& piece : llvm::reverse(pieces)) {
+    // `True` would be spelled out.
+    if (piece.value ? piece.value->type->holds(TypeKind::Bool) : llvm::is_contained(piece.text, placeholder))
+      return error("nz cannot read this format");
     written.insert(0, piece.value ? std::string(1, placeholder) : piece.text);
     if (piece.value)
       numbers.push_back(*piece.value);
@@ -86,18 +104,19 @@ Value Lowering::convertAndFormat(Value value, llvm::StringRef conversion, llvm::
   if (hasFill)
     spec.fill = takeOneOf(rest, rest);
   spec.align = takeOneOf(rest, "<>=^");
-  if (char sign = takeOneOf(rest, "+- "))
-    spec.sign = sign;
+  spec.sign = takeOneOf(rest, "+- ");
   spec.alternate = takeOneOf(rest, "#");
   spec.zeroPads = takeOneOf(rest, "0");
   if (spec.zeroPads && !hasFill)
     spec.fill = '0';
   spec.width = number();
   spec.grouping = takeOneOf(rest, ",_");
-  if (takeOneOf(rest, "."))
+  bool hasPoint = takeOneOf(rest, ".");
+  if (hasPoint)
     spec.precision = number();
   spec.kind = takeOneOf(rest, "sdbxXocfFeEgG%");
-  return rest.empty() ? applyFormat(value, spec) : error("nz cannot read this format");
+  return rest.empty() && hasPoint == spec.precision.has_value() ? applyFormat(value, spec)
+                                                                : error("nz cannot read this format");
 }
 
 std::vector<Lowering::Piece> Lowering::formatStringPieces(const Node& node) {
@@ -118,6 +137,9 @@ std::vector<Lowering::Piece> Lowering::formatStringPieces(const Node& node) {
 std::vector<Lowering::Piece> Lowering::percentPieces(llvm::StringRef format, const Value& operand) {
   size_t fields = format.count('%') - 2 * format.count("%%") + format.count("*d"), next = 0;
   bool isTuple = operand.is(TypeKind::Tuple) || classOf(operand.type) == types.longTupleClass;
+  if (operand.is(TypeKind::Union) &&
+      llvm::any_of(operand.type->parts, [&](TypeRef part) { return classOf(part)->inherits(hookClass("tuple")); }))
+    return {{.value = error("`%` needs to know whether its operand is a tuple", "write `% (value,)`")}};
   std::vector<Value> values = isTuple || operand.isUnknown() ? unpack(operand, fields) : std::vector{operand};
   auto nextValue = [&] { return next < values.size() ? values[next++] : error("the format needs more values"); };
   std::vector<Piece> pieces;
@@ -145,16 +167,19 @@ std::vector<Lowering::Piece> Lowering::percentPieces(llvm::StringRef format, con
       spec.precision = integer(takeNumber(format).value_or(0));
     spec.kind = takeOneOf(format, "sridxXofFeEgGc");
     Value value = spec.kind ? nextValue() : error("nz cannot read this format");
-    if (spec.kind == 's' || spec.kind == 'r' || (spec.kind == 'c' && describe(value.type) == "str")) {
-      value = callHook(std::exchange(spec.kind, 's') == 'r' ? "repr" : "str", {value});
-      spec.zeroPads = false;
+    if (llvm::StringRef("src").contains(spec.kind)) {
+      value = callHook(spec.kind == 's' ? "str" : spec.kind == 'r' ? "repr" : "_one_character", {value});
+      spec = {.align = spec.align,
+              .kind = 's',
+              .width = spec.width,
+              .precision = spec.kind == 'c' ? std::nullopt : spec.precision};
     } else if (spec.kind == 'd' || spec.kind == 'i') {
-      value = callMethod(value, "__trunc__");
+      value = callHook("_whole_part", {value});
       spec.kind = 'd';
     }
     spec.fill = spec.zeroPads && !spec.align ? '0' : ' ';
     spec.align = spec.align ? spec.align : spec.zeroPads ? '=' : '>';
-    bool isPlain = spec.kind == 'd' && !spec.width && !spec.precision && spec.sign == '-';
+    bool isPlain = spec.kind == 'd' && !spec.width && !spec.precision && !spec.sign;
     pieces.push_back({.value = isPlain ? value : applyFormat(value, spec)});
   }
   if (next < values.size())
@@ -165,7 +190,9 @@ std::vector<Lowering::Piece> Lowering::percentPieces(llvm::StringRef format, con
 std::vector<Lowering::Piece> Lowering::bracePieces(llvm::StringRef format, const Arguments& arguments, size_t& next) {
   std::vector<Piece> pieces{{}};
   while (!format.empty()) {
-    if (format.startswith("{{") || format.startswith("}}") || format[0] != '{') {
+    if (format[0] == '}' && !format.startswith("}}"))
+      return {{.value = error("this format has a `}` that closes nothing", "write `}}`")}};
+    if (format.startswith("{{") || format[0] != '{') {
       pieces.back().text += format[0];
       format = format.substr(format[0] == '{' || format[0] == '}' ? 2 : 1);
       continue;
@@ -176,14 +203,20 @@ std::vector<Lowering::Piece> Lowering::bracePieces(llvm::StringRef format, const
     auto [field, spec] = format.slice(1, end).split(':');
     auto [name, conversion] = field.split('!');
     size_t index = 0;
-    bool isNumbered = name.empty() ? (index = next++, true) : !name.getAsInteger(10, index);
+    bool isNumbered = name.empty() || !name.getAsInteger(10, index);
+    if (isNumbered && next && name.empty() == (next == numberedByHand))
+      return {{.value = error("this format mixes `{}` with numbered fields", "number all of them, or none")}};
+    if (name.empty())
+      index = next++;
+    else if (isNumbered)
+      next = numberedByHand;
     auto keyword =
         llvm::find_if(arguments.keywords, [wanted = name](const auto& given) { return given.first == wanted; });
     Value value = isNumbered && arguments.spread ? callMethod(*arguments.spread, "__getitem__", {integer(index)})
                   : isNumbered && index < arguments.positional.size() ? arguments.positional[index]
                   : keyword != arguments.keywords.end()               ? keyword->second
                                                                       : error("no argument fills `{" + name + "}`");
-    if (end == format.size() || spec.count('{') > 2)
+    if (end == format.size() || field.endswith("!") || spec.count('{') > 2)
       return {{.value = error("nz cannot read this format")}};
     pieces.push_back({.value = convertAndFormat(value, conversion, bracePieces(spec, arguments, next))});
     pieces.emplace_back();
