@@ -3,6 +3,8 @@
 #include "frontend/assembly/lines.h"
 #include "ir/builder.h"
 
+#include <set>
+
 namespace nzc::frontend {
 namespace {
 
@@ -34,11 +36,20 @@ struct Instruction {
   llvm::StringRef word, operand;
   unsigned line;
   int64_t number = 0; ///< For a jump, the block.
+
+  /// How many values the stack must hold before it.
+  int64_t depthNeeded() const {
+    bool isSlotAccess = word == "get" || word == "set";
+    return mnemonic->pops + (!isSlotAccess ? 0 : number < 0 ? -number : number + 1);
+  }
+  int64_t depthChange() const { return int64_t(mnemonic->pushes) - mnemonic->pops; }
+  bool prints() const { return word == "print" || word == "putc" || word == "write"; }
 };
 
 struct Block {
   std::vector<Instruction> instructions;
-  std::optional<int64_t> depth;
+  std::optional<int64_t> depth;      ///< Of the values that have names.
+  std::optional<int64_t> leastDepth; ///< Of the whole stack, on any run that does not reach outside it.
   bool startsLoop = false;
   std::optional<ir::Body> code;
 };
@@ -154,22 +165,61 @@ private:
     if (index == blocks.size() || blocks[index].depth)
       return index == blocks.size() || blocks[index].depth == depth;
     blocks[index].depth = depth;
-    for (const auto& [mnemonic, word, operand, line, number] : blocks[index].instructions) {
-      depth -= mnemonic->pops;
-      if (depth < 0 || depth > deepestReach ||
-          ((word == "get" || word == "set") && (number >= depth || number < -depth)))
+    for (const Instruction& instruction : blocks[index].instructions) {
+      if (depth < instruction.depthNeeded() || depth - instruction.mnemonic->pops > deepestReach)
         return false;
-      depth += mnemonic->pushes;
-      if (mnemonic->operand == 'l' && !findDepths(number, depth))
+      depth += instruction.depthChange();
+      if (instruction.mnemonic->operand == 'l' && !findDepths(instruction.number, depth))
         return false;
-      if (word == "jump")
+      if (instruction.word == "jump")
         return true;
     }
     return findDepths(index + 1, depth);
   }
 
-  /// Each label then names as many values as the first jump to it has.
+  /// The values that a block is sure to use before it prints or jumps.
+  static int64_t depthNeededAtOnce(const Block& block) {
+    int64_t needed = 0, change = 0;
+    for (const Instruction& instruction : block.instructions) {
+      needed = std::max(needed, instruction.depthNeeded() - change);
+      change += instruction.depthChange();
+      if (instruction.mnemonic->operand == 'l' || instruction.prints())
+        break;
+    }
+    return needed;
+  }
+
+  /// An instruction that has run proves that the values it needed were there.
+  void findLeastDepths() {
+    std::set<size_t> waiting;
+    auto arrive = [&](size_t index, int64_t depth) {
+      if (index == blocks.size())
+        return;
+      depth = std::min(std::max(depth, depthNeededAtOnce(blocks[index])), deepestReach);
+      if (!blocks[index].leastDepth || depth < *blocks[index].leastDepth) {
+        blocks[index].leastDepth = depth;
+        waiting.insert(index);
+      }
+    };
+    for (arrive(0, 0); !waiting.empty();) {
+      size_t index = waiting.extract(waiting.begin()).value();
+      int64_t depth = *blocks[index].leastDepth;
+      bool fallsThrough = true;
+      for (const Instruction& instruction : blocks[index].instructions) {
+        depth = std::max(depth, instruction.depthNeeded()) + instruction.depthChange();
+        if (instruction.mnemonic->operand == 'l')
+          arrive(instruction.number, depth);
+        if (!(fallsThrough = instruction.word != "jump"))
+          break;
+      }
+      if (fallsThrough)
+        arrive(index + 1, depth);
+    }
+  }
+
+  /// Each label then names as many values as the first jump to it has, if every other jump is sure to have them too.
   void keepStackInMemory() {
+    findLeastDepths();
     for (Block& block : llvm::drop_begin(blocks))
       block.depth.reset();
     ir::Builder pushing(module, module.functions[push = module.addFunction("push", 1, 0)]);
@@ -209,7 +259,7 @@ private:
 
   void settle(size_t block) {
     if (!blocks[block].depth)
-      blocks[block].depth = std::min<int64_t>(int64_t(stack.size()), widestWindow);
+      blocks[block].depth = std::min({int64_t(stack.size()), widestWindow, *blocks[block].leastDepth});
     resize(*blocks[block].depth);
     for (Expr& value : stack)
       value = code.let(value);
