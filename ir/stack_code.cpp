@@ -10,12 +10,12 @@ public:
   std::vector<Instruction> code;
 
 private:
-  void emit(Op op, int64_t immediate, Safety safety = Safety::Proven) {
-    code.push_back({op, safety, immediate, place});
+  void emit(Op op, int64_t immediate, Safety safety = Safety::Proven, llvm::ArrayRef<Expr> operands = {}) {
+    code.push_back({op, safety, immediate, place, operands});
   }
 
   void push(const Expr& expr) {
-    forEachNode(expr, [&](const Expr& node) { emit(node.op, node.immediate, node.safety); });
+    forEachNode(expr, [&](const Expr& node) { emit(node.op, node.immediate, node.safety, node.operands); });
   }
 
   void flatten(const Body& body) {
@@ -36,7 +36,7 @@ private:
     for (const Expr& operand : stmt.operands)
       push(operand);
     if (stmt.op != Op::SetLocal)
-      emit(stmt.op, stmt.immediate);
+      emit(stmt.op, stmt.immediate, Safety::Proven, stmt.operands);
     for (Local result : llvm::reverse(stmt.results))
       emit(Op::SetLocal, result);
   }

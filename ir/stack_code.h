@@ -10,6 +10,7 @@ struct Instruction {
   Safety safety = Safety::Proven;
   int64_t immediate = 0; ///< `SetLocal` has its local here.
   Place place = {};
+  llvm::ArrayRef<Expr> operands = {}; ///< The function's trees that give them, for their ranges.
 };
 
 /// Labels are numbered from 0 within the function.

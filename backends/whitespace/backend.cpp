@@ -1,6 +1,6 @@
-// Whitespace is a stack machine with numbers of any size, so each IR instruction is a few commands, and what a word
-// cannot hold is found afterwards. The heap has the locals, then the globals, then the program's memory.
-#include "backends/backend.h"
+// Whitespace is a stack machine, so each IR instruction is a few commands. The heap has the locals, the globals, two
+// cells for the subroutines, and then the program's memory.
+#include "backends/whitespace/arithmetic.h"
 #include "ir/lowering/expand.h"
 #include "ir/lowering/reserved_memory.h"
 #include "ir/lowering/slots.h"
@@ -11,221 +11,194 @@
 namespace nzc::whitespace {
 namespace {
 
-using namespace runtime::whitespace;
 using backends::Artifact;
 using ir::Op;
 
+bool isLowMask(const ir::Expr& operand) {
+  return operand.isConstant() && llvm::isMask_64(operand.immediate) && llvm::isUInt<62>(operand.immediate);
+}
+
 /// Interpreters differ on how negative numbers divide, so that is left to the IR's routines too.
 ir::Support support(Op op, ir::Safety, llvm::ArrayRef<ir::Expr> operands) {
-  bool isMissing = op == Op::DivMod ? !ir::isNaturalDivision(operands)
-                                    : llvm::is_contained(std::array{Op::Div, Op::Mod, Op::Shl, Op::Shr, Op::Index,
-                                                                    Op::And, Op::Or, Op::Xor, Op::ReadInt},
-                                                         op);
+  bool isMissing =
+      llvm::is_contained(std::array{Op::Div, Op::Mod, Op::Shl, Op::Shr, Op::Index, Op::Or, Op::Xor, Op::ReadInt}, op);
+  if (op == Op::DivMod || op == Op::And)
+    isMissing = op == Op::And ? !isLowMask(operands[1]) : !ir::isNaturalDivision(operands);
   return isMissing ? ir::Support::Missing : ir::Support::Inline;
+}
+
+bool isTest(Op op) { return op == Op::Eq || op == Op::Lt || op == Op::Not; }
+
+/// Whether its second operand is a constant that need not be pushed.
+bool absorbsConstant(const ir::Instruction& instruction) {
+  Op op = instruction.op;
+  return op == Op::And || ((op == Op::Eq || op == Op::Lt) && instruction.operands[1].is(0));
 }
 
 class Generator {
 public:
   explicit Generator(ir::Module source)
       : module(std::move(source)), slots(ir::assignSlots(module, ir::Convention::Stack)), locals(slots.words),
-        labels(module.functions.size()) {
+        labels(module.functions.size()) {}
+
+  Artifact run() {
+    Artifact& artifact = code.artifact;
     artifact.mark(0, "data");
     for (int64_t cell = 0; cell < memoryStart() + module.heapStart(); ++cell) {
       size_t address = cell - memoryStart();
-      emit(Push, cell);
-      emit(Push, address < module.data.size() ? module.data[address] : 0);
-      emit(Store);
+      code.push(cell);
+      code.apply(Store, address < module.data.size() ? module.data[address] : 0);
     }
-    emit(Push, memoryStart() + module.heapStart());
-    storeAt(firstUnset());
-    emit(Call, 0);
-    exit(0);
+    code.push(firstUnset());
+    code.apply(Store, memoryStart() + module.heapStart());
+    code.emit(Call, 0);
+    code.apply(End, 0);
     for (ir::FunctionId id = 0; id < module.functions.size(); ++id)
       emitFunction(id);
-    emitHelpers();
+    code.emitSubroutines();
     artifact.size = artifact.bytes.size();
-    artifact.readGlobal = [first = size_t(locals)](const runtime::Stepper& machine, unsigned global) {
-      const auto& heap = static_cast<const Interpreter&>(machine).heap;
-      return first + global < heap.size() ? int64_t(heap[first + global].value_or(0)) : 0;
+    artifact.readGlobal = [first = locals](const runtime::Stepper& machine, unsigned global) {
+      return int64_t(static_cast<const Interpreter&>(machine).cell(first + global).value_or(0));
     };
+    return std::move(artifact);
   }
-
-  Artifact artifact;
 
 private:
-  int64_t memoryStart() const { return locals + module.globals; }
-
-  void emit(Command command, Number parameter = 0) {
-    const Spelling& spelling = spellings[command];
-    std::string letters = spelling.letters.str(), bits;
-    for (Number rest = parameter < 0 ? -parameter : parameter; rest || bits.empty(); rest /= 2)
-      bits.insert(0, rest % 2 ? "T" : "S");
-    if (spelling.parameter != Parameter::None)
-      letters += (parameter < 0 ? "T" : "S") + bits + "L";
-    for (char letter : letters)
-      artifact.bytes += letter == 'S' ? ' ' : letter == 'T' ? '\t' : '\n';
-    artifact.assembly += spelling.name.str() +
-                         (spelling.parameter == Parameter::None ? "" : " " + std::to_string(int64_t(parameter))) + '\n';
-  }
-
-  void apply(Command command, Number operand) {
-    emit(Push, operand);
-    emit(command);
-  }
-
-  void storeAt(int64_t cell) {
-    emit(Push, cell);
-    emit(Swap);
-    emit(Store);
-  }
-
-  void write(llvm::StringRef text) {
-    for (uint8_t byte : text)
-      apply(WriteCharacter, byte);
-  }
-
-  void exit(int64_t status) { apply(End, status); }
+  int64_t variablesEnd() const { return locals + module.globals; }
+  int64_t firstUnset() const { return variablesEnd(); }
+  int64_t scratch() const { return variablesEnd() + 1; }
+  int64_t memoryStart() const { return variablesEnd() + 2; }
 
   void emitFunction(ir::FunctionId id) {
     const ir::Function& function = module.functions[id];
-    artifact.mark(artifact.bytes.size(), function.name);
-    emit(Mark, id);
+    code.artifact.mark(code.artifact.bytes.size(), function.name);
+    code.emit(Mark, id);
     for (ir::Local slot : llvm::reverse(slots.parameters[id]))
-      storeAt(slot);
-    int64_t first = labels;
-    for (const ir::Instruction& instruction : ir::toStackCode(function)) {
-      artifact.mark(artifact.bytes.size(), function.name, instruction.place);
-      if (ir::info(instruction.op).kind != ir::OpKind::Linear) {
-        emitInstruction(instruction);
+      code.storeAt(slot);
+    Label first = labels;
+    std::vector<ir::Instruction> instructions = ir::toStackCode(function);
+    for (auto next = instructions.begin(); next != instructions.end(); ++next) {
+      code.artifact.mark(code.artifact.bytes.size(), function.name, next->place);
+      if (next->op == Op::Const && absorbsConstant(next[1]))
         continue;
+      if (isTest(next->op) && next[1].op == Op::JumpIf) {
+        Command jump = emitTest(*next++);
+        code.emit(jump, first + next->immediate);
+      } else if (ir::info(next->op).kind == ir::OpKind::Linear) {
+        emitJumpOrLabel(next->op, first + next->immediate);
+      } else {
+        emitInstruction(*next);
       }
-      labels = std::max(labels, first + instruction.immediate + 1);
-      if (instruction.op == Op::JumpIf)
-        emit(Call, isZero);
-      emit(instruction.op == Op::Label  ? Mark
-           : instruction.op == Op::Jump ? Jump
-                                        : JumpIfZero,
-           first + instruction.immediate);
     }
+  }
+
+  /// Leaves a number, and gives the jump that takes it if the test holds.
+  Command emitTest(const ir::Instruction& test) {
+    if (test.op != Op::Not && !absorbsConstant(test))
+      arithmetic.emitComparison(test.operands[0].range, test.operands[1].range);
+    return test.op == Op::Lt ? JumpIfNegative : JumpIfZero;
+  }
+
+  void emitJumpOrLabel(Op op, Label label) {
+    labels = std::max(labels, label + 1);
+    if (op == Op::JumpIf)
+      code.emit(Call, flagFor(JumpIfZero));
+    code.emit(op == Op::Label ? Mark : op == Op::Jump ? Jump : JumpIfZero, label);
   }
 
   void emitInstruction(const ir::Instruction& instruction) {
     int64_t immediate = instruction.immediate;
+    llvm::ArrayRef<ir::Expr> operands = instruction.operands;
     switch (instruction.op) {
-    case Op::Const: return emit(Push, immediate);
-    case Op::Local: return apply(Retrieve, immediate);
-    case Op::Global: return apply(Retrieve, locals + immediate);
-    case Op::SetLocal: return storeAt(immediate);
-    case Op::SetGlobal: return storeAt(locals + immediate);
-    case Op::HeapEnd: return emit(Push, module.addresses().high);
-    case Op::RootCount: return emit(Push, memoryStart());
-    case Op::Root: return emit(Retrieve);
-    case Op::Load: return emit(Call, reach), emit(Retrieve);
-    case Op::Store: return emit(Swap), emit(Call, reach), emit(Swap), emit(Store);
-    case Op::Eq: return emit(Subtract), emit(Call, isZero);
-    case Op::Lt: return emit(Subtract), emit(Call, isNegative);
-    case Op::Not: return emit(Call, isZero);
-    case Op::DivMod: return emit(Call, divide);
-    case Op::ReadByte: return emit(Call, readByte);
-    case Op::WriteByte: return apply(Add, Number(1) << 64), apply(Modulo, 256), emit(WriteCharacter);
-    case Op::WriteInt: return emit(WriteNumber);
-    case Op::WriteText: return write(module.texts[immediate]);
-    case Op::Call: return emit(Call, immediate);
-    case Op::Return: return emit(Return);
-    case Op::Trap: return emit(Jump, trap(module.texts[immediate]));
-    case Op::Exit: return exit(immediate);
-    default:
-      emit(instruction.op == Op::Add ? Add : instruction.op == Op::Sub ? Subtract : Multiply);
-      if (instruction.safety != ir::Safety::Proven)
-        emit(Call, instruction.safety == ir::Safety::Checked ? check : wrap);
+    case Op::Const: return code.push(immediate);
+    case Op::Local: return code.apply(Retrieve, immediate);
+    case Op::Global: return code.apply(Retrieve, locals + immediate);
+    case Op::SetLocal: return code.storeAt(immediate);
+    case Op::SetGlobal: return code.storeAt(locals + immediate);
+    case Op::HeapEnd: return code.push(module.addresses().high);
+    case Op::RootCount: return code.push(variablesEnd());
+    case Op::Root: return code.emit(Retrieve);
+    case Op::Load: return code.emit(Call, reach()), code.emit(Retrieve);
+    case Op::Store: return code.emit(Swap), code.emit(Call, reach()), code.emit(Swap), code.emit(Store);
+    case Op::Add: return arithmetic.emitOperation(Add, instruction.safety);
+    case Op::Sub: return arithmetic.emitOperation(Subtract, instruction.safety);
+    case Op::Mul: return arithmetic.emitOperation(Multiply, instruction.safety);
+    case Op::And: return arithmetic.emitLowBits(operands[0].range, operands[1].immediate);
+    case Op::DivMod: return code.emit(Call, divide());
+    case Op::ReadByte: return code.emit(Call, readByte());
+    case Op::WriteByte: return arithmetic.emitLowBits(operands[0].range, UINT8_MAX), code.emit(WriteCharacter);
+    case Op::WriteInt: return code.emit(WriteNumber);
+    case Op::WriteText: return code.write(module.texts[immediate]);
+    case Op::Call: return code.emit(Call, immediate);
+    case Op::Return: return code.emit(Return);
+    case Op::Trap: return code.emit(Jump, code.trap(module.texts[immediate]));
+    case Op::Exit: return code.apply(End, immediate);
+    default: assert(isTest(instruction.op)); return code.emit(Call, flagFor(emitTest(instruction)));
     }
   }
 
-  int64_t trap(llvm::StringRef message) {
-    return traps.try_emplace(message.str(), readByte - 1 - int64_t(traps.size())).first->second;
+  /// a -> 1 if `jump` would take it, and otherwise 0.
+  Label flagFor(Command jump) {
+    return code.subroutine(spellings[jump].name, [this, jump] {
+      code.emit(jump, code.subroutine("true", [this] { code.apply(Return, 1); }));
+      code.apply(Return, 0);
+    });
   }
 
-  void emitHelpers() {
-    artifact.mark(artifact.bytes.size(), "helpers");
-    Number half = Number(1) << (module.wordBits - 1);
-    for (auto [helper, test] : {std::pair(isZero, JumpIfZero), {isNegative, JumpIfNegative}}) {
-      emit(Mark, helper);
-      emit(test, isTrue);
-      apply(Return, 0);
-    }
-    emit(Mark, isTrue);
-    apply(Return, 1);
-
-    emit(Mark, check);
-    for (Command side : {Add, Subtract}) {
-      emit(Push, half - (side == Subtract));
-      emit(Copy, 1);
-      emit(side);
-      emit(JumpIfNegative, trap(ir::error::overflow));
-    }
-    emit(Return);
-
-    // The bias makes any product positive, and is a whole number of words and a half.
-    emit(Mark, wrap);
-    apply(Add, half * half - half);
-    apply(Modulo, 2 * half);
-    apply(Subtract, half);
-    emit(Return);
-
-    emit(Mark, divide);
-    for (Command part : {Divide, Modulo}) {
-      emit(Copy, 1 + (part == Modulo));
-      emit(Copy, 1 + (part == Modulo));
-      emit(part);
-    }
-    storeAt(scratch());
-    emit(Slide, 2);
-    apply(Retrieve, scratch());
-    emit(Return);
-
-    // Reading a cell that was never stored to is an error, so all cells up to an address are cleared first.
-    emit(Mark, reach);
-    apply(Add, memoryStart());
-    emit(Mark, clearNext);
-    emit(Duplicate);
-    apply(Retrieve, firstUnset());
-    emit(Subtract);
-    emit(JumpIfNegative, reached);
-    apply(Retrieve, firstUnset());
-    emit(Duplicate);
-    apply(Store, 0);
-    apply(Add, 1);
-    storeAt(firstUnset());
-    emit(Jump, clearNext);
-    emit(Mark, reached);
-    emit(Return);
-
-    emit(Mark, readByte);
-    apply(ReadCharacter, scratch());
-    apply(Retrieve, scratch());
-    emit(Duplicate);
-    emit(Call, isNegative);
-    emit(Add);
-    emit(Return);
-
-    artifact.mark(artifact.bytes.size(), "error messages");
-    for (const auto& [message, label] : traps) {
-      emit(Mark, label);
-      write(module.errorLine(message));
-      exit(1);
-    }
+  /// a b -> quotient remainder
+  Label divide() {
+    return code.subroutine("divide", [this] {
+      for (Command part : {Divide, Modulo}) {
+        code.emit(Copy, 1 + (part == Modulo));
+        code.emit(Copy, 1 + (part == Modulo));
+        code.emit(part);
+      }
+      code.storeAt(scratch());
+      code.emit(Slide, 2);
+      code.apply(Retrieve, scratch());
+      code.emit(Return);
+    });
   }
 
-  int64_t scratch() const { return memoryStart() - 1; }
-  int64_t firstUnset() const { return memoryStart() - 2; }
+  /// address -> its cell. Reading a cell that was never stored to is an error, so all up to it are cleared first.
+  Label reach() {
+    return code.subroutine("reach", [this] {
+      Label clearNext = code.newLabel(), reached = code.newLabel();
+      code.apply(Add, memoryStart());
+      code.emit(Mark, clearNext);
+      code.emit(Duplicate);
+      code.apply(Retrieve, firstUnset());
+      code.emit(Subtract);
+      code.emit(JumpIfNegative, reached);
+      code.apply(Retrieve, firstUnset());
+      code.emit(Duplicate);
+      code.apply(Store, 0);
+      code.apply(Add, 1);
+      code.storeAt(firstUnset());
+      code.emit(Jump, clearNext);
+      code.emit(Mark, reached);
+      code.emit(Return);
+    });
+  }
 
-  /// The labels of the helpers. Those of errors follow them, and those of functions count up from 0.
-  enum : int8_t { readByte = -10, reach, clearNext, reached, isZero, isNegative, isTrue, check, wrap, divide };
+  /// Gives 0 for the -1 that some interpreters read at the end.
+  Label readByte() {
+    return code.subroutine("read", [this] {
+      code.apply(ReadCharacter, scratch());
+      code.apply(Retrieve, scratch());
+      code.emit(Duplicate);
+      code.emit(Call, flagFor(JumpIfNegative));
+      code.emit(Add);
+      code.emit(Return);
+    });
+  }
 
   ir::Module module;
   ir::Slots slots;
-  int64_t locals, labels;
-  std::map<std::string, int64_t> traps;
+  int64_t locals;
+  Label labels; ///< The first that is free. Each function's own is its id.
+  Assembler code{module};
+  Arithmetic arithmetic{code, module.wordBits};
 };
 
 class Whitespace final : public backends::Backend {
@@ -236,6 +209,10 @@ public:
   }
 
   llvm::Expected<Artifact> emit(const ir::Module& source, const backends::EmitOptions& options) const override {
+    if (options.isForContest && source.readsToEnd)
+      return ir::errorAt(source, *source.readsToEnd,
+                         "this reads to the end of the input, where the judge's Whitespace interpreter stops with an "
+                         "error\nnote: call `input()` once for each line, or use --target=bf");
     for (ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;; goal = ir::Goal::Size) {
       ir::Module module = backends::optimized(source, goal);
       ir::expandMissing(module, support, goal);
@@ -243,8 +220,7 @@ public:
       ir::countRecursionDepth(module);
       ir::addReservedWordsToRoots(module);
       ir::fixHeapStart(module);
-      module.globals += 2; // For the helpers.
-      if (Artifact artifact = Generator(std::move(module)).artifact;
+      if (Artifact artifact = Generator(std::move(module)).run();
           artifact.size <= options.maxSize || goal != ir::Goal::Speed)
         return artifact;
     }
@@ -260,6 +236,7 @@ public:
     std::unique_ptr<Interpreter> machine;
     if (llvm::Error error = Interpreter::load(name, bytes, streams).moveInto(machine))
       return error;
+    machine->allowsWideNumbers = !options.isOurs;
     if ((machine->profile = options.profile))
       options.profile->assign(bytes.size() + 1, 0);
     if (llvm::Error error = machine->runUntil(options.maxSteps.value_or(UINT64_MAX)))

@@ -83,7 +83,7 @@ private:
       if (instruction.op == Op::Label)
         program.labels = std::max<Label>(program.labels, firstLabel + instruction.immediate + 1);
     for (size_t index = 0; index < own.size(); ++index) {
-      auto [op, safety, immediate, at] = own[index];
+      auto [op, safety, immediate, at, operands] = own[index];
       place = at;
       if (op == Op::Const && immediate < 0 && immediate != module.word().low && own[index + 1].op == Op::Add) {
         emitConstant(-immediate);

@@ -6,8 +6,9 @@
 namespace nzc::runtime::whitespace {
 namespace {
 
-constexpr size_t mostCells = 1 << 27, longestNumber = 127;
+constexpr size_t mostCells = 1 << 27, deepestStack = 1 << 23, longestNumber = 127;
 constexpr const char* tooLarge = "a number needs more than 128 bits";
+constexpr const char* tooWide = "a number needs more than 64 bits";
 
 std::string decimal(Number number) {
   return llvm::toString(llvm::APInt(128, {uint64_t(number), uint64_t(number >> 64)}), 10, true);
@@ -75,7 +76,7 @@ const char* Interpreter::calculate(Command command, Number& left, Number right) 
     bool overflows = command == Add        ? __builtin_add_overflow(left, right, &left)
                      : command == Subtract ? __builtin_sub_overflow(left, right, &left)
                                            : __builtin_mul_overflow(left, right, &left);
-    return overflows ? tooLarge : nullptr;
+    return overflows ? tooLarge : allowsWideNumbers || left == int64_t(left) ? nullptr : tooWide;
   }
   if (!right)
     return "division by zero";
@@ -90,9 +91,18 @@ const char* Interpreter::calculate(Command command, Number& left, Number right) 
 const char* Interpreter::store(Number cell, Number value) {
   if (cell < 0 || cell >= Number(mostCells))
     return "a heap address must be from 0 to 2^27 - 1";
-  heap.resize(std::max(heap.size(), size_t(cell) + 1));
+  if (size_t(cell) >= heap.size()) {
+    heap.resize(size_t(cell) + 1);
+    isStored.resize(heap.size());
+  }
   heap[size_t(cell)] = value;
+  isStored.set(unsigned(cell));
   return nullptr;
+}
+
+std::optional<Number> Interpreter::cell(Number address) const {
+  bool isThere = address >= 0 && address < Number(heap.size()) && isStored[unsigned(address)];
+  return isThere ? std::optional(heap[size_t(address)]) : std::nullopt;
 }
 
 const char* Interpreter::readNumber(Number cell) {
@@ -109,7 +119,7 @@ const char* Interpreter::execute(const Instruction& instruction) {
   bool reachesDown = command == Copy || command == Slide;
   if (stack.size() < spellings[command].needs || (reachesDown && (parameter < 0 || parameter >= Number(stack.size()))))
     return "the stack is too short";
-  if (stack.size() + returns.size() > mostCells)
+  if (stack.size() + returns.size() > deepestStack)
     return "the stack is too deep";
   auto pop = [&] {
     Number top = stack.back();
@@ -117,16 +127,21 @@ const char* Interpreter::execute(const Instruction& instruction) {
     return top;
   };
   switch (command) {
-  case Push: stack.push_back(parameter); break;
+  case Push:
+    if (!allowsWideNumbers && (parameter > INT64_MAX || parameter < -INT64_MAX))
+      return tooWide;
+    stack.push_back(parameter);
+    break;
   case Duplicate:
   case Copy: stack.push_back(stack.rbegin()[ptrdiff_t(parameter)]); break;
   case Swap: std::swap(stack.back(), stack.rbegin()[1]); break;
   case Discard: pop(); break;
   case Slide: stack.erase(stack.end() - 1 - ptrdiff_t(parameter), stack.end() - 1); break;
   case Retrieve:
-    if (stack.back() < 0 || stack.back() >= Number(heap.size()) || !heap[size_t(stack.back())])
+    if (std::optional<Number> value = cell(stack.back()))
+      stack.back() = *value;
+    else
       return "nothing was stored at this heap address";
-    stack.back() = *heap[size_t(stack.back())];
     break;
   case Call: returns.push_back(std::exchange(next, parameter)); break;
   case Jump: next = parameter; break;

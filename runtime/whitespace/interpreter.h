@@ -15,8 +15,11 @@ public:
 
   llvm::Error runUntil(uint64_t limit) override;
   View view() override;
+  /// Nothing if the program has not stored there.
+  std::optional<Number> cell(Number address) const;
 
-  std::vector<std::optional<Number>> heap;
+  /// Off, a number of more than 64 bits is an error. Our own code must never make one.
+  bool allowsWideNumbers = true;
   std::vector<uint64_t>* profile = nullptr;
 
 private:
@@ -37,7 +40,8 @@ private:
   std::string name, text;
   Streams& streams;
   std::vector<Instruction> code;
-  std::vector<Number> stack;
+  std::vector<Number> stack, heap;
+  llvm::BitVector isStored;
   std::vector<size_t> returns;
   size_t next = 0;
 };

@@ -184,4 +184,17 @@ BOOST_AUTO_TEST_CASE(with_constants) {
       }
 }
 
+BOOST_AUTO_TEST_CASE(on_whitespace_at_the_edge_of_every_product) {
+  const backends::Backend& whitespace = *backends::findBackend("whitespace");
+  for (Safety safety : {Safety::Checked, Safety::Wrapping}) {
+    std::string bytes = take(whitespace.emit(buildProgram(Op::Mul, safety, 64, {}), {})).bytes;
+    for (int64_t right :
+         std::array<int64_t, 10>{-INT64_MAX, INT32_MIN, -7, -2, 3, 4, 7, 3037000500, UINT32_MAX, INT64_MAX})
+      for (int64_t edge : {INT64_MIN, INT64_MAX})
+        for (int64_t left : {edge / right - 1, edge / right, edge / right + 1})
+          BOOST_CHECK_EQUAL(run(whitespace, bytes, std::to_string(left) + " " + std::to_string(right)).output,
+                            expectedLine(Op::Mul, safety, 64, left, right));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

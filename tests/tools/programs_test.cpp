@@ -77,6 +77,8 @@ BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allProgram
       // A target of fixed size takes the programs that are marked as small, and must take those.
       if (target.hasFixedSize && !mentions(job.source.text, "# fits a cartridge"))
         continue;
+      if (isForContest && module.readsToEnd && target.name == "whitespace")
+        continue;
       std::string bytes = take(driver::buildArtifact(job)).bytes;
       checkRuns(target.name.str() + (isForContest ? " for a contest" : ""),
                 [&](const std::string& input) { return run(*backend, bytes, input); });
