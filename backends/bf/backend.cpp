@@ -2,6 +2,7 @@
 #include "backends/bf/generator.h"
 #include "backends/bf/memory.h"
 #include "ir/isa/token_machine.h"
+#include "runtime/address_space.h"
 #include "runtime/bf/interpreter.h"
 #include "runtime/bf/stepper.h"
 
@@ -128,6 +129,7 @@ public:
     const runtime::Settings& settings = runOptions.settings;
     runtime::bf::Options options;
     llvm::StringRef(settings.lookup("cell-bits")).getAsInteger(10, options.cellBits);
+    options.maxTape = std::min(options.maxTape, runtime::addressSpaceLimit() / 2 / (options.cellBits / 8));
     llvm::StringRef(settings.lookup("max-tape")).getAsInteger(10, options.maxTape);
     if (std::string eof = settings.lookup("eof"); !eof.empty())
       options.endOfInput = eof == "keep" ? std::nullopt : std::optional<uint32_t>(eof == "0" ? 0 : 255);

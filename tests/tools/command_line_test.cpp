@@ -58,7 +58,6 @@ BOOST_AUTO_TEST_CASE(bad_files_get_a_clear_error) {
   check("nzc run missing.nz", 1, "missing.nz: error: cannot read it");
   check("nzc p.nz --target=click4 && head -c 200 p.png > cut.png && nzc run cut.png", 1,
         "cut.png: error: this is not a sound PNG");
-  check("nzc p.nz --target=bf -o nowhere/p.bf", 1, "cannot write it");
   check("nzc run p.nz --target=bf", 1, "ValueError", "x\n");
 }
 
@@ -73,6 +72,64 @@ BOOST_AUTO_TEST_CASE(an_output_keeps_its_link_and_its_permissions) {
   check("touch real.bf && chmod 600 real.bf && ln -s real.bf p.bf && nzc p.nz --target=bf && nzc run real.bf", 0,
         "42\n");
   check("stat -c %a%F real.bf p.bf", 0, "600regular file\n777symbolic link");
+}
+
+BOOST_AUTO_TEST_CASE(an_output_may_have_any_name) {
+  check("mkdir 100% && nzc p.nz --target=bf -o 100%/%.bf && nzc p.nz --target=bf -o 100%/%.bf && ls -A 100%", 0,
+        "%.bf");
+  check("nzc p.nz --target=bf -o " + std::string(255, 'x'), 0, "");
+}
+
+BOOST_AUTO_TEST_CASE(an_output_that_cannot_be_written_says_why) {
+  check("nzc p.nz --target=bf -o .", 1, ".: error: cannot write it: Is a directory");
+  check("nzc p.nz --target=bf -o nowhere/p.bf", 1, "cannot write it: No such file or directory");
+  check("nzc p.nz --target=bf -o /dev/full", 1, "cannot write it: No space left on device");
+  check("ulimit -f 1 && nzc p.nz --target=bf", 1, "cannot write it: File too large");
+  BOOST_CHECK(!mentions(shell("ls -A").output, ".nzc-"));
+}
+
+BOOST_AUTO_TEST_CASE(a_standard_stream_that_fails_says_why) {
+  for (std::string command : {"nzc --help", "nzc targets", "nzc run p.nz", "nzc run p.nz --target=bf", "nzc check p.nz",
+                              "nzc p.nz --emit=ir", "nzc p.nz --target=bf -o -"}) {
+    check(command + " >/dev/full", 1, "cannot write to standard output: No space left on device");
+    check(command + " >&-", 1, "cannot write to standard output: Bad file descriptor");
+  }
+  check("nzc run p.nz <.", 1, "cannot read standard input: Is a directory");
+  check("nzc run p.nz --stats 2>/dev/full", 0, "42\n");
+  check("nzc p.nz --target=bf <&- >&- 2>&- && nzc run p.bf", 0, "42\n");
+  write("endless.nz", "while True:\n  print(1)\n");
+  check("(nzc run endless.nz; echo status $? >&2) | head -n 1", 0, "Broken pipe\nstatus 1");
+}
+
+BOOST_AUTO_TEST_CASE(whitespace_for_a_judge_must_not_read_to_the_end) {
+  nzc::ir::Module module = take(nzc::driver::buildModule(jobFor("print(input())")));
+  module.readsToEnd = {0, 1};
+  const nzc::backends::Backend& whitespace = *nzc::backends::findBackend("whitespace");
+  BOOST_CHECK(mentions(errorOf(whitespace.emit(module, {.isForContest = true})), "test.nz:1: error: this reads to"));
+  take(whitespace.emit(module, {}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+// Apart from the rest, since the sanitizers cannot run under such a limit.
+BOOST_FIXTURE_TEST_SUITE(tools_memory_limit, Project)
+
+BOOST_AUTO_TEST_CASE(a_small_program_needs_little) {
+  for (std::string limit : {"ulimit -v 1000000", "ulimit -v 400000", "ulimit -d 400000"})
+    check(limit + " && nzc --version && nzc check p.nz", 0, "bf: the same");
+}
+
+BOOST_AUTO_TEST_CASE(running_out_is_a_plain_error) {
+  write("large.nz", "print(sum([1] * int(input()) * 4000000))\n");
+  check("ulimit -v 400000 && nzc run large.nz", 1, "nzc: error: out of memory");
+  std::string deep = "def f0(x): return x\n";
+  for (int level = 1; level < 150; ++level)
+    deep += "def f" + std::to_string(level) + "(x): return f" + std::to_string(level - 1) + "(x)" +
+            llvm::join(std::vector<std::string>(900, "+x"), "") + "\n";
+  write("deep.nz", deep + "print(f149(1))\n");
+  check("ulimit -v 400000 && nzc run deep.nz", 1, "nzc: error: out of memory");
+  write("pushes.ws", "\n   \n   \t\n\n \n \n");
+  check("ulimit -v 1000000 && nzc run pushes.ws", 1, "the stack is too deep");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

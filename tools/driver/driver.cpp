@@ -1,9 +1,8 @@
 #include "tools/driver/driver.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
+#include "runtime/address_space.h"
+
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/thread.h>
 
 namespace nzc::driver {
@@ -34,12 +33,15 @@ llvm::Error tooLarge(const Job& job, const backends::Artifact& artifact) {
   return failure(message);
 }
 
+std::string describePlace(const Job& job, const ir::Module& module, ir::Place place) {
+  std::string file = place.file < module.files.size() ? module.files[place.file] : job.source.name;
+  return place.line ? file + ":" + std::to_string(place.line) : file;
+}
+
 std::string describeTrap(const Job& job, const ir::Module& module, const runtime::IrOutcome& outcome) {
   if (outcome.trap.empty())
     return "";
-  std::string file = outcome.place.file < module.files.size() ? module.files[outcome.place.file] : job.source.name;
-  std::string message =
-      file + (outcome.place.line ? ":" + std::to_string(outcome.place.line) : "") + ": error: " + outcome.trap;
+  std::string message = describePlace(job, module, outcome.place) + ": error: " + outcome.trap;
   if (outcome.trap == ir::error::overflow && job.language.intBits < 64)
     message += llvm::formatv("\nnote: integers have {0} bits; try --int-bits=64", job.language.intBits);
   return message;
@@ -49,6 +51,14 @@ std::string describeTrap(const Job& job, const ir::Module& module, const runtime
 
 llvm::Error lowerOnce(Job& job) {
   return backends::backendForAssembly(job.source.name) ? llvm::Error::success() : lower(job).moveInto(job.lowered);
+}
+
+std::string describeWarnings(const Job& job) {
+  std::string text;
+  if (job.lowered)
+    for (const auto& [place, message] : job.lowered->warnings)
+      text += describePlace(job, *job.lowered, place) + ": warning: " + message + '\n';
+  return text;
 }
 
 size_t sizeLimit(const Job& job) {
@@ -75,6 +85,8 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
     if (!module)
       return module.takeError();
     llvm::Expected<backends::Artifact> artifact = job.backend->emit(*module, options);
+    if (artifact && !mayCollectGarbage && artifact->warning.empty())
+      artifact->warning = "there is no room for the garbage collector, so a long run may end in MemoryError";
     // The collector is the last thing to go.
     if (!artifact || artifact->size <= options.maxSize || !ir::contains(*module, ir::Op::Root))
       return artifact;
@@ -129,46 +141,9 @@ llvm::Expected<Result> run(const Job& job, runtime::Streams::Source input, runti
   return result;
 }
 
-llvm::Expected<std::string> readFile(llvm::StringRef path) {
-  auto buffer = llvm::MemoryBuffer::getFile(path);
-  if (!buffer)
-    return failure(path + ": error: cannot read it: " + buffer.getError().message());
-  return (*buffer)->getBuffer().str();
-}
-
-llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes) {
-  namespace fs = llvm::sys::fs;
-  std::error_code problem;
-  // A link stays a link, and the file keeps who may read it.
-  llvm::SmallString<128> real;
-  llvm::StringRef target = fs::real_path(path, real) ? path : real.str();
-  llvm::ErrorOr<fs::perms> permissions = fs::getPermissions(target);
-  if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path)))
-    llvm::raw_fd_ostream(path, problem) << bytes;
-  else if (llvm::Error error = llvm::writeFileAtomically((target + ".%%%%%%").str(), target, bytes))
-    return failure(path + ": error: cannot write it: " + toString(std::move(error)));
-  else if (permissions)
-    problem = fs::setPermissions(target, *permissions);
-  return problem ? failure(path + ": error: cannot write it: " + problem.message()) : llvm::Error::success();
-}
-
-llvm::Expected<Job> jobForFile(llvm::StringRef path) {
-  llvm::Expected<std::string> text = readFile(path);
-  if (!text)
-    return text.takeError();
-  Job job{{path.str(), std::move(*text)}};
-  job.language.readBeside =
-      [folder = llvm::sys::path::parent_path(path).str()](llvm::StringRef name) -> std::optional<frontend::Source> {
-    llvm::SmallString<128> beside(folder);
-    llvm::sys::path::append(beside, name);
-    llvm::Optional<std::string> contents = llvm::expectedToOptional(readFile(beside));
-    return contents ? std::optional(frontend::Source{beside.str().str(), std::move(*contents)}) : std::nullopt;
-  };
-  return job;
-}
-
 void onLargeStack(llvm::function_ref<void()> work) {
-  constexpr unsigned stackBytes = 1U << 30;
+  constexpr uint64_t mostBytes = 1U << 30, share = 8;
+  auto stackBytes = unsigned(std::min(mostBytes, runtime::addressSpaceLimit() / share));
   llvm::thread(llvm::Optional(stackBytes), work).join();
 }
 

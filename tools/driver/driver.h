@@ -18,6 +18,8 @@ struct Job {
 
 /// Runs the front end, for all that is then built from this job. Assembly has nothing to run.
 llvm::Error lowerOnce(Job& job);
+/// Those of the front end, a line for each, after `lowerOnce`.
+std::string describeWarnings(const Job& job);
 /// The optimised IR.
 llvm::Expected<ir::Module> buildModule(const Job& job);
 /// Fails, naming what takes the room, if the program does not fit.

@@ -82,9 +82,15 @@ llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
 
   std::string address = origin + "/#" + token;
   (llvm::outs() << address << '\n').flush();
+  if (llvm::outs().has_error())
+    return 1; // Nobody could learn the address. The caller reports the failed write.
   if (auto opener = llvm::sys::findProgramByName("xdg-open"); opener && opensBrowser)
     llvm::sys::ExecuteNoWait(*opener, {*opener, address}, llvm::None);
-  return server.listen_after_bind() ? 0 : 1;
+  try {
+    return server.listen_after_bind() ? 0 : 1;
+  } catch (const std::system_error& cause) {
+    return failure(llvm::Twine("nzc: error: cannot start the server: ") + cause.what());
+  }
 }
 
 } // namespace nzc::ide

@@ -53,6 +53,20 @@ Json describe(llvm::Error error) {
   return Json{{"problems", std::move(problems)}};
 }
 
+Json warningsOf(const driver::Job& job, const backends::Artifact& artifact) {
+  Json warnings = Json::array();
+  auto add = [&](unsigned line, const std::string& message) {
+    warnings.push_back(
+        Json{{"line", line}, {"column", 1}, {"length", 1000}, {"message", message}, {"isWarning", true}});
+  };
+  if (job.lowered)
+    for (const auto& [place, message] : job.lowered->warnings)
+      add(place.line, message);
+  if (!artifact.warning.empty())
+    add(0, artifact.warning);
+  return warnings;
+}
+
 /// Only as far as the IR, so that errors come before the size does.
 Json check(const driver::Job& job) {
   if (backends::backendForAssembly(job.source.name))
@@ -73,12 +87,11 @@ Json build(driver::Job& job) {
         {"start", mark.address}, {"end", artifact->endOf(mark)}, {"line", mark.place.line}, {"owner", mark.owner}});
   llvm::Optional<ir::Module> module = llvm::expectedToOptional(driver::buildModule(job));
   auto listing = [](llvm::StringRef text) { return text.take_front(longestListing).str(); };
-  return Json{{"problems", Json::array()},
+  return Json{{"problems", warningsOf(job, *artifact)},
               {"result", Json{{"size", artifact->size},
                               {"limit", driver::sizeLimit(job)},
                               {"bytes", llvm::encodeBase64(llvm::arrayRefFromStringRef(artifact->bytes))},
                               {"spans", std::move(spans)},
-                              {"warning", artifact->warning},
                               {"ir", listing(module ? ir::print(*module) : "")},
                               {"isa", listing(artifact->instructionSet)},
                               {"assembly", listing(artifact->assembly)}}}};

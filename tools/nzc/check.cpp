@@ -1,5 +1,6 @@
 // `nzc check`: one input, every way to run the program, and the first place where two of them part.
 #include "tools/nzc/commands.h"
+#include "tools/nzc/process.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -45,7 +46,7 @@ llvm::Expected<int> check(const CommandLine& line) {
   for (std::string more; !(more = readStandardInput()).empty();)
     input += more;
   const backends::Backend* only = std::exchange(job->backend, nullptr);
-  if (llvm::Error error = driver::lowerOnce(*job))
+  if (llvm::Error error = lowerAndWarn(*job))
     return error;
   job->runsPasses = false;
   llvm::Expected<Transcript> expected = record(*job, input, line);

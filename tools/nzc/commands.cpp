@@ -2,6 +2,7 @@
 
 #include "ir/text.h"
 #include "tools/driver/profile.h"
+#include "tools/nzc/process.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -32,8 +33,6 @@ llvm::Expected<std::string> emitStage(const driver::Job& job, llvm::StringRef st
   return stage == "isa" ? artifact->instructionSet : artifact->assembly;
 }
 
-void writeStandardOutput(llvm::StringRef text) { (llvm::outs() << text).flush(); }
-
 } // namespace
 
 char UsageError::ID;
@@ -62,13 +61,10 @@ llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line) {
   return llvm::Error::success();
 }
 
-/// Whatever has come so far, so that a program can talk with a person.
-std::string readStandardInput() {
-  std::string chunk(1 << 16, 0);
-  llvm::Optional<size_t> count = llvm::expectedToOptional(
-      llvm::sys::fs::readNativeFile(llvm::sys::fs::getStdinHandle(), {chunk.data(), chunk.size()}));
-  chunk.resize(count.getValueOr(0));
-  return chunk;
+llvm::Error lowerAndWarn(driver::Job& job) {
+  llvm::Error error = driver::lowerOnce(job);
+  llvm::errs() << driver::describeWarnings(job);
+  return error;
 }
 
 llvm::Expected<int> compile(const CommandLine& line) {
@@ -83,6 +79,8 @@ llvm::Expected<int> compile(const CommandLine& line) {
     llvm::sys::path::replace_extension(path, stage.empty() ? job->backend->description().extensions[0] : "");
     output = stage.empty() ? path.str() : "-";
   }
+  if (llvm::Error error = stage == "ast" ? llvm::Error::success() : lowerAndWarn(*job))
+    return error;
   runtime::Files files;
   if (!stage.empty()) {
     if (llvm::Error error = emitStage(*job, stage).moveInto(files[output]))
@@ -128,6 +126,8 @@ llvm::Expected<int> run(const CommandLine& line) {
     runtime::Streams streams(readStandardInput, writeStandardOutput, llvm::outs().is_displayed());
     if (llvm::Error error = machine->run(line.file, job->source.text, streams, options).moveInto(result.outcome))
       return error;
+  } else if (llvm::Error refusal = lowerAndWarn(*job)) {
+    return refusal;
   } else if (llvm::Error error =
                  driver::run(*job, readStandardInput, writeStandardOutput, options, llvm::outs().is_displayed())
                      .moveInto(result)) {

@@ -15,7 +15,8 @@ public:
 };
 
 llvm::Expected<driver::Job> jobFor(const CommandLine& line);
-std::string readStandardInput();
+/// Runs the front end, and prints its warnings.
+llvm::Error lowerAndWarn(driver::Job& job);
 /// Refuses to replace the file that the command reads.
 llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line);
 

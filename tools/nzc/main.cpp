@@ -1,5 +1,6 @@
 #include "tools/ide/server.h"
 #include "tools/nzc/commands.h"
+#include "tools/nzc/process.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -49,7 +50,10 @@ int runCommandLine(llvm::ArrayRef<const char*> arguments) {
 } // namespace
 
 int main(int argc, const char** argv) {
+  cli::prepareProcess();
   int status = cli::Done;
-  driver::onLargeStack([&] { status = runCommandLine({argv + 1, argv + argc}); });
+  auto work = [&] { status = runCommandLine({argv + 1, argv + argc}); };
+  driver::onLargeStack([&] { cli::withStackWatched(work); });
+  cli::finishOutput();
   return status;
 }

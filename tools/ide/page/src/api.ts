@@ -1,8 +1,8 @@
 export interface Source { name: string; text: string }
 export interface Job extends Source { target: string; contest: boolean }
-export interface Problem { line: number; column: number; length: number; message: string }
+export interface Problem { line: number; column: number; length: number; message: string; isWarning?: boolean }
 export interface Span { start: number; end: number; line: number; owner: string }
-export interface Build { size: number; limit: number; bytes: string; spans: Span[]; warning: string; ir: string; isa: string; assembly: string }
+export interface Build { size: number; limit: number; bytes: string; spans: Span[]; ir: string; isa: string; assembly: string }
 export type Mode = "run" | "debug" | "profile";
 export type Until = "line" | "instruction" | "breakpoint";
 export type Named = [name: string, value: string][];

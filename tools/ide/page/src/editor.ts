@@ -73,11 +73,11 @@ export function breakpoints(): number[] {
 
 export function showProblems(problems: Problem[]): void {
   const { doc } = view.state;
-  view.dispatch(setDiagnostics(view.state, problems.filter(({ line }) => line > 0).map(({ line, column, length, message }) => {
+  view.dispatch(setDiagnostics(view.state, problems.filter(({ line }) => line > 0).map(({ line, column, length, message, isWarning }) => {
     const { from, to } = doc.line(Math.min(line, doc.lines));
-    return { from: Math.min(from + column - 1, to), to: Math.min(from + column - 1 + length, to), severity: "error", message };
+    return { from: Math.min(from + column - 1, to), to: Math.min(from + column - 1 + length, to), severity: isWarning ? "warning" : "error", message };
   })));
-  byId("problems").replaceChildren(...problems.map(({ line, message }) => element("li", "", line ? `Line ${line}: ${message}` : message)));
+  byId("problems").replaceChildren(...problems.map(({ line, message, isWarning }) => element("li", "", `${line ? `Line ${line}: ` : ""}${isWarning ? "Warning: " : ""}${message}`)));
 }
 
 export function showShares(texts: Map<number, string>): void {

@@ -1,6 +1,6 @@
 import { ask, decode, type Build, type Job, type Problem, type Source } from "./api";
 import { showCartridge } from "./cartridge";
-import { byId, download, element, say, showTab } from "./dom";
+import { byId, download, say, showTab } from "./dom";
 import { highlightLine, openInEditor, showProblems, showShares, view } from "./editor";
 import { start, stop } from "./machine";
 import { showSpriteAtCursor } from "./sprites";
@@ -27,7 +27,6 @@ async function main(): Promise<void> {
     const fits = built !== undefined && built.size <= built.limit;
     byId<HTMLMeterElement>("bar").value = built ? built.size / built.limit : 0;
     byId("size").textContent = built ? `${built.size.toLocaleString("en")} of ${built.limit.toLocaleString("en")} ${unit}` : "";
-    if (built?.warning) byId("problems").replaceChildren(element("li", "", `Warning: ${built.warning}`));
     byId("ir").textContent = built?.ir ?? "";
     byId("isa").textContent = built?.isa || (built?.assembly ?? "");
     byId("download").disabled = !fits;
