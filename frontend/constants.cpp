@@ -92,4 +92,19 @@ std::optional<double> floatLiteral(const Node& node) {
   return std::strtod(digits.c_str(), nullptr);
 }
 
+bool isLiteral(const Node& node) {
+  switch (node.kind) {
+  case Kind::Number:
+  case Kind::Constant:
+  case Kind::String:
+  case Kind::Bytes:
+  case Kind::Operator: return true;
+  case Kind::Unary:
+  case Kind::Not:
+  case Kind::Binary:
+  case Kind::Tuple: return llvm::all_of(node.children, isLiteral);
+  default: return false;
+  }
+}
+
 } // namespace nzc::frontend

@@ -19,5 +19,7 @@ struct Constant {
 /// The exact value of integer literals joined by operators, if Python would give an integer for it.
 std::optional<Constant> foldInteger(const Node& node);
 std::optional<double> floatLiteral(const Node& node);
+/// Whether CPython works out its value while it compiles: a literal, or arithmetic on or a tuple of such.
+bool isLiteral(const Node& node);
 
 } // namespace nzc::frontend

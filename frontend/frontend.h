@@ -20,6 +20,8 @@ struct Options {
   bool checked = true;
   /// Off, memory is never used again, which saves the collector's code.
   bool mayCollectGarbage = true;
+  /// Off, each form is compiled in its general way. The program must then print the same.
+  bool takesShortcuts = true;
   /// Keeps the user's integer variables where the debugger can find them.
   bool forDebugging = false;
   /// The modules that only some targets have, such as `click4`, and that this one has.

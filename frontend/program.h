@@ -5,6 +5,7 @@
 #include "frontend/scope.h"
 
 #include <memory>
+#include <set>
 
 namespace nzc::frontend {
 
@@ -14,7 +15,9 @@ struct SourceModule {
   unsigned fileIndex = 0; ///< Among the user's files.
   Node tree;
   Scopes scopes;
-  std::vector<llvm::StringRef> starImports = {};
+  /// The library modules of its `import *` statements, by each name that is looked up there only when it is read.
+  llvm::StringMap<SourceModule*> starImports = {};
+  bool evaluatesAnnotations = true;
 
   Scope& scope() { return scopes.at(&tree); }
 };
@@ -35,11 +38,21 @@ public:
   std::vector<std::string> userFiles;
   bool isNazukiScript;
 
+  /// A starred call, the user's code that led to it, and a number of arguments.
+  using StarredCount = std::tuple<const Node*, const Node*, size_t>;
+  /// Found by lowering: with so many arguments, the call's types do not work out.
+  std::set<StarredCount> impossibleCounts;
+
 private:
+  void resolveStarImports(SourceModule& module);
+  Names namesExportedBy(const SourceModule& module);
   SourceModule* load(llvm::StringRef name, const Source& source, bool isLibrary);
 
   llvm::StringMap<std::unique_ptr<SourceModule>> userModules, libraryModules;
 };
+
+/// Whether Python has a built-in exception of this name.
+bool isPythonException(llvm::StringRef name);
 
 /// Why nz has no module or function of this name, and what to do instead.
 llvm::StringRef adviceFor(llvm::StringRef name);

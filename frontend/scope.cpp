@@ -43,6 +43,7 @@ public:
         for (const Node& name : node.children)
           module->bind(name.value);
     });
+    noteWalrusTargets(file, *module);
     visit(file, *module);
   }
 
@@ -67,17 +68,30 @@ private:
         scope.bind(name);
     if (definition.is(Kind::Class))
       scope.cells.insert(scope.locals.begin(), scope.locals.end());
+    noteWalrusTargets(bodyOf(definition), scope);
     visit(bodyOf(definition), scope);
 
     for (llvm::StringRef name : scope.freeNames) {
-      Scope* owner = scope.ownerOf(name);
-      if (owner && (!definition.is(Kind::Lambda) || assigned.contains(name)))
+      Scope* owner = scope.ownerFromWithin(name);
+      bool isWritten = assigned.contains(name) && !scope.binds(name);
+      // `:=` can change a variable between the making of a lambda and its call, even within one statement.
+      bool takesCopy = definition.is(Kind::Lambda) && parent.sort != Scope::Sort::Class && !isWritten &&
+                       !walrusTargets[owner].contains(name);
+      if (owner && !takesCopy)
         owner->cells.insert(name);
-      if (owner && assigned.contains(name))
+      if (owner && isWritten)
         owner->cellsWrittenInside.insert(name);
       if (owner != &parent)
         parent.freeNames.insert(name);
     }
+  }
+
+  void noteWalrusTargets(const Node& node, const Scope& scope) {
+    if (node.is(Kind::Walrus))
+      walrusTargets[&scope].insert(node[0].value);
+    if (!node.is(Kind::Def) && !node.is(Kind::Class) && !node.is(Kind::Lambda))
+      for (const Node& child : node.children)
+        noteWalrusTargets(child, scope);
   }
 
   static void readDeclarations(const Node& node, Scope& scope, bool inComprehension) {
@@ -122,6 +136,7 @@ private:
   }
 
   Scope* module;
+  std::map<const Scope*, llvm::StringSet<>> walrusTargets;
 };
 
 } // namespace
@@ -140,6 +155,10 @@ Scope* Scope::ownerOf(llvm::StringRef name) {
       return scope;
   }
   return nullptr;
+}
+
+Scope* Scope::ownerFromWithin(llvm::StringRef name) {
+  return sort == Sort::Class && binds(name) ? parent->ownerFromWithin(name) : ownerOf(name);
 }
 
 Scopes findScopes(const Node& file) { return std::move(ScopeFinder(file).scopes); }

@@ -29,13 +29,15 @@ struct Scope {
   llvm::StringSet<> cellsWrittenInside;
   llvm::StringMap<const Node*> annotations;
   bool isGenerator = false;
-  /// Found by lowering: it may run more than once, so its cells need a box for each run.
+  /// Found by lowering: it may run more than once, so each run needs cells of its own, on the heap.
   bool repeats = false;
 
   bool binds(llvm::StringRef name) const { return localIndex.count(name); }
   void bind(llvm::StringRef name);
   /// The scope whose variable `name` means here, or null for a built-in.
   Scope* ownerOf(llvm::StringRef name);
+  /// The same for a function within this scope, which does not see the variables of a class.
+  Scope* ownerFromWithin(llvm::StringRef name);
 };
 
 /// The scopes of one file, by the `Suite`, `Def`, `Lambda` or `Class` that opens each.

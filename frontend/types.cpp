@@ -1,6 +1,7 @@
 #include "frontend/types.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace nzc::frontend {
@@ -54,6 +55,10 @@ Site& Type::site() const {
     if (site->mergedInto->mergedInto)
       site->mergedInto = site->mergedInto->mergedInto;
   return *site;
+}
+
+const Class* Type::ownClass() const {
+  return is(TypeKind::Record) ? as<const Class*>() : is(TypeKind::Object) ? site().objectClass : nullptr;
 }
 
 bool Type::holds(TypeKind other) const {
@@ -110,13 +115,8 @@ TypeRef Types::join(TypeRef a, TypeRef b) {
 TypeRef Types::merge(TypeRef a, TypeRef b) {
   if (same(a, b))
     return a;
-  if (isNumber(a)) {
-    if (a->is(TypeKind::Sized) && b->is(TypeKind::Sized))
-      for (IntFormat format : {a->as<IntFormat>(), b->as<IntFormat>(), IntFormat{16, true}, IntFormat{32, true}})
-        if (format.holds(a->as<IntFormat>()) && format.holds(b->as<IntFormat>()))
-          return make(TypeKind::Sized, format);
-    return integer;
-  }
+  if (isNumber(a))
+    return mergeIntegers(a, b);
   if (a->is(TypeKind::Object) && b->is(TypeKind::Object)) {
     unify(a->site(), b->site());
     return a;
@@ -127,6 +127,23 @@ TypeRef Types::merge(TypeRef a, TypeRef b) {
   for (auto [left, right] : llvm::zip(a->parts, b->parts))
     parts.push_back(join(left, right));
   return make(a->kind, a->identity, std::move(parts));
+}
+
+TypeRef Types::mergeIntegers(TypeRef a, TypeRef b) {
+  if (a->is(TypeKind::Sized) && b->is(TypeKind::Sized))
+    for (IntFormat format : {a->as<IntFormat>(), b->as<IntFormat>(), IntFormat{16, true}, IntFormat{32, true}})
+      if (format.holds(a->as<IntFormat>()) && format.holds(b->as<IntFormat>()))
+        return make(TypeKind::Sized, format);
+  if (b->isBounded())
+    std::swap(a, b);
+  if (a->isBounded() && b->is(TypeKind::Sized) && a->as<ir::Range>().within(b->as<IntFormat>().range()))
+    return b;
+  // Bounds that differ jump to those of a sized type, so that a loop's types settle.
+  if (b->isBounded())
+    for (IntFormat format : {IntFormat{4, false}, {8, false}, {8, true}})
+      if (ir::join(a->as<ir::Range>(), b->as<ir::Range>()).within(format.range()))
+        return make(TypeKind::Int, format.range());
+  return integer;
 }
 
 TypeRef Types::mergeTuples(TypeRef a, TypeRef b) {
@@ -184,6 +201,27 @@ TypeRef Types::field(TypeRef object, llvm::StringRef name) const {
 
 bool same(TypeRef a, TypeRef b) { return compare(a, b, true); }
 bool sameShape(TypeRef a, TypeRef b) { return compare(a, b, false); }
+
+bool reaches(TypeRef type, llvm::function_ref<bool(TypeRef)> test) {
+  llvm::SmallVector<TypeRef> pending{type};
+  llvm::SmallPtrSet<const Site*, 8> visited;
+  while (!pending.empty()) {
+    TypeRef next = pending.pop_back_val();
+    if (test(next))
+      return true;
+    llvm::append_range(pending, next->parts);
+    if (next->is(TypeKind::Object) && visited.insert(&next->site()).second)
+      llvm::append_range(pending, llvm::make_second_range(next->site().fields));
+  }
+  return false;
+}
+
+bool reachesUserCode(TypeRef type) {
+  return reaches(type, [](TypeRef part) {
+    return part->is(TypeKind::Function) || part->is(TypeKind::Iterator) ||
+           (part->is(TypeKind::Object) && part->ownClass()->members);
+  });
+}
 
 llvm::ArrayRef<TypeRef> alternatives(const TypeRef& type) {
   return type->is(TypeKind::Union) ? llvm::ArrayRef(type->parts) : llvm::ArrayRef(type);

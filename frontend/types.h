@@ -7,6 +7,7 @@
 #pragma once
 
 #include "frontend/syntax/tree.h"
+#include "ir/range.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -34,6 +35,11 @@ struct Class {
   std::vector<llvm::StringRef> recordFields = {};
   /// The fields that `__init__` has set before anything can read them. Any other has a word that says if it is set.
   llvm::StringSet<> certainFields = {};
+  /// From `__slots__`: the only fields that its objects may have.
+  std::optional<llvm::StringSet<>> slots = {};
+  /// Its statement may run more than once. Each run then makes a class, whose members are the fields of a `_Box`.
+  bool repeats = false;
+  bool isException = false;
 
   bool inherits(const Class* other) const;
   bool mayLack(llvm::StringRef field) const { return (members || name == "_Box") && !certainFields.contains(field); }
@@ -47,6 +53,7 @@ struct IntFormat {
   bool holds(IntFormat other) const {
     return isSigned ? bits >= other.bits + !other.isSigned : !other.isSigned && bits >= other.bits;
   }
+  ir::Range range() const { return isSigned ? ir::Range::word(bits) : ir::Range{0, int64_t(llvm::maxUIntN(bits))}; }
   std::string name() const { return (isSigned ? "i" : "u") + std::to_string(bits); }
   static std::optional<IntFormat> named(llvm::StringRef name);
 };
@@ -57,7 +64,7 @@ enum class TypeKind : uint8_t {
   None,
   NotImplemented,
   Bool,
-  Int,
+  Int, ///< With a `Range` if it is known to lie in one, which lets it be given to a sized type.
   Sized,
   Tuple,
   Record,
@@ -67,7 +74,7 @@ enum class TypeKind : uint8_t {
   Method,    ///< Parts: a function and its receiver.
   Generator, ///< A call that has not started. Parts: the function and its arguments. A loop over it inlines the body.
   Iterator,  ///< A generator that was stored: the address of its frame.
-  Class,
+  Class,     ///< Parts: the members, if the class repeats.
   Module,
   Intrinsic,
   Missing, ///< Something imported that nz lacks; only its use is an error.
@@ -77,7 +84,7 @@ struct Type;
 using TypeRef = const Type*;
 
 struct Type {
-  using Identity = std::variant<std::monostate, IntFormat, const Class*, Site*, const Definition*, Instance*,
+  using Identity = std::variant<std::monostate, IntFormat, ir::Range, const Class*, Site*, const Definition*, Instance*,
                                 SourceModule*, std::string>;
 
   TypeKind kind;
@@ -89,6 +96,9 @@ struct Type {
   bool isInteger() const { return is(TypeKind::Int) || is(TypeKind::Bool) || is(TypeKind::Sized); }
   template <class Alternative> const Alternative& as() const { return std::get<Alternative>(identity); }
   Site& site() const;
+  /// Of a record or an object; otherwise null.
+  const Class* ownClass() const;
+  bool isBounded() const { return std::holds_alternative<ir::Range>(identity); }
   /// Whether this type or one of its parts is of that kind.
   bool holds(TypeKind other) const;
 };
@@ -125,6 +135,7 @@ public:
 
 private:
   TypeRef merge(TypeRef a, TypeRef b);
+  TypeRef mergeIntegers(TypeRef a, TypeRef b);
   TypeRef mergeTuples(TypeRef a, TypeRef b);
   void unify(Site& kept, Site& other);
   bool isTuple(TypeRef type) const;
@@ -142,6 +153,10 @@ public:
 bool same(TypeRef a, TypeRef b);
 /// The same but for which sites their objects come from.
 bool sameShape(TypeRef a, TypeRef b);
+/// Whether `test` holds for the type or for anything that a value of it can hold, through objects too.
+bool reaches(TypeRef type, llvm::function_ref<bool(TypeRef)> test);
+/// Whether comparing, printing or looping over such a value might run the user's code.
+bool reachesUserCode(TypeRef type);
 llvm::ArrayRef<TypeRef> alternatives(const TypeRef& type);
 /// As a user would write it, with containers spelled out `depth` levels deep.
 std::string describe(TypeRef type, unsigned depth = 3);

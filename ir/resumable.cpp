@@ -8,7 +8,7 @@
 namespace nzc::ir {
 namespace {
 
-constexpr int finishedState = 0;
+constexpr int finishedState = 0, runningState = -1;
 
 class Resumer {
 public:
@@ -116,6 +116,16 @@ private:
 
 unsigned makeResumable(Module& module, Function& function, unsigned yieldedWords) {
   return 1 + Resumer(module, function, yieldedWords).savedLocals.size();
+}
+
+void refuseReentry(Module& module, Function& function) {
+  // The first statement loads the state from the frame.
+  Variable frame{0}, state{function.body[0].results[0]};
+  Body guard;
+  Builder code(module, function, guard);
+  code.trapIf(equal(state, runningState), error::value);
+  code.store(frame, runningState, anyRegion);
+  function.body.insert(function.body.begin() + 1, guard.begin(), guard.end());
 }
 
 } // namespace nzc::ir

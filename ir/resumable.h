@@ -11,4 +11,7 @@ namespace nzc::ir {
 unsigned makeResumable(Module& module, Function& function, unsigned yieldedWords);
 inline constexpr int startState = 1;
 
+/// Makes a function from `makeResumable` raise ValueError if it is resumed while it runs.
+void refuseReentry(Module& module, Function& function);
+
 } // namespace nzc::ir

@@ -55,7 +55,7 @@ void doubleIntoDigits(Words& bf, Lane number, Lane digits) {
   });
 }
 
-enum Sort : uint8_t { Digit, Blank, LineEnd, InputEnd, Plus, Minus, Other, sorts };
+enum Sort : uint8_t { Digit, Blank, LineEnd, InputEnd, Plus, Minus, Underscore, Other, sorts };
 
 /// Reads a byte, and leaves its sort in `result()` and a digit's value in `spare`. Each nested test subtracts up to the
 /// next byte that matters, so no byte of a number ever wraps below 0, which would be slow to clear.
@@ -65,10 +65,11 @@ void readAndSort(Words& bf) {
     Sort sort;
     int value = 0;
   };
-  std::vector<Step> steps{{0, InputEnd}, {'\t', Blank}, {'\n', LineEnd}, {'\r', Blank},
-                          {' ', Blank},  {'+', Plus},   {'-', Minus}};
+  std::vector<Step> steps{{0, InputEnd}, {'\t', Blank}, {'\n', LineEnd}, {'\v', Blank}, {'\f', Blank},
+                          {'\r', Blank}, {' ', Blank},  {'+', Plus},     {'-', Minus}};
   for (int value = 0; value < 10; ++value)
     steps.push_back({'0' + value, Digit, value});
+  steps.push_back({'_', Underscore});
   steps.push_back({255, InputEnd});
   Cell byte = bf.at(bf.spare), value = bf.at(bf.flag);
   bf.read(byte);
@@ -125,7 +126,7 @@ void readByte(Words& bf, Lane target) {
 }
 
 void readInteger(Words& bf, Lane target, ReadFlags flags, Code reject) {
-  // `sign` is 0 before a sign, then 1 or 2 for plus or minus.
+  // `sign` is 0 at first, 2 after a minus, and 1 after a plus or an underscore. Unless it is 0, a digit has to come.
   Cell sign = bf.note(0), wrong = bf.note(1), goesOn = bf.note(2);
   Word number{target, false, true};
   auto whenSet = [&](Cell cell, Code body) { bf.ifNonZero(cell, body); };
@@ -138,19 +139,24 @@ void readInteger(Words& bf, Lane target, ReadFlags flags, Code reject) {
       // The smallest integer has one bit too many until it gets its sign.
       return bf.addUp(number, {{{number, 10}}, 0, 9, true}, Safety::Proven);
     }
-    if (sort == Blank) {
+    if (sort == Underscore) {
       bf.add(goesOn, 1);
-      whenSet(flags.found, [&] { bf.clear(goesOn); });
-      whenSet(sign, [&] { bf.clear(goesOn); });
+      whenSet(sign, [&] { bf.add(goesOn, -1); });
+      bf.drain(goesOn, sign);
+      bf.add(wrong, 1);
+      bf.drain(flags.found, {Share(wrong, -1), Share(goesOn)});
     } else if (sort == Plus || sort == Minus) {
       bf.drain(flags.found, wrong);
       bf.drain(sign, wrong);
       bf.add(sign, sort == Plus ? 1 : 2);
       bf.add(goesOn, 1);
       whenSet(wrong, [&] { bf.clear(goesOn); });
-    } else {
+    } else if (sort != Blank) {
       bf.add(sort == Other ? wrong : flags.lineEnded, 1);
-      bf.add(flags.inputEnded, sort == InputEnd);
+    }
+    if (sort == InputEnd) {
+      bf.add(flags.inputEnded, 1);
+      bf.copyCell(flags.found, Share(flags.inputEnded, -1));
     }
   };
   Cell again = bf.at(bf.go);

@@ -12,7 +12,8 @@ bool isPattern(const Node& target) { return target.is(Kind::Tuple) || target.is(
 void Lowering::lowerAssign(const Node& node) {
   const Node& source = node.children.back();
   Value value = node.size() == 2 && isPattern(node[0]) ? evaluateForImmediateUse(source) : evaluate(source);
-  if (node.size() > 2)
+  // A generator among the values could otherwise run after some of the targets have changed.
+  if (node.size() > 2 || (isPattern(node[0]) && value.is(TypeKind::Tuple)))
     value = settle(value);
   for (const Node& target : node.from(0).drop_back())
     assign(target, value);

@@ -29,7 +29,10 @@ Value Lowering::lowerExpression(const Node& node) {
   switch (node.kind) {
   case Kind::Name: return readName(node.value);
   case Kind::Number: return lowerNumber(node);
-  case Kind::Constant: return node.value == "True" || node.value == "False" ? boolean(node.value == "True") : none();
+  case Kind::Constant:
+    if (node.value == "...")
+      return {types.make(TypeKind::Missing, node.value)};
+    return node.value == "None" ? none() : boolean(node.value == "True");
   case Kind::String:
   case Kind::Bytes: return text(node.value, node.is(Kind::Bytes));
   case Kind::Tuple:
@@ -54,8 +57,8 @@ Value Lowering::lowerExpression(const Node& node) {
   }
   case Kind::Call: return lowerCall(node);
   case Kind::Attribute:
-    if (node[0].is(Kind::Call) && node[0][0].is(Kind::Name, "super"))
-      return inheritedMethod(node[1].value);
+    if (node[0].is(Kind::Call) && node[0][0].is(Kind::Name, "super") && !frame().home->scope->ownerOf("super"))
+      return lowerSuperAttribute(node[0], node[1].value);
     return getAttribute(evaluate(node[0]), node[1].value);
   case Kind::Subscript: return lowerSubscript(node);
   case Kind::Walrus: {
@@ -88,56 +91,55 @@ Value Lowering::lowerFloat(double number) {
 }
 
 Value Lowering::lowerLogical(const Node& node) {
-  Value left = evaluate(node[0]);
-  auto first = [&] { return left; };
+  Tested left = lowerAndTest(node[0]);
+  auto first = [&] { return left.value; };
   auto second = [&] { return evaluate(node[1]); };
-  return node.is(Kind::And) ? choose(truth(left), second, first) : choose(truth(left), first, second);
+  return node.is(Kind::And) ? choose(left.truth, second, first) : choose(left.truth, first, second);
 }
 
-Arguments Lowering::lowerElements(llvm::ArrayRef<Node> nodes, bool isForDevice) {
-  Arguments elements;
-  for (const Node& node : nodes) {
-    if (node.is(Kind::Keyword)) {
-      elements.keywords.emplace_back(node[0].value, evaluate(node[1]));
-      continue;
-    }
-    if (node.is(Kind::DoubleStarred)) {
-      elements.positional.push_back(error("nz cannot compile `**` in a call", "name each argument"));
-      continue;
-    }
-    Value value =
-        node.is(Kind::Starred) ? evaluateForImmediateUse(node[0])
-        : isForDevice && node.is(Kind::String)
-            ? record(hookClass("str"), {integer(~int64_t(module.internText(node.value))), integer(node.value.size())})
-            : evaluate(node);
-    if (!elements.spread && !node.is(Kind::Starred)) {
-      elements.positional.push_back(value);
-    } else if (!elements.spread && value.is(TypeKind::Tuple)) {
-      llvm::append_range(elements.positional, value.parts());
-    } else {
-      if (!elements.spread)
-        elements.spread = newList(std::exchange(elements.positional, {}));
-      callMethod(*elements.spread, node.is(Kind::Starred) ? "_add_all" : "append", {value});
-    }
+/// In `a or b or c` each operand is tested once, as its `__bool__` could tell.
+Lowering::Tested Lowering::lowerAndTest(const Node& node) {
+  if (!node.is(Kind::And) && !node.is(Kind::Or)) {
+    Value value = evaluate(node);
+    return {value, truth(value)};
   }
-  return elements;
+  llvm::SaveAndRestore keepNode(here), keepUserNode(userNode);
+  lookAt(node);
+  Tested left = lowerAndTest(node[0]);
+  auto first = [&] { return tuple({left.value, boolean(node.is(Kind::Or))}); };
+  auto second = [&] {
+    Tested right = lowerAndTest(node[1]);
+    return tuple({right.value, boolean(right.truth)});
+  };
+  Value pair = node.is(Kind::And) ? choose(left.truth, second, first) : choose(left.truth, first, second);
+  return pair.isUnknown() ? Tested{pair, truth(pair)} : Tested{pair.part(0), pair.words.back()};
 }
 
 Value Lowering::lowerDisplay(const Node& node) {
-  if (node.is(Kind::Tuple) || node.is(Kind::List)) {
-    Arguments elements = lowerElements(node.children);
-    if (node.is(Kind::List))
-      return elements.spread ? *elements.spread : newList(elements.positional);
-    return elements.spread ? callHook("tuple", {*elements.spread}) : tuple(elements.positional);
+  if (node.is(Kind::Set) || node.is(Kind::Dict)) {
+    Value table = lowerTable(node, node.is(Kind::Set) ? "set" : "dict");
+    // CPython makes a set of three literals or more by copying a constant, which shows in its order.
+    if (node.is(Kind::Set) && node.size() > 2 && llvm::all_of(node.children, isLiteral))
+      callMethod(table, "_reorder_as_copy_of_constant");
+    return table;
   }
-  Value table = construct(hookClass(node.is(Kind::Set) ? "set" : "dict"), {});
+  Arguments elements = lowerElements(node.children);
+  if (node.is(Kind::List))
+    return elements.spread ? *elements.spread : newList(elements.positional);
+  return elements.spread ? callHook("tuple", {*elements.spread}) : tuple(elements.positional);
+}
+
+Value Lowering::lowerTable(const Node& node, llvm::StringRef className) {
+  Value table = construct(hookClass(className), {});
   for (const Node& entry : node.children) {
-    if (entry.is(Kind::Starred) || entry.is(Kind::DoubleStarred))
-      callMethod(table, "update", {evaluateForImmediateUse(entry[0])});
-    else if (entry.is(Kind::Pair) && node.is(Kind::Dict))
+    if (entry.is(Kind::DoubleStarred))
+      callMethod(table, "update", {callHook("_as_mapping", {evaluate(entry[0])})});
+    else if (entry.is(Kind::Starred))
+      callMethod(table, "update", {node.size() == 1 ? evaluateForImmediateUse(entry[0]) : evaluate(entry[0])});
+    else if (entry.is(Kind::Pair))
       callMethod(table, "__setitem__", {evaluate(entry[0]), evaluate(entry[1])});
     else
-      callMethod(table, "add", {evaluate(entry)});
+      callMethod(table, "_add", {evaluate(entry)});
   }
   return table;
 }
@@ -154,8 +156,12 @@ std::pair<std::string, std::vector<Value>> Lowering::lowerIndex(const Node& inde
 Value Lowering::lowerSubscript(const Node& node) {
   Value container = evaluate(node[0]);
   // `List[int]` and `Generic[T]` are only annotations.
-  if (container.is(TypeKind::Class))
-    return container;
+  if (container.is(TypeKind::Class)) {
+    const Class& generic = *container.type->as<const Class*>();
+    bool isPlain =
+        generic.members ? !(*generic.node)[2].size() : !generic.recordFields.empty() || generic.name == "int";
+    return isPlain ? typeError("the class `" + generic.name + "` takes no subscript") : container;
+  }
   auto [suffix, arguments] = lowerIndex(node[1]);
   return subscript(container, suffix, arguments);
 }

@@ -28,6 +28,13 @@ struct Cell {
   TypeRef type = nullptr;
   std::vector<unsigned> globals;
   std::optional<unsigned> boundFlag; ///< Present if it can be read before it is assigned.
+  bool mayStayUnbound = false;       ///< Its function can return without having assigned it.
+};
+
+/// Whether a `def` or a `class` can run more than once.
+struct Repetition {
+  unsigned lastPass = 0; ///< That came by it.
+  bool repeats = false;
 };
 
 /// A function as it was defined in one context.
@@ -38,11 +45,14 @@ struct Definition {
   const Class* methodOf = nullptr;
   /// The variables that a closure carries: a copy of the value, or for a cell its box.
   std::vector<llvm::StringRef> captures = {};
+  Repetition repetition = {};
 
   Scope& scope() const { return module->scopes.at(node); }
   /// It uses its iterable once, so that need not be settled.
   bool isComprehension() const { return node->is(Kind::Lambda, "comprehension"); }
   bool hasDecorator(llvm::StringRef name) const;
+  /// Defaults that are literals are evaluated at each call; any other is kept in the closure.
+  bool keepsDefault(const Node& parameter) const;
   std::string name() const;
 };
 
@@ -53,6 +63,7 @@ struct Context {
 
   Scope* scope = nullptr;
   Context* outer = nullptr; ///< Where the function was defined.
+  Repetition repetition;    ///< Of a class's body.
   std::vector<VariableFacts> variables;
   std::map<llvm::StringRef, Cell> cells;
   std::map<Key, std::map<unsigned, Binding>> joins; ///< The variables that change type where paths meet.
@@ -72,6 +83,7 @@ struct Instance {
   unsigned frameWords = 0;         ///< Of a generator.
   unsigned hasRunFlag = 0;         ///< Of a module: the global that keeps it from running twice.
   bool repeats = false;            ///< It may run more than once.
+  std::optional<Cell> returned;    ///< Of a stored generator, if a `yield from` wants what it returns.
   Context context;
   std::set<Cell*> cellsRead; ///< Those of other functions, by this one or its callees.
 

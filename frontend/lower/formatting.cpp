@@ -119,6 +119,17 @@ Value Lowering::convertAndFormat(Value value, llvm::StringRef conversion, llvm::
                                                                 : error("nz cannot read this format");
 }
 
+Lowering::Piece Lowering::fieldPiece(const Value& anyValue, llvm::StringRef conversion, llvm::ArrayRef<Piece> spec) {
+  // What runs later could change an object, so its text is taken now.
+  if (!anyValue.type->holds(TypeKind::Object) && takesShortcuts())
+    return {.value = convertAndFormat(anyValue, conversion, spec)};
+  return {.value = dispatch(anyValue, [&](const Value& value) {
+            if (conversion.empty() && hasMember(value, "__format__"))
+              return callHook("_as_text", {callMethod(value, "__format__", {concatenate(spec)})});
+            return callHook("str", {convertAndFormat(value, conversion, spec)});
+          })};
+}
+
 std::vector<Lowering::Piece> Lowering::formatStringPieces(const Node& node) {
   std::vector<Piece> pieces;
   for (const Node& part : node.children) {
@@ -127,9 +138,7 @@ std::vector<Lowering::Piece> Lowering::formatStringPieces(const Node& node) {
       continue;
     }
     Value value = evaluate(part[0]);
-    value = convertAndFormat(value, part.value, formatStringPieces(part[1]));
-    // A later field could change a list, so its text is taken now.
-    pieces.push_back({.value = value.type->holds(TypeKind::Object) ? callHook("str", {value}) : value});
+    pieces.push_back(fieldPiece(value, part.value, formatStringPieces(part[1])));
   }
   return pieces;
 }
@@ -218,7 +227,7 @@ std::vector<Lowering::Piece> Lowering::bracePieces(llvm::StringRef format, const
                                                                       : error("no argument fills `{" + name + "}`");
     if (end == format.size() || field.endswith("!") || spec.count('{') > 2)
       return {{.value = error("nz cannot read this format")}};
-    pieces.push_back({.value = convertAndFormat(value, conversion, bracePieces(spec, arguments, next))});
+    pieces.push_back(fieldPiece(value, conversion, bracePieces(spec, arguments, next)));
     pieces.emplace_back();
     format = format.substr(end + 1);
   }

@@ -1,22 +1,7 @@
-// Function values, and how a call's arguments meet the parameters.
-#include "frontend/constants.h"
+// Function values, and calls.
 #include "frontend/lower/lowering.h"
 
 namespace nzc::frontend {
-namespace {
-
-/// Defaults that are literals are evaluated at each call; any other is kept in the closure.
-bool isKeptDefault(const Node& value, const Definition& definition) {
-  return value && !definition.module->isLibrary && !value.is(Kind::Constant) && !value.is(Kind::String) &&
-         !foldInteger(value);
-}
-
-bool isBindingDecorator(const Node& decorator) {
-  return decorator.is(Kind::Name, "staticmethod") || decorator.is(Kind::Name, "classmethod") ||
-         decorator.is(Kind::Name, "property");
-}
-
-} // namespace
 
 Value Lowering::defineFunction(const Node& node) {
   Context& owner = *frame().home;
@@ -24,6 +9,12 @@ Value Lowering::defineFunction(const Node& node) {
       owner.definitions.try_emplace(&node, Definition{&node, frame().module, &owner}).first->second;
   if (owner.scope->sort == Scope::Sort::Class)
     definition.methodOf = &owner.classes.begin()->second;
+  if (runsAgain(definition.repetition))
+    learn(definition.repetition.repeats);
+  std::vector<Value> decorators;
+  if (node.is(Kind::Def))
+    for (const Node& decorator : node[0].children)
+      decorators.push_back(evaluate(decorator));
   definition.captures.clear();
   std::vector<Value> parts;
   for (llvm::StringRef name : definition.scope().freeNames) {
@@ -33,19 +24,21 @@ Value Lowering::defineFunction(const Node& node) {
       continue;
     bool isUnsure = home == owner.scope && flow().isReachable &&
                     !flow().bindings[frame().firstVariable + home->localIndex.lookup(name)].isCertain();
-    if (isUnsure && !(home->sort == Scope::Sort::Module && builtinName(name)))
+    if ((isUnsure && !(home->sort == Scope::Sort::Module && builtinName(name))) || !takesShortcuts())
       shareByReference(*home, name);
     definition.captures.push_back(name);
     parts.push_back(isBoxed(*home, name) ? boxOf(name, *home) : readName(name));
   }
-  for (const Node& parameter : parametersOf(node).children)
-    if (isKeptDefault(parameter[3], definition))
+  for (const Node& parameter : parametersOf(node).children) {
+    if (definition.keepsDefault(parameter))
       parts.push_back(settle(evaluate(parameter[3])));
-  Value function = compound(TypeKind::Function, &definition, parts);
+    checkAnnotation(parameter[2]);
+  }
   if (node.is(Kind::Def))
-    for (const Node& decorator : llvm::reverse(node[0].children))
-      if (!isBindingDecorator(decorator))
-        function = call(evaluate(decorator), {{function}});
+    checkAnnotation(node[3]);
+  Value function = compound(TypeKind::Function, &definition, parts);
+  for (const Value& decorator : llvm::reverse(decorators))
+    function = call(decorator, {{function}});
   return function;
 }
 
@@ -58,7 +51,7 @@ Value Lowering::lowerCall(const Node& node) {
     return *fused;
   bool isForDevice =
       callee.is(TypeKind::Function) && callee.type->as<const Definition*>()->hasDecorator("_takes_literals");
-  Arguments arguments = lowerElements(node.from(1), isForDevice);
+  Arguments arguments = lowerArguments(node.from(1), isForDevice);
   if (callee.is(TypeKind::Missing))
     lookAt(node[0]);
   return call(callee, std::move(arguments));
@@ -73,7 +66,7 @@ Value Lowering::call(const Value& anyCallee, Arguments given) {
     Arguments arguments = anyCallee.is(TypeKind::Union) ? given : std::move(given);
     switch (callee.type->kind) {
     case TypeKind::Function: return callFunction(callee, std::move(arguments));
-    case TypeKind::Class: return construct(callee.type->as<const Class*>(), std::move(arguments));
+    case TypeKind::Class: return construct(callee, std::move(arguments));
     case TypeKind::Intrinsic: return callIntrinsic(callee.type->as<std::string>(), std::move(arguments));
     case TypeKind::Method:
       arguments.positional.insert(arguments.positional.begin(), callee.part(1));
@@ -86,76 +79,19 @@ Value Lowering::call(const Value& anyCallee, Arguments given) {
   });
 }
 
-/// Gives the function itself and then one value for each parameter.
-std::optional<std::vector<Value>> Lowering::bindArguments(const Value& function, Arguments arguments) {
-  const Definition& definition = *function.type->as<const Definition*>();
-  const std::vector<Node>& parameters = parametersOf(*definition.node).children;
-  auto fail = [&](const llvm::Twine& problem) {
-    typeError("`" + definition.name() + "` " + problem);
-    return std::nullopt;
-  };
-  auto star = llvm::find_if(parameters, [](const Node& parameter) { return parameter[0].value == "*"; });
-  bool takesRest = star != parameters.end() && (*star)[1];
-  size_t places = std::count_if(parameters.begin(), star, [](const Node& parameter) { return !parameter[0]; });
-  std::vector<Value>& positional = arguments.positional;
-  if (arguments.spread) {
-    size_t needed = std::count_if(parameters.begin(), star, [&](const Node& parameter) {
-      return !parameter[0] && !parameter[3] &&
-             !llvm::is_contained(llvm::make_first_range(arguments.keywords), parameter[1].value);
-    });
-    needed -= std::min(needed, positional.size());
-    if (!takesRest)
-      llvm::append_range(positional, unpack(*arguments.spread, needed));
-    for (size_t index = 0; takesRest && index < needed; ++index)
-      positional.push_back(callMethod(*arguments.spread, "pop", {integer(0)}));
-  }
-  if (positional.size() > places && !takesRest)
-    return fail("is given too many arguments");
-
-  std::vector<Value> bound{function};
-  size_t next = 0, nextKept = definition.captures.size();
-  for (const Node& parameter : parameters) {
-    std::optional<Value> kept =
-        isKeptDefault(parameter[3], definition) ? std::optional(function.part(nextKept++)) : std::nullopt;
-    auto keyword =
-        llvm::find_if(arguments.keywords, [&](const auto& given) { return given.first == parameter[1].value; });
-    if (parameter[0].value == "**") {
-      error("nz cannot compile `**" + parameter[1].value + "`", "name each parameter");
-      return {};
-    }
-    if (!parameter[1])
-      continue;
-    if (parameter[0]) {
-      Value rest = tuple(llvm::ArrayRef(positional).drop_front(std::min(places, positional.size())));
-      bound.push_back(arguments.spread ? callHook("tuple", {*arguments.spread}) : rest);
-    } else if (next < std::min(places, positional.size())) {
-      bound.push_back(positional[next++]);
-    } else if (keyword != arguments.keywords.end()) {
-      bound.push_back(keyword->second);
-      arguments.keywords.erase(keyword);
-    } else if (parameter[3]) {
-      bound.push_back(kept                           ? *kept
-                      : definition.module->isLibrary ? evaluateIn(*definition.module, parameter[3])
-                                                     : evaluate(parameter[3]));
-    } else {
-      return fail("needs a value for `" + parameter[1].value + "`");
-    }
-    bound.back() =
-        conform(definition.module->isLibrary || definition.isComprehension() ? bound.back() : settle(bound.back()),
-                &parameter[2]);
-  }
-  if (!arguments.keywords.empty())
-    return fail("cannot take `" + arguments.keywords[0].first + "=` here");
-  return bound;
+Value Lowering::callFunction(const Value& function, Arguments arguments) {
+  return arguments.spread ? callWithSpread(function, std::move(arguments))
+                          : callBound(bindArguments(function, std::move(arguments)));
 }
 
-Value Lowering::callFunction(const Value& function, Arguments arguments) {
-  const Definition* definition = function.type->as<const Definition*>();
-  std::optional<std::vector<Value>> bound = bindArguments(function, std::move(arguments));
+Value Lowering::callBound(std::optional<std::vector<Value>> bound) {
   if (!bound || llvm::any_of(*bound, std::mem_fn(&Value::isUnknown)) || !flow().isReachable)
     return unknown();
-  if (definition->scope().isGenerator)
-    return compound(TypeKind::Generator, definition, *bound);
+  const Definition* definition = bound->front().type->as<const Definition*>();
+  if (definition->scope().isGenerator) {
+    Value generator = compound(TypeKind::Generator, definition, *bound);
+    return takesShortcuts() ? generator : settle(generator);
+  }
   Instance* instance = instanceFor(*bound);
   if (!instance)
     return unknown();

@@ -103,6 +103,26 @@ void Lowering::storeField(const Value& object, llvm::StringRef name, const Value
     storeValue(boolean(1), object.words[0] + (offset - 1), regionOf(object.type, name) + '?');
 }
 
+Value Lowering::copyObject(const Value& object) {
+  Value copy = newObject(object.type);
+  forEachSetField(object, [&](llvm::StringRef name) { storeField(copy, name, loadField(object, name)); });
+  return copy;
+}
+
+/// Replaces each field by what the function makes of it.
+void Lowering::mapFields(const Value& object, const Value& function) {
+  forEachSetField(object,
+                  [&](llvm::StringRef name) { storeField(object, name, call(function, {{loadField(object, name)}})); });
+}
+
+void Lowering::forEachSetField(const Value& object, llvm::function_ref<void(llvm::StringRef)> visit) {
+  auto names = llvm::make_first_range(object.type->site().fields);
+  for (const std::string& name : std::vector<std::string>(names.begin(), names.end()))
+    choose(
+        object.type->ownClass()->mayLack(name) ? hasField(object, name) : 1, [&] { return visit(name), none(); },
+        [&] { return none(); });
+}
+
 ir::Expr Lowering::wordsFor(const ir::Expr& count, TypeRef item) {
   return compute(ir::Op::Mul, count, item->words, ir::Safety::Checked);
 }

@@ -1,8 +1,8 @@
 // Reads numbers straight from the input, with no line and no list of words in between:
 // `int(input())`, `map(int, input().split())` and `[int(x) for x in input().split()]`.
 //
-// That is only right if the numbers are all taken before anything else reads, so the stream is used only where its
-// consumer is known to finish at once.
+// That is only right if every word is converted, and before anything else reads. So the stream goes only to consumers
+// that take all of it at once, and that can run none of the user's code meanwhile.
 #include "frontend/constants.h"
 #include "frontend/lower/lowering.h"
 
@@ -13,19 +13,6 @@ namespace {
 
 bool isPlainMethodCall(const Node& node, llvm::StringRef name) {
   return node.is(Kind::Call) && node.size() == 1 && node[0].is(Kind::Attribute) && node[0][1].value == name;
-}
-
-/// The word `x` of `[int(x) - 1 for x in ...]` may as well be a number already.
-bool onlyConvertsItsWords(const Node& function) {
-  const Node& loop = bodyOf(function)[0];
-  int otherUses = 0;
-  forEachNode(loop[2], [&](const Node& node) {
-    otherUses += node.is(Kind::Name, loop[0].value) + node.is(Kind::Call) + node.is(Kind::If) + node.is(Kind::For) +
-                 node.is(Kind::Conditional) + node.is(Kind::And) + node.is(Kind::Or);
-    otherUses -= 2 * (node.is(Kind::Call) && node.size() == 2 && node[0].is(Kind::Name, "int") &&
-                      node[1].is(Kind::Name, loop[0].value));
-  });
-  return loop[0].is(Kind::Name) && !otherUses;
 }
 
 llvm::StringRef libraryNameOf(TypeRef type) {
@@ -55,30 +42,68 @@ TypeRef Lowering::peekType(const Node& node) {
   return type;
 }
 
-/// `input`, `readline` or `read`, if `node` calls one and at most trims the result.
-llvm::StringRef Lowering::readerCalledBy(const Node& node) {
-  if (isPlainMethodCall(node, "strip") || isPlainMethodCall(node, "rstrip") || isPlainMethodCall(node, "decode"))
-    return readerCalledBy(node[0][0]);
-  TypeRef callee = node.is(Kind::Call) && node.size() == 1 ? peekType(node[0]) : types.unknown;
-  llvm::StringRef name = libraryNameOf(callee);
-  if (name != "input" && name != "readline" && name != "read")
-    return "";
-  callHook("_note_reading", {name == "input" ? hook("str") : Value{callee->parts[1]->parts[0]}});
-  return name;
+/// The callee of `node`, if it calls `input`, `readline` or `read` and at most trims the result. `name` says which.
+const Node* Lowering::readerCalledBy(const Node& node, llvm::StringRef& name) {
+  if (isPlainMethodCall(node, "strip") || isPlainMethodCall(node, "rstrip"))
+    return readerCalledBy(node[0][0], name);
+  bool decodes = isPlainMethodCall(node, "decode");
+  const Node* call = decodes ? &node[0][0] : &node;
+  if (decodes && (isPlainMethodCall(*call, "strip") || isPlainMethodCall(*call, "rstrip")))
+    call = &(*call)[0][0];
+  TypeRef callee = call->is(Kind::Call) && call->size() == 1 ? peekType((*call)[0]) : types.unknown;
+  name = libraryNameOf(callee);
+  if (name == "input")
+    return decodes ? nullptr : &(*call)[0];
+  if ((name != "readline" && name != "read") || !callee->is(TypeKind::Method))
+    return nullptr;
+  TypeRef stream = callee->parts[1];
+  bool isText = stream->parts[0]->as<const Class*>() == hookClass("str");
+  // In a file that is opened as text, a carriage return ends a line too.
+  bool hasOtherLineEnds = name == "readline" && isText && stream->ownClass() == hookClass("_OpenedInput");
+  return hasOtherLineEnds || (decodes && isText) ? nullptr : &(*call)[0];
+}
+
+void Lowering::noteFusedRead(const Node& reader) {
+  Value callee = evaluate(reader);
+  callHook("_note_reading", {callee.is(TypeKind::Method) ? callee.part(1) : hook("_standard_input")});
+}
+
+/// Whether the element is only arithmetic on numbers and on `int(word)`, all of which is always evaluated.
+bool Lowering::isArithmeticOnWord(const Node& element, llvm::StringRef word, bool& convertsWord) {
+  if (element.is(Kind::Call) && element.size() == 2 && element[0].is(Kind::Name, "int") &&
+      element[1].is(Kind::Name, word))
+    return convertsWord = true;
+  if (element.is(Kind::Name))
+    return element.value != word && peekType(element)->isInteger();
+  bool isArithmetic = element.is(Kind::Binary) || element.is(Kind::Unary) || element.is(Kind::Tuple) ||
+                      element.is(Kind::List) || (element.is(Kind::Compare) && element.size() == 3);
+  return isLiteral(element) || (isArithmetic && llvm::all_of(element.children, [&](const Node& part) {
+                                  return isArithmeticOnWord(part, word, convertsWord);
+                                }));
+}
+
+/// The word `x` of `[int(x) - 1 for x in ...]` may as well be a number already.
+bool Lowering::onlyConvertsItsWords(const Node& comprehension) {
+  const Node &loop = bodyOf(comprehension)[0], &word = loop[0], &statement = loop[2][0];
+  Scope& scope = *frame().home->scope;
+  bool convertsWord = false;
+  return word.is(Kind::Name) && word.value != "int" && statement.is(Kind::Expression) && !scope.ownerOf("int") &&
+         scope.sort != Scope::Sort::Class && isArithmeticOnWord(statement[0][0], word.value, convertsWord) &&
+         convertsWord;
 }
 
 std::optional<Value> Lowering::fuseIntegerReading(const Node& node) {
-  bool isMap = node.is(Kind::Call) && node.size() == 3 && node[0].is(Kind::Name, "map") &&
-               libraryNameOf(peekType(node[0])) == "map" && libraryNameOf(peekType(node[1])) == "int";
-  bool isComprehension =
-      node.is(Kind::Generator) && onlyConvertsItsWords(node[0]) && !frame().home->scope->ownerOf("int");
-  if (!isMap && !isComprehension)
+  bool isMap = node.is(Kind::Call) && node.size() == 3 && node[0].is(Kind::Name, "map");
+  if ((!isMap && !node.is(Kind::Generator)) || !takesShortcuts())
     return {};
   const Node& words = node.children.back();
-  llvm::StringRef reader = isPlainMethodCall(words, "split") ? readerCalledBy(words[0][0]) : "";
-  if (reader.empty())
+  llvm::StringRef name;
+  const Node* reader = isPlainMethodCall(words, "split") ? readerCalledBy(words[0][0], name) : nullptr;
+  if (!reader || !(isMap ? libraryNameOf(peekType(node[0])) == "map" && libraryNameOf(peekType(node[1])) == "int"
+                         : onlyConvertsItsWords(node[0])))
     return {};
-  Value numbers = callHook(("_integers_of_" + reader).str(), {});
+  noteFusedRead(*reader);
+  Value numbers = callHook(("_integers_of_" + name).str(), {});
   return isMap ? numbers : call(evaluate(node[0]), {{numbers}});
 }
 
@@ -93,8 +118,11 @@ std::optional<Value> Lowering::fuseCall(const Node& node, const Value& callee) {
     return {};
   const Node& argument = node[1];
   if (name == "int") {
-    if (llvm::StringRef reader = readerCalledBy(argument); reader == "input" || reader == "readline")
-      return callHook("_integer_line", {boolean(reader == "input")});
+    llvm::StringRef readerName;
+    if (const Node* reader = readerCalledBy(argument, readerName); reader && readerName != "read" && takesShortcuts()) {
+      noteFusedRead(*reader);
+      return callHook("_integer_line", {boolean(readerName == "input")});
+    }
     if (std::optional<double> literal = floatLiteral(argument);
         literal && *literal < std::ldexp(1, program.options.intBits - 1))
       return integer(int64_t(*literal));

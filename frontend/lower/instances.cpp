@@ -120,10 +120,22 @@ void Lowering::prepareFunction(Instance& instance) {
       Value kept = settle(item);
       code().perform(ir::Op::Yield, 0, coerce(kept, types.widen(instance.result, kept.type)).words);
     };
+    auto keepResult = [&](const Value& result) {
+      if (instance.returned)
+        writeCell(*instance.returned, settle(result));
+    };
     withJoin(&instance, [&](Join& finished) {
       enterFunction(instance.context, parameters,
-                    {.home = &instance.context, .module = definition.module, .onReturn = &finished, .onYield = suspend},
-                    [&] { lowerSuite(bodyOf(*definition.node)); });
+                    {.home = &instance.context,
+                     .module = definition.module,
+                     .onReturn = &finished,
+                     .onYield = suspend,
+                     .onResult = keepResult},
+                    [&] {
+                      lowerSuite(bodyOf(*definition.node));
+                      if (flow().isReachable)
+                        keepResult(none());
+                    });
     });
     code().returnValues({});
   });
@@ -137,6 +149,7 @@ void Lowering::prepareFunction(Instance& instance) {
   if (definition.module->scope().binds("_needs_wide_words"))
     traitsSeen.insert("wide");
   if (isGenerator) {
+    generators.insert(instance.function);
     unsigned words = ir::makeResumable(module, function, instance.result->words);
     types.changed |= std::exchange(instance.frameWords, words) != words;
   }

@@ -20,6 +20,19 @@ constexpr Primitive primitives[] = {{"_peek", Op::Load, ir::anyRegion},  {"_poke
                                     {"_read_byte", Op::ReadByte},        {"_read_int", Op::ReadInt},
                                     {"_write_byte", Op::WriteByte},      {"_write_int", Op::WriteInt}};
 
+/// Here `object` stands for whatever lives on the heap.
+bool isOfClass(TypeRef type, const Class* wanted) {
+  return wanted->name == "object" ? type->is(TypeKind::Object) : type->ownClass() && type->ownClass()->inherits(wanted);
+}
+
+/// Whether every value of the type is of that class, or is a tuple with such a value in it.
+bool alwaysHolds(TypeRef type, const Class* wanted) {
+  auto holds = [&](TypeRef part) { return alwaysHolds(part, wanted); };
+  if (type->is(TypeKind::Union))
+    return llvm::all_of(type->parts, holds);
+  return type->is(TypeKind::Tuple) ? llvm::any_of(type->parts, holds) : isOfClass(type, wanted);
+}
+
 } // namespace
 
 bool Lowering::isIntrinsic(llvm::StringRef name) {
@@ -35,12 +48,11 @@ Value Lowering::asOneValue(llvm::ArrayRef<Value> results) {
 std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, const Node& node) {
   if (name == "print")
     return lowerPrint(node.from(1));
-  if (name == "format" && node.size() == 3) {
+  if (name == "format" && node.size() == 3 && !node[1].is(Kind::Starred)) {
     Value value = evaluate(node[1]);
     std::optional<std::vector<Piece>> spec =
         node[2].is(Kind::String) ? std::vector<Piece>{{node[2].value}} : lowerPieces(node[2]);
-    return spec ? callHook("str", {convertAndFormat(value, "", *spec)})
-                : error("the format must be a literal or an f-string");
+    return spec ? concatenate(fieldPiece(value, "", *spec)) : error("the format must be a literal or an f-string");
   }
   if (name == "_refuse")
     return typeError(node[1].value, node.size() > 2 ? node[2].value : "");
@@ -66,9 +78,10 @@ std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, con
     return none();
   }
   if (name == "_has")
-    return dispatch(evaluate(node[1]), [&](const Value& value) {
-      return boolean(findMember(*classOf(value.type), node[2].value).has_value());
-    });
+    return dispatch(evaluate(node[1]), [&](const Value& value) { return boolean(hasMember(value, node[2].value)); });
+  if (name == "_has_field")
+    return dispatch(evaluate(node[1]),
+                    [&](const Value& object) { return boolean(object.type->site().fields.contains(node[2].value)); });
   if (name == "_set_recursion_limit") {
     constexpr int64_t largestLimit = 1 << 20;
     if (module.recursionLimit)
@@ -76,18 +89,6 @@ std::optional<Value> Lowering::lowerSyntacticIntrinsic(llvm::StringRef name, con
     return none();
   }
   return {};
-}
-
-Value Lowering::isInstance(const Value& value, const Value& classes) {
-  return dispatch(value, [&](const Value& alternative) {
-    bool matches = false;
-    for (const Value& candidate : classes.is(TypeKind::Tuple) ? classes.parts() : std::vector{classes}) {
-      if (!candidate.is(TypeKind::Class))
-        return typeError("`isinstance` needs a class");
-      matches |= classOf(alternative.type)->inherits(candidate.type->as<const Class*>());
-    }
-    return boolean(matches);
-  });
 }
 
 Value Lowering::lowerExit(const Value& status) {
@@ -111,8 +112,7 @@ Value Lowering::callIntrinsic(llvm::StringRef name, Arguments given) {
     std::vector<std::vector<Piece>> items;
     for (const Value& argument : arguments)
       items.push_back({{.value = argument}});
-    writeLine(items, {{" "}}, {{"\n"}});
-    return none();
+    return printTo(none(), items, {{" "}}, {{"\n"}});
   }
   if ((name == "exit" || name == "quit") && arguments.size() <= 1)
     return lowerExit(arguments.empty() ? none() : arguments[0]);
@@ -123,19 +123,28 @@ Value Lowering::callIntrinsic(llvm::StringRef name, Arguments given) {
   if (arguments.size() != 1)
     return typeError("`" + name + "` takes one argument");
   if (name == "format")
-    return callHook("str", {arguments[0]});
+    return concatenate(fieldPiece(arguments[0], "", {}));
   if (std::optional<IntFormat> format = IntFormat::named(name)) {
     std::optional<ir::Expr> word = asInteger(arguments[0]);
     return word ? sized(*format, wrap(*word, *format)) : unknown();
   }
-  return dispatch(arguments[0], [&](const Value& value) {
-    if (name == "len")
-      return value.is(TypeKind::Tuple) ? integer(value.type->parts.size()) : callMethod(value, "__len__");
-    const Class* own = classOf(value.type);
-    return Value{types.make(TypeKind::Class, own == types.longTupleClass ? hookClass("tuple")
-                                             : own->name == "_Infinity"  ? hookClass("float")
-                                                                         : own)};
-  });
+  return name == "len" ? length(arguments[0]) : typeOf(arguments[0]);
+}
+
+/// The primitives that let the library choose its code by what a value can hold.
+std::optional<Value> Lowering::askAboutType(llvm::StringRef name, llvm::ArrayRef<Value> arguments) {
+  auto wanted = [&] { return arguments[1].type->as<const Class*>(); };
+  if (name == "_is_fixed_tuple")
+    return dispatch(arguments[0], [&](const Value& value) { return boolean(value.is(TypeKind::Tuple)); });
+  if (name == "_is_users_object")
+    return dispatch(arguments[0], [&](const Value& value) { return boolean(bool(classOf(value.type)->members)); });
+  if (name == "_may_run_user_code")
+    return boolean(reachesUserCode(arguments[0].type));
+  if (name == "_may_hold")
+    return boolean(reaches(arguments[0].type, [&](TypeRef type) { return isOfClass(type, wanted()); }));
+  if (name == "_items_always_hold")
+    return boolean(alwaysHolds(types.field(arguments[0].type, itemField), wanted()));
+  return {};
 }
 
 Value Lowering::callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> arguments) {
@@ -148,10 +157,26 @@ Value Lowering::callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> argume
       return iterator.is(TypeKind::Iterator) ? resume(iterator)
                                              : typeError("`" + describe(iterator.type) + "` is not an iterator");
     });
-  if (name == "_is_fixed_tuple")
-    return dispatch(arguments[0], [&](const Value& value) { return boolean(value.is(TypeKind::Tuple)); });
+  if (std::optional<Value> answer = askAboutType(name, arguments))
+    return *answer;
+  if (name == "_begin")
+    return beginIteration(arguments[0]);
+  if (name == "_same_item")
+    return sameItem(arguments[0], arguments[1]);
+  if (name == "_new_object")
+    return newObject(siteHere(arguments[0].type->as<const Class*>()));
+  if (name == "_copy_object")
+    return copyObject(arguments[0]);
+  if (name == "_map_fields")
+    return mapFields(arguments[0], arguments[1]), none();
+  if (name == "_note_reading_to_end") {
+    module.readsToEnd = module.readsToEnd.value_or(userPlace);
+    return none();
+  }
+  // What has no address, such as a function, still has to be hashed.
   if (name == "_address")
-    return integer(arguments[0].words[0]);
+    return integer(arguments[0].words.empty() || arguments[0].type->holds(TypeKind::Function) ? 0
+                                                                                              : arguments[0].words[0]);
   if (name == "_at_address")
     return {arguments[0].type, arguments[1].words};
   if (name == "_nothing")
@@ -188,6 +213,8 @@ Value Lowering::callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> argume
       words[0].range = {words[1].immediate, words[2].immediate};
     return integer(words[0]);
   }
+  if (name == "_bounded")
+    return bounded({words[1].immediate, words[2].immediate}, words[0]);
   if (name == "_fit")
     return integer(fitInt(words[0]));
   if (name == "_index")

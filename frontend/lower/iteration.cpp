@@ -1,5 +1,6 @@
 // Loops over values. A generator that is used where it is made is inlined, with the loop's body in place of its
 // `yield`, so `sum(map(f, xs))` is one plain loop. One that is stored gets a frame on the heap and is resumed.
+#include "frontend/constants.h"
 #include "frontend/lower/lowering.h"
 #include "ir/resumable.h"
 
@@ -8,9 +9,45 @@
 namespace nzc::frontend {
 
 Value Lowering::lowerIterable(const Node& node) {
+  if (node.is(Kind::Set) && llvm::all_of(node.children, isLiteral)) {
+    llvm::SaveAndRestore atDisplay(here, &node);
+    Value constant = lowerTable(node, "frozenset");
+    callMethod(constant, "_reorder_as_constant");
+    return constant;
+  }
   bool isPlainList = node.is(Kind::List) && node.size() &&
                      llvm::none_of(node.children, [](const Node& element) { return element.is(Kind::Starred); });
-  return isPlainList ? tuple(lowerElements(node.children).positional) : evaluate(node);
+  return isPlainList && takesShortcuts() ? tuple(lowerElements(node.children).positional) : evaluate(node);
+}
+
+/// Gives a generator or an iterator.
+Value Lowering::callIter(const Value& iterable) {
+  if (!hasMember(iterable, "__iter__"))
+    return typeError("`" + describe(iterable.type) + "` is not iterable");
+  Value result = callMethod(iterable, "__iter__");
+  if (!classOf(iterable.type)->members)
+    return result;
+  return dispatch(result, [&](const Value& iterator) {
+    if (iterator.is(TypeKind::Generator) || iterator.is(TypeKind::Iterator))
+      return iterator;
+    return hasMember(iterator, "__next__")
+               ? error("nz cannot compile a class with `__next__`", "write `__iter__` with `yield`")
+               : typeError("`__iter__` must return an iterator", "return `iter(...)`");
+  });
+}
+
+/// Does now what CPython's `iter` does at once, for a loop that may start later. Where `__iter__` is a generator that
+/// is nothing, and the value stays as it is.
+Value Lowering::beginIteration(const Value& anyIterable) {
+  auto waits = [&](TypeRef type) {
+    const Class& owner = *classOf(type);
+    std::optional<Value> method = owner.members ? std::nullopt : findLibraryMember(owner, "__iter__");
+    return type->is(TypeKind::Tuple) || (method && method->type->as<const Definition*>()->scope().isGenerator);
+  };
+  if (llvm::all_of(alternatives(anyIterable.type), waits))
+    return anyIterable;
+  return dispatch(anyIterable,
+                  [&](const Value& iterable) { return waits(iterable.type) ? iterable : callIter(iterable); });
 }
 
 void Lowering::iterate(const Value& iterable, Consumer body) {
@@ -24,12 +61,8 @@ void Lowering::iterate(const Value& iterable, Consumer body) {
       iterateTuple(source, body);
     else if (source.is(TypeKind::Generator))
       inlineGenerator(source, body);
-    else if (std::optional<Value> method = findMethod(source, "__iter__"); !method)
-      typeError("`" + describe(source.type) + "` is not iterable");
-    else if (Value iterator = call(*method, {}); iterator.is(TypeKind::Object))
-      error("nz cannot compile a class with `__next__`", "write `__iter__` with `yield`");
     else
-      iterate(iterator, body);
+      iterate(callIter(source), body);
     return none();
   });
 }
@@ -57,7 +90,7 @@ void Lowering::iterateTuple(const Value& tuple, Consumer body) {
   }
 }
 
-void Lowering::inlineGenerator(const Value& generator, Consumer body) {
+void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer onResult) {
   // Past this depth a generator is taken to be recursive.
   constexpr unsigned deepestInlining = 6;
   const Definition* definition = generator.type->as<const Definition*>();
@@ -65,7 +98,7 @@ void Lowering::inlineGenerator(const Value& generator, Consumer body) {
   for (Frame* outer = active->frame; outer; outer = outer->caller)
     depth += outer->definition != definition ? 0 : definition->module->isLibrary ? 1 : deepestInlining;
   if (depth >= deepestInlining)
-    return iterate(settle(generator), body);
+    return onResult ? onResult(delegateTo(settle(generator), body)) : iterate(settle(generator), body);
 
   Frame* consumer = active->frame;
   const Node *loopNode = here, *loopUserNode = userNode;
@@ -79,9 +112,14 @@ void Lowering::inlineGenerator(const Value& generator, Consumer body) {
   };
   Context& home = active->context->child(here, definition);
   withJoin(definition, [&](Join& finished) {
-    enterFunction(home, generator.parts(),
-                  {.home = &home, .module = definition->module, .onReturn = &finished, .onYield = runBody},
-                  [&] { lowerSuite(bodyOf(*definition->node)); });
+    enterFunction(
+        home, generator.parts(),
+        {.home = &home, .module = definition->module, .onReturn = &finished, .onYield = runBody, .onResult = onResult},
+        [&] {
+          lowerSuite(bodyOf(*definition->node));
+          if (onResult && flow().isReachable)
+            onResult(none());
+        });
   });
 }
 
@@ -90,11 +128,42 @@ Value Lowering::lowerYield(const Node& node) {
   if (!yield)
     return error("`yield` is outside a function");
   Value value = node[0] ? evaluate(node[0]) : none();
+  if (node.is(Kind::YieldFrom) && &node != discarded)
+    return delegateTo(value, yield);
   if (node.is(Kind::YieldFrom))
     iterate(value, yield);
   else if (flow().isReachable)
     yield(inLibrary() ? value : settle(value));
   return none();
+}
+
+/// `yield from`, with the value that the generator returns.
+Value Lowering::delegateTo(const Value& anyIterable, Consumer yield) {
+  return dispatch(anyIterable, [&](const Value& iterable) {
+    if (iterable.is(TypeKind::Tuple))
+      return iterate(iterable, yield), none();
+    if (iterable.is(TypeKind::Generator)) {
+      TypeRef& type = active->context->types[{here, iterable.type->as<const Definition*>()}];
+      std::vector<ir::Variable> words;
+      inlineGenerator(iterable, yield, [&](const Value& result) {
+        Value kept = settle(result);
+        setWords(words, coerce(kept, types.widen(type, kept.type)));
+      });
+      return getWords(types.widen(type, types.unknown), words);
+    }
+    if (!iterable.is(TypeKind::Iterator))
+      return delegateTo(callIter(iterable), yield);
+    std::optional<Cell>& returned = iterable.type->as<Instance*>()->returned;
+    types.changed |= !returned;
+    Cell& result = returned ? *returned : returned.emplace();
+    loopForever([&](Join& finished) {
+      writeCell(result, none());
+      Value step = resume(iterable);
+      jumpIf(!step.words[0], finished);
+      yield(step.part(1));
+    });
+    return loadCell(result);
+  });
 }
 
 Value Lowering::startIterator(const Value& generator) {

@@ -30,7 +30,7 @@ struct Value {
 struct Arguments {
   std::vector<Value> positional = {};
   std::vector<std::pair<llvm::StringRef, Value>> keywords = {};
-  /// Present for `f(*xs)` when only the run knows how many there are: a list of all the positional arguments.
+  /// Present for `f(*xs)` when only the run knows how many there are: a new list of those after `positional`.
   std::optional<Value> spread = {};
 };
 
@@ -76,6 +76,8 @@ private:
     llvm::StringMap<Value> captured = {};
     Join *onBreak = nullptr, *onContinue = nullptr, *onReturn = nullptr;
     Consumer onYield = {};
+    Consumer onResult = {};            ///< Takes what a generator returns, if something wants that.
+    std::optional<Value> members = {}; ///< Of the body of a class that repeats.
   };
 
   /// The state of the IR function that is being written.
@@ -99,10 +101,29 @@ private:
     bool isSpread = false;
   };
 
+  /// One way to carry out an operator: `receiver.method(other)`.
+  struct Attempt {
+    const Value &receiver, &other;
+    std::string method;
+    bool isNegated = false;
+  };
+
+  /// A value, and whether it counts as true.
+  struct Tested {
+    Value value;
+    ir::Expr truth;
+  };
+
   // passes.cpp
   void runPass();
   bool updateTraits();
   bool allocatesRepeatedly() const;
+  void flagCellsThatOutliveTheirFunctions();
+  void guardGenerators();
+  void warn(const llvm::Twine& message);
+  bool runsAgain(Repetition& repetition);
+  /// The library relies on its shortcuts, so only the user's can be turned off.
+  bool takesShortcuts() { return program.options.takesShortcuts || inLibrary(); }
   Value error(const llvm::Twine& message, const llvm::Twine& advice = "");
   Value typeError(const llvm::Twine& message, const llvm::Twine& advice = "");
   Value refuse(llvm::StringRef name);
@@ -128,8 +149,12 @@ private:
   void setWords(std::vector<ir::Variable>& words, const Value& value);
   Value getWords(TypeRef type, std::vector<ir::Variable>& words);
   Value dispatch(const Value& value, llvm::function_ref<Value(const Value&)> action);
+  Value dispatchBoth(const Value& left, const Value& right,
+                     llvm::function_ref<Value(const Value&, const Value&)> action);
   std::optional<ir::Expr> asInteger(const Value& value);
   ir::Expr truth(const Value& value);
+  Value negation(const Value& value) { return boolean(compute(ir::Op::Eq, truth(value), 0)); }
+  Value length(const Value& value);
 
   // control_flow.cpp
   Join newJoin(const void* variant);
@@ -154,7 +179,12 @@ private:
   Cell& cellOf(Context& owner, llvm::StringRef name);
   Value readName(llvm::StringRef name);
   Value readLocal(llvm::StringRef name);
+  Value readInClassBody(llvm::StringRef name);
+  Value readOrBuiltin(llvm::StringRef name, const Scope& owner, TypeRef type, ir::Expr isBound, Producer read);
   Value readCell(Cell& cell);
+  Value loadCell(Cell& cell);
+  void noteCellsLeftUnbound();
+  void checkAnnotation(const Node& annotation);
   Value boxOf(llvm::StringRef name, const Scope& owner);
   void mirror(const std::string& function, llvm::StringRef name, const Value& value);
   void writeName(llvm::StringRef name, Value value);
@@ -176,6 +206,7 @@ private:
   Value importModule(llvm::StringRef name);
   Value moduleMember(const Value& module, llvm::StringRef name);
   void lowerImport(const Node& node);
+  void importIfBound(SourceModule& source, llvm::StringRef name);
 
   // statements.cpp
   void lowerSuite(const Node& suite);
@@ -198,7 +229,10 @@ private:
   // iteration.cpp
   void iterate(const Value& iterable, Consumer body);
   void iterateTuple(const Value& tuple, Consumer body);
-  void inlineGenerator(const Value& generator, Consumer body);
+  Value beginIteration(const Value& iterable);
+  Value callIter(const Value& iterable);
+  void inlineGenerator(const Value& generator, Consumer body, Consumer onResult = {});
+  Value delegateTo(const Value& iterable, Consumer yield);
   Value lowerIterable(const Node& node);
   Value lowerYield(const Node& node);
   Value startIterator(const Value& generator);
@@ -210,9 +244,9 @@ private:
   Value lowerNumber(const Node& node);
   Value lowerFloat(double number);
   Value lowerLogical(const Node& node);
+  Tested lowerAndTest(const Node& node);
   Value lowerDisplay(const Node& node);
-  /// For a device, a string literal takes no memory: its address is the complement of its number in `Module::texts`.
-  Arguments lowerElements(llvm::ArrayRef<Node> nodes, bool isForDevice = false);
+  Value lowerTable(const Node& node, llvm::StringRef className);
   /// The method suffix (`item__` or `slice__`) and the arguments of a subscript.
   std::pair<std::string, std::vector<Value>> lowerIndex(const Node& index);
   Value lowerSubscript(const Node& node);
@@ -223,17 +257,25 @@ private:
   // operators.cpp
   Value lowerBinary(const Node& node);
   Value lowerUnary(const Node& node);
+  Value binary(llvm::StringRef symbol, const Value& left, const Value& right, bool inPlace = false);
+  Value tryInTurn(llvm::ArrayRef<Attempt> attempts, Producer otherwise);
+
+  // comparisons.cpp
   Value lowerComparisons(const Node& node, size_t index, const Value& left);
   Value lowerMembership(const Value& item, const Node& container);
-  Value binary(llvm::StringRef symbol, const Value& left, const Value& right, bool inPlace = false);
+  Value contains(const Value& container, const Value& item);
   Value compare(llvm::StringRef symbol, const Value& left, const Value& right);
   Value identical(const Value& left, const Value& right);
-  std::optional<Value> tryOperator(const Value& receiver, const llvm::Twine& method, const Value& other);
-  Value integerOperation(ir::Op op, const Value& left, const Value& right);
+  Value sameItem(const Value& stored, const Value& wanted);
+
+  // integers.cpp
+  Value integerOperation(ir::Op op, const Value& left, const Value& right, bool inPlace = false);
+  Value compareIntegers(ir::Op op, const Value& left, const Value& right);
   ir::Expr compute(ir::Op op, ir::Expr left, ir::Expr right, ir::Safety safety = ir::Safety::Proven);
   ir::Expr wrap(ir::Expr word, IntFormat format);
   ir::Expr fitInt(ir::Expr word);
   Value sized(IntFormat format, ir::Expr word);
+  Value bounded(ir::Range range, ir::Expr word) { return {types.make(TypeKind::Int, range), {std::move(word)}}; }
   Value conform(const Value& value, const Node* annotation);
 
   // functions.cpp
@@ -244,7 +286,18 @@ private:
     return call(hook(name), {std::move(arguments)});
   }
   Value callFunction(const Value& function, Arguments arguments);
+  Value callBound(std::optional<std::vector<Value>> closureAndArguments);
+
+  // arguments.cpp
+  /// For a device, a string literal takes no memory: its address is the complement of its number in `Module::texts`.
+  Arguments lowerArguments(llvm::ArrayRef<Node> nodes, bool isForDevice = false);
+  /// Like `lowerArguments`, but a `spread` has all the positional ones.
+  Arguments lowerElements(llvm::ArrayRef<Node> nodes);
+  void addPositional(Arguments& arguments, const Value& value, bool isStarred);
+  void moveIntoSpread(Arguments& arguments, size_t kept);
+  Value callWithSpread(const Value& function, Arguments arguments);
   std::optional<std::vector<Value>> bindArguments(const Value& function, Arguments arguments);
+  Value takeArgument(const Value& value, const Node& parameter, const Definition& definition);
 
   // instances.cpp
   Instance* instanceFor(std::vector<Value>& closureAndArguments);
@@ -259,15 +312,29 @@ private:
   // classes.cpp
   const Class* libraryClass(SourceModule& module, const Node& node);
   Value defineClass(const Node& node);
+  Value classThatIsMissing(const Node& node, const std::string& reason);
   const Class* classOf(TypeRef type);
-  std::optional<Value> findMember(const Class& owner, llvm::StringRef name);
+  /// The class of a value as a value, with its members if it repeats.
+  Value classValueOf(const Value& value);
+  Value baseOf(const Value& userClass);
+  Value construct(const Value& objectClass, Arguments arguments);
+  Value construct(const Class* libraryClass, Arguments arguments) {
+    return construct({types.make(TypeKind::Class, libraryClass)}, std::move(arguments));
+  }
+  Value isInstance(const Value& value, const Value& classes);
+  Value typeOf(const Value& value);
+
+  // attributes.cpp
+  std::optional<Value> findLibraryMember(const Class& owner, llvm::StringRef name);
+  std::optional<Value> findMember(const Value& owner, llvm::StringRef name);
+  bool hasMember(const Value& receiver, llvm::StringRef name);
   std::optional<Value> findMethod(const Value& receiver, llvm::StringRef name);
   Value bindMember(const Value& member, const Value& receiver);
   Value callMethod(const Value& receiver, llvm::StringRef name, std::vector<Value> arguments = {});
-  Value inheritedMethod(llvm::StringRef name);
-  Value construct(const Class* objectClass, Arguments arguments);
+  Value lowerSuperAttribute(const Node& superCall, llvm::StringRef name);
   Value getAttribute(const Value& object, llvm::StringRef name);
   void setAttribute(const Value& object, llvm::StringRef name, const Value& value);
+  Value setUserField(const Value& object, llvm::StringRef name, const Value& value);
 
   // heap.cpp
   TypeRef siteHere(const Class* objectClass, const void* variant = nullptr);
@@ -279,6 +346,9 @@ private:
   ir::Expr hasField(const Value& object, llvm::StringRef name);
   Value loadField(const Value& object, llvm::StringRef name);
   void storeField(const Value& object, llvm::StringRef name, const Value& value);
+  Value copyObject(const Value& object);
+  void mapFields(const Value& object, const Value& function);
+  void forEachSetField(const Value& object, llvm::function_ref<void(llvm::StringRef)> visit);
   ir::Expr wordsFor(const ir::Expr& count, TypeRef item);
   Value newArray(TypeRef type, const ir::Expr& length);
   Value resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length);
@@ -295,12 +365,13 @@ private:
   std::optional<Value> lowerSyntacticIntrinsic(llvm::StringRef name, const Node& call);
   Value callIntrinsic(llvm::StringRef name, Arguments arguments);
   Value callPrimitive(llvm::StringRef name, llvm::ArrayRef<Value> arguments);
-  Value isInstance(const Value& value, const Value& classes);
+  std::optional<Value> askAboutType(llvm::StringRef name, llvm::ArrayRef<Value> arguments);
   Value lowerExit(const Value& status);
 
   // formatting.cpp
   Value applyFormat(const Value& value, const FormatSpec& spec);
   Value convertAndFormat(Value value, llvm::StringRef conversion, llvm::ArrayRef<Piece> spec);
+  Piece fieldPiece(const Value& value, llvm::StringRef conversion, llvm::ArrayRef<Piece> spec);
   std::vector<Piece> formatStringPieces(const Node& node);
   std::vector<Piece> percentPieces(llvm::StringRef format, const Value& operand);
   std::vector<Piece> bracePieces(llvm::StringRef format, const Arguments& arguments, size_t& nextArgument);
@@ -309,13 +380,20 @@ private:
 
   // printing.cpp
   Value lowerPrint(llvm::ArrayRef<Node> arguments);
-  std::vector<Piece> printedPieces(const Node& node, bool isLastToRun);
+  std::vector<Piece> printedPieces(const Node& node);
+  std::vector<Piece> separatorPieces(const Node& node, llvm::StringRef usual);
+  void fixItems(Piece& spread);
+  Value printTo(const Value& file, llvm::ArrayRef<std::vector<Piece>> items, llvm::ArrayRef<Piece> separator,
+                llvm::ArrayRef<Piece> end);
   void writePieces(llvm::ArrayRef<Piece> pieces);
   void writeLine(llvm::ArrayRef<std::vector<Piece>> items, llvm::ArrayRef<Piece> separator, llvm::ArrayRef<Piece> end);
 
   // input_fusion.cpp
   TypeRef peekType(const Node& node);
-  llvm::StringRef readerCalledBy(const Node& node);
+  const Node* readerCalledBy(const Node& node, llvm::StringRef& name);
+  void noteFusedRead(const Node& reader);
+  bool isArithmeticOnWord(const Node& element, llvm::StringRef word, bool& convertsWord);
+  bool onlyConvertsItsWords(const Node& comprehension);
   std::optional<Value> fuseIntegerReading(const Node& node);
   std::optional<Value> fuseCall(const Node& node, const Value& callee);
   Value evaluateForImmediateUse(const Node& node);
@@ -339,10 +417,14 @@ private:
   std::map<std::pair<const Scope*, llvm::StringRef>, int64_t> namedConstants;
   bool usesDevice = false;
   llvm::StringMap<ir::Region> regions;
-  std::set<ir::FunctionId> allocators, amortized;
+  std::set<ir::FunctionId> allocators, amortized, generators;
+  /// Where a starred call gave errors for one number of arguments, and has others left to try.
+  std::optional<Program::StarredCount> doubtfulCount;
+  ir::Place userPlace; ///< Of the user's statement that is being lowered.
   Activation* active = nullptr;
-  const Node* here = nullptr;     ///< What is being lowered.
-  const Node* userNode = nullptr; ///< The user's code that led to it.
+  const Node* here = nullptr;      ///< What is being lowered.
+  const Node* userNode = nullptr;  ///< The user's code that led to it.
+  const Node* discarded = nullptr; ///< The expression that is a statement, and whose value nothing wants.
 };
 
 } // namespace nzc::frontend

@@ -51,10 +51,8 @@ std::optional<Value> Lowering::builtinName(llvm::StringRef name) {
     return Value{types.notImplemented};
   if (name.startswith("_") && !inLibrary())
     return {};
-  for (llvm::StringRef imported : frame().module->starImports)
-    if (Value source = importModule(imported);
-        source.is(TypeKind::Module) && source.type->as<SourceModule*>()->scope().binds(name))
-      return moduleMember(source, name);
+  if (SourceModule* source = frame().module->starImports.lookup(name))
+    return libraryName(*source, name);
   for (SourceModule* prelude : llvm::ArrayRef(program.preludes).take_back(inLibrary() ? 1 : program.preludes.size()))
     if (prelude->scope().binds(name))
       return libraryName(*prelude, name);
@@ -104,14 +102,30 @@ void Lowering::lowerImport(const Node& node) {
     return;
   }
   Value source = importModule(node[0].value);
+  bool isStarOfUser =
+      node[1][0].value == "*" && source.is(TypeKind::Module) && !source.type->as<SourceModule*>()->isLibrary;
   for (const Node& alias : node.from(1)) {
-    if (alias[0].value != "*")
+    if (alias[0].value != "*" && isStarOfUser)
+      importIfBound(*source.type->as<SourceModule*>(), alias[0].value);
+    else if (alias[0].value != "*")
       writeName(nameBoundBy(alias), moduleMember(source, alias[0].value));
     else if (!llvm::any_of(frame().module->tree.children, [&](const Node& top) { return &top == &node; }))
       error("`import *` must be at the top level of its file");
     else if (source.is(TypeKind::Missing))
       refuse(source.type->as<std::string>());
   }
+}
+
+/// `import *` passes over the names that the module has not come to assign.
+void Lowering::importIfBound(SourceModule& source, llvm::StringRef name) {
+  if (!source.scope().binds(name))
+    return void(error("`" + source.name + "` has no `" + name + "`"));
+  Cell& cell = cellOf(contextOf(source), name);
+  noteCellRead(cell);
+  if (cell.type)
+    choose(
+        cell.boundFlag ? ir::Expr(code().let({ir::Op::Global, *cell.boundFlag})) : 1,
+        [&] { return writeName(name, loadCell(cell)), none(); }, [&] { return none(); });
 }
 
 } // namespace nzc::frontend

@@ -1,5 +1,7 @@
+#include "frontend/constants.h"
 #include "frontend/lower/lowering.h"
 #include "ir/call_graph.h"
+#include "ir/resumable.h"
 
 namespace nzc::frontend {
 
@@ -20,12 +22,15 @@ std::optional<ir::Module> Lowering::run() {
     if (!scopeChanges.empty())
       return {};
   } while ((types.changed || updateTraits()) && pass < mostPasses && !program.diagnostics.hasErrors());
+  if (doubtfulCount && program.impossibleCounts.insert(*doubtfulCount).second)
+    return {};
   if (pass == mostPasses && errors.empty())
     errors.push_back({program.main->tree.text, "the types of this program never settle",
                       "look for a tuple, iterator or function that is wrapped in itself again and again"});
   if (!program.diagnostics.hasErrors())
     for (const Diagnostic& error : errors)
       program.diagnostics.error(error.where, error.message, error.advice);
+  guardGenerators();
   module.globals = globals;
   module.mayLeaveLineOpen = traitsSeen.contains("open lines");
   module.files = program.userFiles;
@@ -47,9 +52,12 @@ void Lowering::runPass() {
   regions.clear();
   allocators.clear();
   amortized.clear();
+  generators.clear();
+  doubtfulCount.reset();
   traitsSeen.clear();
   here = userNode = &program.main->tree;
   runModule(*program.main);
+  flagCellsThatOutliveTheirFunctions();
   types.changed |= std::exchange(endOfFixedObjects, module.unsetData.size()) != module.unsetData.size();
 }
 
@@ -83,6 +91,26 @@ bool Lowering::allocatesRepeatedly() const {
   return repeatedly;
 }
 
+/// Only a generator that can reach itself through calls needs to notice that it is already running.
+void Lowering::guardGenerators() {
+  if (generators.empty())
+    return;
+  ir::CallGraph graph(module);
+  for (ir::FunctionId id : generators)
+    if (graph.isRecursive(id))
+      ir::refuseReentry(module, module.functions[id]);
+}
+
+/// Whether the statement that is being lowered can run more than once.
+bool Lowering::runsAgain(Repetition& repetition) {
+  return std::exchange(repetition.lastPass, pass) == pass || active->loopDepth || active->instance->repeats;
+}
+
+void Lowering::warn(const llvm::Twine& message) {
+  if (std::pair warning(userPlace, message.str()); !llvm::is_contained(module.warnings, warning))
+    module.warnings.push_back(std::move(warning));
+}
+
 Value Lowering::error(const llvm::Twine& message, const llvm::Twine& advice) {
   errors.push_back({userNode->text, message.str(), advice.str()});
   return unknown();
@@ -114,6 +142,11 @@ Context& Context::child(const Node* node, const void* variant) {
 bool Definition::hasDecorator(llvm::StringRef name) const {
   return node->is(Kind::Def) &&
          llvm::any_of((*node)[0].children, [&](const Node& decorator) { return decorator.is(Kind::Name, name); });
+}
+
+bool Definition::keepsDefault(const Node& parameter) const {
+  const Node& value = parameter[3];
+  return value && !module->isLibrary && !value.is(Kind::Constant) && !value.is(Kind::String) && !foldInteger(value);
 }
 
 std::string Definition::name() const {

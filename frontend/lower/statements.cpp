@@ -25,20 +25,23 @@ void Lowering::lowerSuite(const Node& suite) {
 
 void Lowering::lowerStatement(const Node& node) {
   llvm::SaveAndRestore keepNode(here), keepUserNode(userNode);
-  llvm::SaveAndRestore keepPlace(code().place);
+  llvm::SaveAndRestore keepPlace(code().place), keepUserPlace(userPlace);
   llvm::SaveAndRestore<std::optional<Diagnostic>*> reportAtOnce(active->deferredError,
                                                                 inLibrary() ? active->deferredError : nullptr);
   lookAt(node);
   if (!inLibrary())
-    code().place = {frame().module->fileIndex, program.diagnostics.lineOf(node.text)};
+    code().place = userPlace = {frame().module->fileIndex, program.diagnostics.lineOf(node.text)};
   switch (node.kind) {
-  case Kind::Expression:
-    if (!node[0].is(Kind::String))
-      evaluate(node[0]);
-    return;
+  case Kind::Expression: {
+    llvm::SaveAndRestore asStatement(discarded, &node[0]);
+    return node[0].is(Kind::String) ? void() : void(evaluate(node[0]));
+  }
   case Kind::Assign: return lowerAssign(node);
   case Kind::AugmentedAssign: return lowerAugmentedAssign(node);
-  case Kind::AnnotatedAssign: return node[2] ? assign(node[0], evaluate(node[2])) : void();
+  case Kind::AnnotatedAssign:
+    if (node[2])
+      assign(node[0], evaluate(node[2]));
+    return frame().definition ? void() : checkAnnotation(node[1]);
   case Kind::Del: return deleteTarget(node[0]);
   case Kind::If: return void(forEachTypeTested(node[0], [&] { return lowerIf(node), none(); }));
   case Kind::While: return lowerWhile(node);
@@ -73,7 +76,7 @@ void Lowering::lowerStatement(const Node& node) {
 }
 
 void Lowering::lowerIf(const Node& node) {
-  if (isMainGuard(node[0]))
+  if (isMainGuard(node[0]) && !frame().home->scope->ownerOf("__name__"))
     return lowerSuite(node[node[0][2].value == frame().module->name ? 1 : 2]);
   withJoin(&endVariant, [&](Join& end) {
     withJoin(&elseVariant, [&](Join& otherwise) {
@@ -121,8 +124,12 @@ void Lowering::lowerFor(const Node& node) {
 }
 
 void Lowering::lowerReturn(const Value& value) {
-  if (frame().onReturn)
+  if (frame().onReturn) {
+    if (frame().onResult)
+      frame().onResult(value);
     return jump(*frame().onReturn);
+  }
+  noteCellsLeftUnbound();
   const Node& definition = *frame().definition->node;
   Value result = conform(inLibrary() ? value : settle(value), definition.is(Kind::Def) ? &definition[3] : nullptr);
   if (flow().isReachable)

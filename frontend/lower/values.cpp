@@ -123,6 +123,13 @@ Value Lowering::dispatch(const Value& value, llvm::function_ref<Value(const Valu
   return result;
 }
 
+Value Lowering::dispatchBoth(const Value& anyLeft, const Value& anyRight,
+                             llvm::function_ref<Value(const Value&, const Value&)> action) {
+  return dispatch(anyLeft, [&](const Value& left) {
+    return dispatch(anyRight, [&](const Value& right) { return action(left, right); });
+  });
+}
+
 std::optional<ir::Expr> Lowering::asInteger(const Value& value) {
   Value result = dispatch(value, [&](const Value& alternative) {
     if (!alternative.type->isInteger())
@@ -140,14 +147,24 @@ ir::Expr Lowering::truth(const Value& value) {
                          : compute(ir::Op::Eq, compute(ir::Op::Eq, alternative.words[0], 0), 0));
     if (alternative.is(TypeKind::None) || alternative.is(TypeKind::Tuple))
       return boolean(!alternative.type->parts.empty());
-    for (const char* name : {"__bool__", "__len__"})
-      if (std::optional<Value> method = findMethod(alternative, name))
-        return boolean(truth(call(*method, {})));
-    return boolean(1);
+    if (hasMember(alternative, "__bool__"))
+      return dispatch(callMethod(alternative, "__bool__"), [&](const Value& answer) {
+        return answer.is(TypeKind::Bool) ? answer : typeError("`__bool__` must return a `bool`");
+      });
+    return boolean(hasMember(alternative, "__len__") ? truth(length(alternative)) : 1);
   });
   // Where nothing is known yet both ways stay open, so that the user's errors in them show; the library has none.
   flow().isReachable &= !result.isUnknown() || !inLibrary();
   return result.isUnknown() ? ir::Expr(code().let(0)) : result.words[0];
+}
+
+Value Lowering::length(const Value& value) {
+  return dispatch(value, [&](const Value& alternative) {
+    if (alternative.is(TypeKind::Tuple))
+      return integer(alternative.type->parts.size());
+    Value count = callMethod(alternative, "__len__");
+    return classOf(alternative.type)->members ? callHook("_natural", {count}) : count;
+  });
 }
 
 } // namespace nzc::frontend

@@ -14,7 +14,8 @@ bool isPythonBuiltin(llvm::StringRef name) {
                                        "delattr",    "dir",        "eval",      "exec",     "getattr",    "globals",
                                        "hasattr",    "hash",       "help",      "id",       "issubclass", "locals",
                                        "memoryview", "setattr",    "slice",     "vars",     "__import__", "__file__"},
-                            name);
+                            name) ||
+         isPythonException(name);
 }
 
 /// By a plain assignment at the top level of its file.
@@ -86,6 +87,8 @@ Value Lowering::boxOf(llvm::StringRef name, const Scope& owner) {
 
 Value Lowering::readName(llvm::StringRef name) {
   Scope* owner = frame().home->scope->ownerOf(name);
+  if (owner && owner->sort == Scope::Sort::Class)
+    return readInClassBody(name);
   if (owner && isBoxed(*owner, name))
     return dispatch(boxOf(name, *owner), [&](const Value& box) { return loadField(box, boxField); });
   if (frame().captured.count(name))
@@ -101,6 +104,53 @@ Value Lowering::readName(llvm::StringRef name) {
   if (std::optional<Value> builtin = builtinName(name))
     return *builtin;
   return isPythonBuiltin(name) ? refuse(name) : error("`" + name + "` is not defined");
+}
+
+/// A name that the class has not assigned yet means the module's.
+Value Lowering::readInClassBody(llvm::StringRef name) {
+  Scope &scope = *frame().home->scope, &global = frame().module->scope();
+  if (flow().bindings[frame().firstVariable + scope.localIndex.lookup(name)].type)
+    return frame().members ? loadField(*frame().members, name) : readCell(cellOf(*frame().home, name));
+  if (!global.binds(name)) {
+    std::optional<Value> builtin = builtinName(name);
+    return builtin ? *builtin : error("`" + name + "` is used before it is assigned");
+  }
+  shareByReference(global, name);
+  return readCell(cellOf(*contextOf(&global), name));
+}
+
+/// Until a module assigns `input`, the name means the built-in. For a variable such as `sum` or `max` that is far more
+/// likely a slip, and a function among its types would get the program refused, so that stays a NameError.
+Value Lowering::readOrBuiltin(llvm::StringRef name, const Scope& owner, TypeRef type, ir::Expr isBound, Producer read) {
+  bool isCalled = llvm::all_of(alternatives(type), [](TypeRef alternative) {
+    return describe(alternative) == "function" || alternative->is(TypeKind::Class);
+  });
+  if (std::optional<Value> builtin = isCalled && owner.sort == Scope::Sort::Module ? builtinName(name) : std::nullopt)
+    return choose(std::move(isBound), read, [&] { return *builtin; });
+  code().trapIf(!std::move(isBound), nameError);
+  return read();
+}
+
+/// CPython evaluates an annotation and nz does not, so it must be sure to do nothing.
+void Lowering::checkAnnotation(const Node& annotation) {
+  if (!frame().module->evaluatesAnnotations || !flow().isReachable)
+    return;
+  llvm::SaveAndRestore keepNode(here), keepUserNode(userNode);
+  lookAt(annotation);
+  if (annotation.is(Kind::Call) || annotation.is(Kind::Walrus))
+    return void(error("nz cannot compile an annotation that runs code", "name a type"));
+  for (const Node& part : llvm::ArrayRef(annotation.children).drop_back(annotation.is(Kind::Attribute)))
+    checkAnnotation(part);
+  llvm::StringRef name = annotation.value;
+  // `from typing import *` brings more names than nz has.
+  if (!annotation.is(Kind::Name) || builtinName(name) || isPythonBuiltin(name) ||
+      frame().module->starImports.count("Any"))
+    return;
+  Scope* owner = frame().home->scope->ownerOf(name);
+  Frame* holder = owner && owner->sort == Scope::Sort::Module ? activeFrameOf(contextOf(owner)) : nullptr;
+  if (!owner || (holder && !flow().bindings[holder->firstVariable + owner->localIndex.lookup(name)].type &&
+                 !owner->cellsWrittenInside.contains(name)))
+    error("`" + name + "` is not defined", "for a class that is defined later, put its name in quotes");
 }
 
 Value Lowering::readLocal(llvm::StringRef name) {
@@ -121,11 +171,11 @@ Value Lowering::readLocal(llvm::StringRef name) {
     learn(storage.facts->needsUnion);
     return unknown();
   }
-  if (binding.mayBeUnbound && !inLibrary()) {
-    learn(storage.facts->needsFlag);
-    code().trapIf(!storage.boundFlag, nameError);
-  }
-  return getWords(binding.type, storage.words);
+  auto read = [&] { return getWords(binding.type, active->storage[variable].words); };
+  if (!binding.mayBeUnbound || inLibrary())
+    return read();
+  learn(storage.facts->needsFlag);
+  return readOrBuiltin(name, scope, binding.type, storage.boundFlag, read);
 }
 
 /// A cell needs a flag if a read of it can happen while its owner is not sure to have assigned it.
@@ -142,10 +192,34 @@ void Lowering::noteCellRead(Cell& cell) {
   }
 }
 
+void Lowering::noteCellsLeftUnbound() {
+  Scope& scope = *frame().home->scope;
+  for (unsigned index = 0; index < scope.locals.size() && flow().isReachable; ++index)
+    if (scope.cells.contains(scope.locals[index]) && !flow().bindings[frame().firstVariable + index].isCertain())
+      cellOf(*frame().home, scope.locals[index]).mayStayUnbound = true;
+}
+
+/// The reads that no running owner has answered for reach the main module.
+void Lowering::flagCellsThatOutliveTheirFunctions() {
+  // In the order of their names, since the globals are numbered here.
+  std::vector<Cell*> cells;
+  llvm::copy_if(moduleInstances[program.main].cellsRead, std::back_inserter(cells),
+                [](const Cell* cell) { return cell->mayStayUnbound && !cell->boundFlag; });
+  std::ranges::sort(cells, {}, [](const Cell* cell) { return std::tie(cell->name, cell->globals); });
+  for (Cell* cell : cells)
+    cell->boundFlag = globals++;
+  types.changed |= !cells.empty();
+}
+
 Value Lowering::readCell(Cell& cell) {
   noteCellRead(cell);
-  if (cell.boundFlag)
-    code().trapIf(!ir::Expr(ir::Op::Global, *cell.boundFlag), nameError);
+  if (!cell.boundFlag)
+    return loadCell(cell);
+  return readOrBuiltin(cell.name, *cell.owner->scope, cell.type ? cell.type : types.unknown,
+                       code().let({ir::Op::Global, *cell.boundFlag}), [&] { return loadCell(cell); });
+}
+
+Value Lowering::loadCell(Cell& cell) {
   Value value{cell.type ? cell.type : types.unknown};
   while (cell.globals.size() < value.type->words)
     cell.globals.push_back(globals++);
@@ -190,7 +264,9 @@ void Lowering::writeName(llvm::StringRef name, Value value) {
       storeField(box, boxField, value);
     return;
   }
-  if (isCell)
+  if (owner->sort == Scope::Sort::Class && frame().members)
+    storeField(*frame().members, name, value);
+  else if (isCell)
     writeCell(cellOf(*contextOf(owner), name), value);
   if (owner != frame().home->scope)
     return;
@@ -218,8 +294,9 @@ void Lowering::deleteName(llvm::StringRef name) {
 Value Lowering::forEachTypeTested(const Node& test, Producer lower) {
   const Node* tested = nullptr;
   forEachNode(test, [&](const Node& node) {
-    bool isTypeTest =
-        node.is(Kind::Call) && llvm::is_contained(std::array{"isinstance", "_has", "_is_fixed_tuple"}, node[0].value);
+    bool isTypeTest = node.is(Kind::Call) && llvm::is_contained(std::array{"isinstance", "type", "_has",
+                                                                           "_is_fixed_tuple", "_is_users_object"},
+                                                                node[0].value);
     const Node* subject = isTypeTest                                                  ? &node[1]
                           : node.is(Kind::Compare) && node[1].value.starts_with("is") ? &node[0]
                                                                                       : nullptr;

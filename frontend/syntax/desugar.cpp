@@ -30,6 +30,16 @@ Node generatorFor(Node comprehension) {
   return make(Kind::Generator, text, std::move(function), std::move(iterable));
 }
 
+/// In `class Stack`, `__items` means `_Stack__items`.
+void manglePrivateNames(Node& node, llvm::StringRef className) {
+  llvm::StringRef name = node.value;
+  if (node.is(Kind::Name) && name.startswith("__") && !name.endswith("__"))
+    node.value = ("_" + className + name).str();
+  // The name of an argument is left alone.
+  for (Node& child : llvm::drop_begin(node.children, node.is(Kind::Keyword)))
+    manglePrivateNames(child, className);
+}
+
 } // namespace
 
 void desugar(Node& tree) {
@@ -40,6 +50,9 @@ void desugar(Node& tree) {
   }
   for (Node& child : tree.children)
     desugar(child);
+  if (llvm::StringRef className = tree.is(Kind::Class) ? llvm::StringRef(tree[1].value).ltrim('_') : "";
+      !className.empty())
+    manglePrivateNames(tree.children.back(), className);
   if (tree.is(Kind::Comprehension))
     tree = generatorFor(std::move(tree));
   else if (tree.is(Kind::Lambda))

@@ -14,7 +14,11 @@ Node parseEmbeddedExpression(llvm::StringRef source, Diagnostics& diagnostics);
 /// The value of adjacent string literals, each with its prefix and quotes.
 Node decodeStrings(llvm::ArrayRef<llvm::StringRef> literals, Diagnostics& diagnostics);
 
-/// Rewrites comprehensions as generator functions, and gives lambdas a body of statements.
+/// Reports what the grammar lets through and Python does not, such as a parameter that is named twice.
+void checkSyntaxRules(const Node& tree, Diagnostics& diagnostics);
+
+/// Rewrites comprehensions as generator functions, gives lambdas a body of statements, and puts a class's name before
+/// the private names in it.
 void desugar(Node& tree);
 
 } // namespace nzc::frontend

@@ -34,6 +34,11 @@ template <class Visit> void forEachNode(const Node& node, Visit&& visit) {
     forEachNode(child, visit);
 }
 
+/// Whether Python gives the name a meaning of its own, as it does to `__len__`.
+inline bool isSpecialName(llvm::StringRef name) {
+  return name.size() > 4 && name.startswith("__") && name.endswith("__");
+}
+
 /// One node a line, indented.
 std::string print(const Node& tree);
 

@@ -160,12 +160,18 @@ void writeInteger(Builder& code) {
 /// The digits are summed as a negative number, which has room for one more.
 void readInteger(Builder& code) {
   auto checked = [](Op op, Expr a, Expr b) { return apply(op, std::move(a), std::move(b), Safety::Checked); };
+  // `sign` is not 0 once a digit has to come: after a sign or an underscore.
   Variable value = code.let(0), found = code.let(0), sign = code.let(0);
   code.loop([&](Label) {
     Variable byte = code.perform(Op::ReadByte)[0];
     code.block([&](Label next) {
+      code.when(less('9', byte), [&] {
+        code.trapIf(!equal(byte, '_') + !found, error::value);
+        code.set(found, 0);
+        code.when(!sign, [&] { code.set(sign, '+'); });
+        code.leave(next);
+      });
       code.when(less('/', byte), [&] {
-        code.trapIf(less('9', byte), error::value);
         code.set(value, checked(Op::Add, checked(Op::Mul, value, 10), '0' - byte));
         code.set(found, 1);
         code.leave(next);
@@ -176,14 +182,10 @@ void readInteger(Builder& code) {
         code.leaveIf(equal(byte, '-') + equal(byte, '+'), next);
         code.trap(error::value);
       });
-      Variable ended = code.let(equal(byte, '\n') + !byte);
-      code.trapIf(!(ended + equal(byte, ' ') + equal(byte, '\r') + equal(byte, '\t')), error::value);
-      code.when(!found, [&] {
-        code.trapIf(sign, error::value);
-        code.leaveIf(!ended, next);
-      });
+      code.when(byte, [&] { code.trapIf(less(byte, '\t') + less('\r', byte) - equal(byte, ' '), error::value); });
+      code.when(!found, [&] { code.trapIf(sign, error::value); });
       code.when(!equal(sign, '-'), [&] { code.set(value, checked(Op::Sub, 0, value)); });
-      code.returnValues({value, found, !!ended, !byte});
+      code.returnValues({value, found, !!(equal(byte, '\n') + !byte), !(byte + found)});
     });
   });
 }

@@ -72,21 +72,22 @@ private:
 
   /// Leaves the value and its three flags in `results`, or gives the error.
   const llvm::StringLiteral* readInteger(int64_t* results) {
-    auto isBlank = [](int byte) { return byte == ' ' || byte == '\t' || byte == '\r'; };
     int byte = readByte();
-    while (isBlank(byte))
-      byte = readByte();
     int sign = byte == '-' ? -1 : byte == '+';
     if (sign)
       byte = readByte();
     ir::Wide value = 0;
     bool found = false;
-    for (; llvm::isDigit(char(byte)); byte = readByte(), found = true)
+    for (; llvm::isDigit(char(byte)); found = true) {
       if ((value = value * 10 + byte - '0') > ir::Wide(module.word().high) + (sign < 0))
         return &ir::error::overflow;
+      if ((byte = readByte()) == '_' && !llvm::isDigit(char(byte = readByte())))
+        return &ir::error::value;
+    }
     bool lineEnded = byte == '\n' || !byte;
-    std::ranges::copy(std::array<int64_t, 4>{int64_t(sign < 0 ? -value : value), found, lineEnded, !byte}, results);
-    return (sign && !found) || !(lineEnded || isBlank(byte)) ? &ir::error::value : nullptr;
+    std::ranges::copy(std::array<int64_t, 4>{int64_t(sign < 0 ? -value : value), found, lineEnded, !byte && !found},
+                      results);
+    return (sign && !found) || (byte && !llvm::isSpace(char(byte))) ? &ir::error::value : nullptr;
   }
 
   int64_t heapEnd() const { return module.addresses().high; }
