@@ -34,6 +34,7 @@ struct Class {
   /// A record is a value without identity whose fields are declared.
   std::vector<llvm::StringRef> recordFields = {};
   /// The fields that `__init__` has set before anything can read them. Any other has a word that says if it is set.
+  /// The library is trusted to read only what it has set, so there these are all the fields.
   llvm::StringSet<> certainFields = {};
   /// From `__slots__`: the only fields that its objects may have.
   std::optional<llvm::StringSet<>> slots = {};

@@ -67,8 +67,9 @@ Value Lowering::bindMember(const Value& member, const Value& receiver) {
     return unwrapped();
   if (isMarked("classmethod"))
     return compound(TypeKind::Method, {}, {unwrapped(), isThroughClass ? receiver : classValueOf(receiver)});
+  // `str.upper` keeps its class, which its first argument is checked against.
   if (isThroughClass)
-    return member;
+    return function && !owner.members && !inLibrary() ? compound(TypeKind::Method, {}, {member, receiver}) : member;
   if (isMarked("property"))
     return call(unwrapped(), {{receiver}});
   // A built-in function that a user's class holds takes no `self`.
@@ -137,7 +138,7 @@ Value Lowering::getAttribute(const Value& anyObject, llvm::StringRef name) {
     if (member && isField && owner.mayLack(name))
       return choose(
           hasField(object, name), [&] { return loadField(object, name); }, [&] { return bindMember(*member, object); });
-    if (isField || (!member && object.is(TypeKind::Object) && !owner.members && inLibrary() && !name.startswith("__")))
+    if (isField || (!member && object.is(TypeKind::Object) && seesInside && owner.certainFields.contains(name)))
       return loadField(object, name);
     if (member)
       return bindMember(*member, object);

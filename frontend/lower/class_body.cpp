@@ -7,18 +7,22 @@ namespace {
 
 /// Each of these is either called where CPython calls it, or serves only a form that nz refuses.
 constexpr llvm::StringLiteral honouredNames[] = {
-    "abs",  "bool",     "call",  "ceil",    "contains", "copy", "deepcopy", "delitem", "doc",  "enter",
-    "eq",   "exit",     "float", "floor",   "format",   "ge",   "getitem",  "gt",      "hash", "init",
-    "int",  "invert",   "iter",  "le",      "len",      "lt",   "ne",       "neg",     "next", "pos",
-    "repr", "reversed", "round", "setitem", "slots",    "str",  "trunc"};
+    "abs",        "bool", "call",  "ceil",     "contains", "copy",    "deepcopy", "delitem", "doc",  "enter",
+    "eq",         "exit", "float", "floor",    "format",   "ge",      "getitem",  "gt",      "hash", "index",
+    "match_args", "init", "int",   "invert",   "iter",     "le",      "len",      "lt",      "ne",   "neg",
+    "next",       "pos",  "repr",  "reversed", "round",    "setitem", "slots",    "str",     "trunc"};
 
 /// These also come with `r` or `i` before them.
 constexpr llvm::StringLiteral operatorNames[] = {"add", "and", "divmod", "floordiv", "lshift", "matmul",  "mod",
                                                  "mul", "or",  "pow",    "rshift",   "sub",    "truediv", "xor"};
 
+/// Templates still have these of Python 2, which mean nothing now.
+constexpr llvm::StringLiteral formerNames[] = {"cmp", "div", "idiv", "long", "nonzero", "rdiv", "unicode"};
+
 bool isHonoured(llvm::StringRef name) {
   name = name.drop_front(2).drop_back(2);
-  return llvm::is_contained(honouredNames, name) || llvm::is_contained(operatorNames, name) ||
+  return llvm::is_contained(formerNames, name) || llvm::is_contained(honouredNames, name) ||
+         llvm::is_contained(operatorNames, name) ||
          ((name[0] == 'r' || name[0] == 'i') && llvm::is_contained(operatorNames, name.drop_front()));
 }
 
@@ -59,6 +63,16 @@ llvm::StringSet<> findCertainFields(const Node& classBody, llvm::function_ref<bo
       fields.insert(statement[0][1].value);
   }
   return fields;
+}
+
+void addAssignedAttributes(const Node& node, llvm::StringSet<>& names) {
+  forEachNode(node, [&](const Node& statement) {
+    if (statement.is(Kind::Assign))
+      for (const Node& target : statement.from(0).drop_back())
+        for (const Node& part : target.is(Kind::Tuple) ? llvm::ArrayRef(target.children) : target)
+          if (part.is(Kind::Attribute))
+            names.insert(part[1].value);
+  });
 }
 
 std::optional<llvm::StringSet<>> findSlots(const Node& classBody, llvm::StringRef className) {

@@ -10,6 +10,8 @@ llvm::StringRef unsupportedSpecialName(const Node& classBody);
 /// The fields that `__init__` assigns before it does anything else with `self`. Assigning one that `isMember` picks
 /// may run a property, and so counts as something else.
 llvm::StringSet<> findCertainFields(const Node& classBody, llvm::function_ref<bool(llvm::StringRef)> isMember);
+/// Adds the name of each attribute that is assigned somewhere within the node.
+void addAssignedAttributes(const Node& node, llvm::StringSet<>& names);
 /// The names in `__slots__`, if the class has that.
 std::optional<llvm::StringSet<>> findSlots(const Node& classBody, llvm::StringRef className);
 /// Visits what is called when the class statement runs.

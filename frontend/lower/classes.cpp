@@ -22,8 +22,13 @@ const Class* Lowering::libraryClass(SourceModule& module, const Node& node) {
   Class& made = entry->second;
   if (!isNew)
     return &made;
-  for (const Node& base : node[2].children)
-    made.bases.push_back(evaluateIn(module, base).type->as<const Class*>());
+  for (const Node& base : node[2].children) {
+    std::optional<Value> own = libraryName(module, base.value);
+    made.bases.push_back(own ? own->type->as<const Class*>() : hookClass(base.value));
+    made.certainFields.insert(made.bases.back()->certainFields.keys().begin(),
+                              made.bases.back()->certainFields.keys().end());
+  }
+  addAssignedAttributes(node, made.certainFields);
   for (const Node& member : bodyOf(node).children)
     if (member.is(Kind::AnnotatedAssign))
       made.recordFields.push_back(member[0].value);
@@ -70,6 +75,8 @@ Value Lowering::defineClass(const Node& node) {
     return classThatIsMissing(node, name.str());
   if ((runsAgain(members.repetition) || (base && made.bases[0]->repeats)) && !scope.repeats)
     scopeChanges.emplace_back([&scope] { scope.repeats = true; });
+  if (base && made.bases[0]->repeats && !scope.repeats)
+    return unknown();
   made.repeats = scope.repeats;
   made.certainFields = findCertainFields(bodyOf(node), [&](llvm::StringRef name) { return isBoundInAny(&made, name); });
   made.certainFields.insert(classField);

@@ -216,4 +216,10 @@ void Lowering::trap(llvm::StringRef message) {
   flow().isReachable = false;
 }
 
+/// Code that uses a value of no type is left out, since no run can get there. Without shortcuts, a run makes sure.
+void Lowering::checkUnreachable() {
+  if (!program.options.takesShortcuts)
+    code().trap("SystemError: nzc took this line to be unreachable");
+}
+
 } // namespace nzc::frontend

@@ -61,21 +61,39 @@ Value Lowering::call(const Value& anyCallee, Arguments given) {
   if (!anyCallee.is(TypeKind::Missing) &&
       (llvm::any_of(given.positional, std::mem_fn(&Value::isUnknown)) ||
        llvm::any_of(given.keywords, [](const auto& keyword) { return keyword.second.isUnknown(); })))
-    return unknown();
+    return checkUnreachable(), unknown();
   return dispatch(anyCallee, [&](const Value& callee) {
     Arguments arguments = anyCallee.is(TypeKind::Union) ? given : std::move(given);
     switch (callee.type->kind) {
     case TypeKind::Function: return callFunction(callee, std::move(arguments));
     case TypeKind::Class: return construct(callee, std::move(arguments));
     case TypeKind::Intrinsic: return callIntrinsic(callee.type->as<std::string>(), std::move(arguments));
-    case TypeKind::Method:
-      arguments.positional.insert(arguments.positional.begin(), callee.part(1));
-      return call(callee.part(0), std::move(arguments));
+    case TypeKind::Method: return callMethodValue(callee.part(0), callee.part(1), std::move(arguments));
     default:
       if (std::optional<Value> method = findMethod(callee, "__call__"))
         return call(*method, std::move(arguments));
       return typeError("`" + describe(callee.type) + "` cannot be called");
     }
+  });
+}
+
+Value Lowering::callMethodValue(const Value& function, const Value& receiver, Arguments arguments) {
+  const Class* owner = receiver.is(TypeKind::Class) ? receiver.type->as<const Class*>() : nullptr;
+  if (!owner || owner->members || function.type->as<const Definition*>()->hasDecorator("classmethod")) {
+    arguments.positional.insert(arguments.positional.begin(), receiver);
+    return call(function, std::move(arguments));
+  }
+  // This is such as `str.upper`, whose first argument is the receiver.
+  if (arguments.positional.empty() && arguments.spread)
+    arguments.positional.push_back(callMethod(*arguments.spread, "pop", {integer(0)}));
+  if (arguments.positional.empty())
+    return typeError("this method needs a `" + owner->name + "` to work on");
+  return dispatch(arguments.positional[0], [&](const Value& first) {
+    Arguments checked = arguments;
+    checked.positional[0] = first;
+    return classOf(first.type)->inherits(owner)
+               ? call(function, std::move(checked))
+               : typeError("a method of `" + owner->name + "` cannot work on `" + describe(first.type) + "`");
   });
 }
 

@@ -54,7 +54,8 @@ const Node* Lowering::readerCalledBy(const Node& node, llvm::StringRef& name) {
   name = libraryNameOf(callee);
   if (name == "input")
     return decodes ? nullptr : &(*call)[0];
-  if ((name != "readline" && name != "read") || !callee->is(TypeKind::Method))
+  if ((name != "readline" && name != "read") || !callee->is(TypeKind::Method) ||
+      !callee->parts[1]->is(TypeKind::Record))
     return nullptr;
   TypeRef stream = callee->parts[1];
   bool isText = stream->parts[0]->as<const Class*>() == hookClass("str");

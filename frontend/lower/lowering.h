@@ -170,6 +170,7 @@ private:
   void jumpIf(const Node& condition, bool sense, Join& target);
   ir::Expr condition(const Node& node);
   void trap(llvm::StringRef message);
+  void checkUnreachable();
 
   // variables.cpp
   void runFrame(Frame& frame, Code body);
@@ -285,6 +286,7 @@ private:
   Value callHook(llvm::StringRef name, std::vector<Value> arguments) {
     return call(hook(name), {std::move(arguments)});
   }
+  Value callMethodValue(const Value& function, const Value& receiver, Arguments arguments);
   Value callFunction(const Value& function, Arguments arguments);
   Value callBound(std::optional<std::vector<Value>> closureAndArguments);
 

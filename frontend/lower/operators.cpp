@@ -66,7 +66,8 @@ Value Lowering::binary(llvm::StringRef symbol, const Value& anyLeft, const Value
     if (!isReflectedFirst && (leftClass != rightClass || !leftClass->members))
       attempts.push_back(reflected);
     // CPython's own types differ on whether their in-place method comes before the object's.
-    if (rightClass->members && !leftClass->members && attempts.size() > 2 && hasMember(right, reflected.method))
+    if (inPlace && !leftClass->members && rightClass->members && hasMember(left, attempts[0].method) &&
+        hasMember(right, reflected.method))
       return typeError("nz cannot compile `" + symbol + "=` on `" + describe(left.type) + "` with this object",
                        "write `x = x " + symbol + " y`");
     if (symbol == "%" && leftClass->inherits(hookClass("_Text")))

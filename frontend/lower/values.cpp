@@ -153,6 +153,8 @@ ir::Expr Lowering::truth(const Value& value) {
       });
     return boolean(hasMember(alternative, "__len__") ? truth(length(alternative)) : 1);
   });
+  if (result.isUnknown())
+    checkUnreachable();
   // Where nothing is known yet both ways stay open, so that the user's errors in them show; the library has none.
   flow().isReachable &= !result.isUnknown() || !inLibrary();
   return result.isUnknown() ? ir::Expr(code().let(0)) : result.words[0];
