@@ -163,6 +163,38 @@ BOOST_AUTO_TEST_CASE(a_sprite_comes_from_a_literal_a_name_or_a_picture) {
   BOOST_CHECK(mentions(folder.shell("nzc game.nz --target=click4").output, "game.nz:3: error: cannot read gone.png"));
 }
 
+BOOST_AUTO_TEST_CASE(a_shorter_number_leaves_nothing_of_the_last) {
+  auto screenAfter = [](const std::string& lines) {
+    Console console = boot("from click4 import *\n" + lines + "\nplay(0)");
+    // Memory past the cartridge may hold anything.
+    std::fill(console.memory.begin() + cartridgeSize, console.memory.end(), 9);
+    runPast(console, Opcode::Qsnd);
+    return console.screen;
+  };
+  const std::string neighbour = "text(29, 9, 'X')\n";
+  for (const std::string start : {"", "clear(3)\n"}) {
+    auto expected = screenAfter(start + neighbour + "text(9, 9, '7')\ntext(40, 9, '12')");
+    for (const char* drawing : {"for n in range(102, 6, -1):\n  number(9, 9, n)\nnumber(40, 9, 12)",
+                                "number(9, 9, 54321)\nnumber(40, 9, 345)\nnumber(9, 9, 7)\nnumber(40, 9, 12)",
+                                "for n in 1000, 7:\n  for x in 9, 40:\n    number(x, 9, n + (x & 32) // 6)"})
+      BOOST_CHECK_MESSAGE(screenAfter(start + neighbour + drawing) == expected, start << drawing);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(what_the_console_gives_wraps_only_beside_a_sized_type) {
+  auto check = [](const std::string& lines, int expected) {
+    Console console = bootLoop(lines + "\n  poke(0, 91, result)\n  poke(1, 91, result >> 4)");
+    runRound(console, {0xF0});
+    BOOST_CHECK_MESSAGE(console.memory[91 * side] + 16 * console.memory[91 * side + 1] == expected, lines);
+  };
+  check("result = peek(0, 90) % 3 - 1 < 0", 1);
+  check("result = peek(1, 90) * 10 // 16", 9);
+  check("result = (keys() - 1 < 0) + (random() - 256 < 0) + (random() * 0 - 1 < 0)", 3);
+  check("high = peek(1, 90)\n  result: u8 = high * 16 + 15\n  result += high % 3 - 1", 254);
+  check("result: u8 = random()\n  result = result * 0 + 250 + peek(1, 90)", 9);
+  BOOST_CHECK(mentions(errorOf(driver::buildArtifact(jobFor(prelude + "x: u8 = random() + 1", "click4"))), "u8(...)"));
+}
+
 BOOST_AUTO_TEST_CASE(no_update_runs_long) {
   for (const char* work :
        {"pass", "for i in range(9):\n    fill(i, byte(0), 3, 3, 1)", "number(1, 1, byte(0))",

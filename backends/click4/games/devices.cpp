@@ -1,5 +1,6 @@
 #include "backends/click4/games/game_program.h"
 
+#include "backends/click4/games/number_widths.h"
 #include "backends/click4/games/reach.h"
 #include "ir/builder.h"
 
@@ -20,6 +21,7 @@ public:
     // At the left edge, a digit's place needs no addition.
     if (Reach::ofDevices(module, {"glyphs"}).isAnywhere())
       game.sprites.place(digitGlyphs());
+    NumberWidths widths(game);
     for (size_t id = 0, count = module.functions.size(); id < count; ++id)
       ir::rewriteStmts(module.functions[id].body, [&](ir::Stmt& stmt, ir::Body& out) {
         ir::Builder code(module, module.functions[id], out, stmt.place);
@@ -30,13 +32,16 @@ public:
           expandText(code, stmt.operands);
         else if (name == "fill")
           expandFill(code, stmt.operands);
+        else if (name == "make way")
+          widths.makeWay(code, stmt.operands, [&](std::vector<Expr> area) { expandFill(code, std::move(area)); });
         else if (name == "clear")
-          expandClear(code, stmt.operands[0]);
+          expandClear(code, widths.noteBackground(code, stmt.operands[0]));
         else if (name == "asm")
           code.perform(Op::Device, module.internText("asm " + literal(code, stmt.operands)));
         else
           code.emit(std::move(stmt));
       });
+    widths.clearAtStart();
     return std::move(errors);
   }
 
