@@ -30,6 +30,17 @@ std::optional<int64_t> takeNumber(llvm::StringRef& text) {
   return text.consumeInteger(10, number) ? std::nullopt : std::optional<int64_t>(number);
 }
 
+/// How many values a `%` format takes: one for each field, and one for each `*` in it.
+size_t valuesTakenBy(llvm::StringRef format) {
+  size_t values = 0;
+  while (format.contains('%')) {
+    format = format.split('%').second;
+    if (!format.consume_front("%"))
+      values += 1 + format.take_until(llvm::isAlpha).count('*');
+  }
+  return values;
+}
+
 bool isPowerOfTwoBase(char kind) { return llvm::StringRef("bxXo").contains(kind); }
 
 /// Whether Python lets the flags of `spec` go with this format letter.
@@ -144,7 +155,7 @@ std::vector<Lowering::Piece> Lowering::formatStringPieces(const Node& node) {
 }
 
 std::vector<Lowering::Piece> Lowering::percentPieces(llvm::StringRef format, const Value& operand) {
-  size_t fields = format.count('%') - 2 * format.count("%%") + format.count("*d"), next = 0;
+  size_t fields = valuesTakenBy(format), next = 0;
   bool isTuple = operand.is(TypeKind::Tuple) || classOf(operand.type) == types.longTupleClass;
   if (operand.is(TypeKind::Union) &&
       llvm::any_of(operand.type->parts, [&](TypeRef part) { return classOf(part)->inherits(hookClass("tuple")); }))
@@ -173,7 +184,8 @@ std::vector<Lowering::Piece> Lowering::percentPieces(llvm::StringRef format, con
     else if (std::optional<int64_t> width = takeNumber(format))
       spec.width = integer(*width);
     if (takeOneOf(format, "."))
-      spec.precision = integer(takeNumber(format).value_or(0));
+      spec.precision =
+          takeOneOf(format, "*") ? callHook("_natural", {nextValue()}) : integer(takeNumber(format).value_or(0));
     spec.kind = takeOneOf(format, "sridxXofFeEgGc");
     Value value = spec.kind ? nextValue() : error("nz cannot read this format");
     if (llvm::StringRef("src").contains(spec.kind)) {
