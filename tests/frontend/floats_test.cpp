@@ -1,4 +1,4 @@
-// The library's floats against CPython itself, on seeded random operands.
+// The library's floats against CPython itself, on seeded random operands and on the special ones.
 #include "tests/support/testing.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -20,6 +20,18 @@ for _ in range(int(input())):
         print(int(a), round(a), round(a, 2), f"{a:.5f}", int(a) / 7, int(a) == a)
 )";
 
+constexpr const char* specialValuesProgram = R"(import math
+values = [float(word) for word in "0 -0 1 -1 2.5 -2.5 5e-324 inf -inf nan".split()]
+for a in values:
+    print(a, abs(a), math.isfinite(a), round(a, 1), format(a, "+08,.1f"))
+    if not -math.inf < a < 0:
+        print(a**0.5, math.pow(a, 0.5))
+    for b in values:
+        print(a + b, a - b, a * b, a <= b, a == b, math.isclose(a, b))
+        if b:
+            print(a / b, divmod(a, b))
+)";
+
 std::string randomOperands(int pairs) {
   std::mt19937_64 random(1);
   auto next = [&] {
@@ -36,20 +48,23 @@ std::string randomOperands(int pairs) {
   return input;
 }
 
-} // namespace
-
-BOOST_AUTO_TEST_SUITE(frontend_floats)
-
-BOOST_AUTO_TEST_CASE(agree_bit_for_bit) {
+void checkAgainstCpython(const char* source, const std::string& input) {
   Folder folder;
-  folder.write("floats.py", program);
-  std::string input = randomOperands(400);
-  driver::Job job = jobFor(program);
+  folder.write("floats.py", source);
+  driver::Job job = jobFor(source);
   job.language.intBits = 64;
   std::string ours = run(job, input).output, theirs = folder.shell("python3 floats.py", input).output;
   auto [a, b] = std::ranges::mismatch(ours, theirs);
   BOOST_CHECK_EQUAL(ours.substr(std::max<long>(a - ours.begin() - 40, 0), 80),
                     theirs.substr(std::max<long>(b - theirs.begin() - 40, 0), 80));
 }
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(frontend_floats)
+
+BOOST_AUTO_TEST_CASE(agree_bit_for_bit) { checkAgainstCpython(program, randomOperands(400)); }
+
+BOOST_AUTO_TEST_CASE(agree_on_zeros_infinities_and_nan) { checkAgainstCpython(specialValuesProgram, ""); }
 
 BOOST_AUTO_TEST_SUITE_END()
