@@ -108,7 +108,7 @@ Value Lowering::callBound(std::optional<std::vector<Value>> bound) {
   const Definition* definition = bound->front().type->as<const Definition*>();
   if (definition->scope().isGenerator) {
     Value generator = compound(TypeKind::Generator, definition, *bound);
-    return takesShortcuts() ? generator : settle(generator);
+    return takesShortcuts() || definition->module->isLibrary ? generator : settle(generator);
   }
   Instance* instance = instanceFor(*bound);
   if (!instance)

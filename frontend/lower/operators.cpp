@@ -94,7 +94,7 @@ Value Lowering::lowerBinary(const Node& node) {
   }
   Value left = evaluate(node[0]);
   if (symbol == "**" && floatLiteral(node[2]) == 0.5 && !reachesUserCode(left.type) && takesShortcuts())
-    return callHook("_square_root", {left});
+    return callHook("_half_power", {left});
   Value right = evaluate(node[2]);
   if (symbol == "**" && left.type->isInteger() && right.constant() == 2 && takesShortcuts())
     return binary("*", left, left);

@@ -56,6 +56,48 @@ BOOST_AUTO_TEST_CASE(name_what_nz_lacks_and_the_way_around) {
   checkError("import click4", "1:1: error: the `click4` module needs", "--target=click4");
 }
 
+BOOST_AUTO_TEST_CASE(refuse_what_cpython_refuses) {
+  checkError("def f(a, a): pass", "1:10: error: two parameters are named `a`");
+  checkError("def f(a=1, b): pass", "1:12: error: a parameter without a default");
+  checkError("print(end='', 1)", "1:15: error: an argument without a name");
+  checkError("def f():\n  x = 1\n  global x", "3:10: error: `x` is used before this declaration");
+  checkError("def f(a, /): pass\nf(a=1)", "2:1: error: `f` needs a value for `a`");
+  checkError("[1].append(item=2)", "1:1: error: `list.append` needs a value");
+  checkError("class A:\n  def f(self, other: A): pass", "2:22: error: `A` is not defined", "quotes");
+  checkError("print(str.upper(b'a'))", "1:7: error: a method of `str` cannot work on `bytes`");
+  checkError("print(1, end=5)", "1:1: error: `sep=` and `end=` need a string");
+  checkError("class A:\n  def __bool__(self): return 1\nif A(): pass", "3:4: error: `__bool__` must return");
+  checkError("class A:\n  __slots__ = ['x']\nA().y = 1", "3:1: error: `y` is not among the `__slots__`");
+  checkError("class A:\n  @property\n  def x(self): return 1\nA().x = 1", "4:1: error: the property `x` has no setter");
+}
+
+BOOST_AUTO_TEST_CASE(refuse_what_would_be_ignored) {
+  for (std::string name : {"__del__", "__getattr__", "__setattr__", "__get__", "__new__", "__set_name__", "__odd__"})
+    checkError("class A:\n  def " + name + "(self): pass\nA()", "3:1: error: nz cannot compile `" + name + "`");
+  checkError("class A:\n  def __init_subclass__(cls): print(1)", "1:1: error: nz cannot compile `__init_subclass__`");
+  checkError("class A(dict):\n  print(1)", "1:1: error: nz cannot compile `class A(dict)`");
+  checkError("class E(ValueError): pass\nerror = E('x')", "2:9: error: nz can only raise an exception");
+  checkError("class A: pass\nA().__class__ = A", "2:1: error: nz cannot set `__class__`");
+  checkError("class A: pass\nprint(1, file=A())", "2:1: error: nz prints only to");
+  checkError("x: print(1) = 2", "1:4: error: nz cannot compile an annotation that runs code");
+  checkError("print(...)", "1:1: error: nz cannot compile `...`");
+  checkError("def make(): return lambda: 0\nprint(make() == make())", "2:7: error: nz does not keep the identity");
+}
+
+BOOST_AUTO_TEST_CASE(stop_where_an_identity_would_decide) {
+  for (const char* source : {"a = int(input())\nprint(a is a + 0)", "n = float('nan')\nprint(n in [n])",
+                             "print(sorted([2.0, float('nan'), 1.0]))"})
+    BOOST_CHECK_MESSAGE(run(jobFor(source), "1000\n").status == 1, source);
+  BOOST_CHECK_EQUAL(run(jobFor("a = int(input())\nprint(a is a + 0, a is a + 1)"), "256\n").output, "True False\n");
+}
+
+BOOST_AUTO_TEST_CASE(warn_of_a_test_that_a_sized_type_decides) {
+  ir::Module module = take(driver::buildModule(jobFor("hp = u8(int(input()))\nprint(hp < 1)\nprint(hp < 0)")));
+  BOOST_REQUIRE_EQUAL(module.warnings.size(), 1U);
+  BOOST_CHECK_EQUAL(module.warnings[0].first.line, 3U);
+  BOOST_CHECK(mentions(module.warnings[0].second, "`u8` is from 0 to 255"));
+}
+
 BOOST_AUTO_TEST_CASE(spare_what_is_never_used) {
   BOOST_CHECK_EQUAL(
       run(jobFor("import numpy\ndef f(): return eval('1')\nclass C(dict): pass\nmatch = 1\nprint(match)")).output,
