@@ -123,7 +123,7 @@ Plan makePlan(ir::Module module, unsigned digitBits, ir::Goal goal) {
   if (plan.shiftsFrames)
     ir::countRecursionDepth(module);
   else
-    ir::saveLocalsAcrossRecursion(module);
+    ir::saveLocalsAcrossRecursion(module, 0, module.recursionLimit);
   module.allocator.reset();
   ir::fixHeapStart(module);
   ir::shareLargeOperations(module, capabilities);

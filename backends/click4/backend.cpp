@@ -88,7 +88,10 @@ public:
     return description;
   }
 
-  llvm::Expected<Artifact> emit(const ir::Module& module, const backends::EmitOptions& options) const override {
+  llvm::Expected<Artifact> emit(const ir::Module& source, const backends::EmitOptions& options) const override {
+    constexpr unsigned addressBits = 10;
+    ir::Module module = source;
+    module.addressBits = std::min(module.addressBits, addressBits);
     bool isNative = ir::contains(module, ir::Op::Device) || options.settings.count("strict-ram");
     llvm::Expected<Compiled> compiled = isNative ? compileGame(module, options) : compileToTokens(module, options);
     if (!compiled)

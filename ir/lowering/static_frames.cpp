@@ -71,7 +71,7 @@ void MemoryStack::pop(Builder& code, llvm::ArrayRef<Variable> variables) const {
   }
 }
 
-std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t slack) {
+std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t slack, bool limitsDepth) {
   CallGraph graph(module);
   // Until they are rewritten, calls keep the locals to save in their unused `otherwise`.
   size_t largestFrame = 0;
@@ -85,7 +85,7 @@ std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t sla
       for (Local local : live.set_bits())
         if (!llvm::is_contained(stmt.results, local))
           saved.results.push_back(local);
-      largestFrame = std::max(largestFrame, saved.results.size());
+      largestFrame = std::max({largestFrame, saved.results.size(), size_t(limitsDepth)});
     });
   }
   std::optional<MemoryStack> stack;
@@ -104,6 +104,8 @@ std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t sla
       std::vector<Variable> saved;
       for (Local local : marker[0].results)
         saved.push_back({local});
+      if (saved.empty() && limitsDepth)
+        saved.push_back(code.let(0));
       stack->makeRoom(code, int64_t(saved.size()));
       stack->push(code, std::vector<Expr>(saved.begin(), saved.end()));
       out.push_back(std::move(stmt));

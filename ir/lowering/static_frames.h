@@ -27,7 +27,8 @@ private:
 
 /// Makes each recursive call push the locals that it would overwrite, and pop them afterwards.
 /// With `slack`, the stack is made even if nothing is saved, for the caller to keep return addresses on.
-std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t slack = 0);
+/// With `limitsDepth`, a call that has nothing to save pushes a word anyway, so that endless recursion fills the stack.
+std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t slack = 0, bool limitsDepth = false);
 
 /// Gives the recursive functions that `wanted` picks a last parameter and result that number the call, so that where
 /// to return to is saved like any other local. Gives the functions that it changed.

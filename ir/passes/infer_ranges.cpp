@@ -68,6 +68,9 @@ private:
   std::vector<std::pair<Local, Range>> log;
 };
 
+/// A target with no more words than this must say so in `addressBits`. The library then picks a shorter allocator.
+constexpr int64_t tinyHeap = 1024;
+
 class RangeInference {
 public:
   explicit RangeInference(Module& module)
@@ -150,6 +153,7 @@ private:
     case Op::Global: return globals[expr.immediate].range;
     case Op::Load: return regions[expr.immediate].range;
     case Op::Root: return module.word();
+    case Op::HeapEnd: return {module.addresses().high > tinyHeap ? tinyHeap + 1 : 0, module.addresses().high};
     default: return module.addresses();
     }
   }

@@ -88,7 +88,7 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
     if (artifact && !mayCollectGarbage && artifact->warning.empty())
       artifact->warning = "there is no room for the garbage collector, so a long run may end in MemoryError";
     // The collector is the last thing to go.
-    if (!artifact || artifact->size <= options.maxSize || !ir::contains(*module, ir::Op::Root))
+    if (!artifact || artifact->size <= options.maxSize || !mayCollectGarbage || !ir::contains(*module, ir::Op::Root))
       return artifact;
   }
 }
