@@ -18,6 +18,9 @@ public:
   explicit Emitter(const backends::EmitOptions& options) : options(options), digitBits(options.isForContest ? 4 : 1) {}
 
   Artifact emit(const ir::Module& module) const {
+    if (options.settings.count("tokens"))
+      if (std::optional<Artifact> artifact = writeInterpreted(optimizedWithAllocator(module), 0))
+        return std::move(*artifact);
     ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;
     ir::Module fast = backends::optimized(module, goal);
     size_t instructions = ir::countInstructions(fast);
@@ -35,8 +38,7 @@ public:
            consider(write(backends::optimized(module, ir::Goal::Size), ir::Goal::Size))))
         return std::move(*best);
     }
-    ir::Module small = module;
-    ir::optimize(small, ir::Goal::Size);
+    ir::Module small = optimizedWithAllocator(module);
     for (size_t native : {options.maxSize / typicalBytes / 2, options.maxSize / typicalBytes / 6, size_t(0)})
       if (std::optional<Artifact> artifact = writeInterpreted(small, native);
           artifact && consider(std::move(*artifact)))
@@ -45,6 +47,12 @@ public:
   }
 
 private:
+  /// The interpreter of tokens takes its stack from the program's heap.
+  static ir::Module optimizedWithAllocator(ir::Module module) {
+    ir::optimize(module, ir::Goal::Size);
+    return module;
+  }
+
   /// Long hops make far memory quick. A judge's limit is there to be used; otherwise they may double the size.
   Artifact write(ir::Module module, ir::Goal goal) const {
     Plan plan = makePlan(std::move(module), digitBits, goal);
@@ -102,7 +110,8 @@ public:
         {".bf", ".b"},
         "bytes",
         512 << 10,
-        {{"eof", "0|255|keep", "what `,` stores at the end of the input (0)"},
+        {{"tokens", "", "interpret the program as tokens even if it would fit without"},
+         {"eof", "0|255|keep", "what `,` stores at the end of the input (0)"},
          {"cell-bits", "8|16|32", "the width of a cell (8)"},
          {"max-tape", "N", "the most cells that the tape may grow to (2^30)"},
          {"engine", "native|portable|plain", "how hot loops run (native)"}}};

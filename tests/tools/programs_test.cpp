@@ -61,6 +61,11 @@ BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allProgram
       BOOST_CHECK_EQUAL(withBareError(execute(expected.input)), expected.output);
   };
 
+  frontend::Options withoutShortcuts = job.language;
+  withoutShortcuts.takesShortcuts = false;
+  ir::Module plain = take(frontend::compile(job.source, withoutShortcuts));
+  checkRuns("the IR without shortcuts", [&](const std::string& input) { return run(plain, input); });
+
   ir::Module module = take(frontend::compile(job.source, job.language));
   checkRuns("the IR as lowered", [&](const std::string& input) { return run(module, input); });
   ir::optimize(module, ir::Goal::Speed,

@@ -33,6 +33,7 @@ const std::vector<Setting>& generalOptions() {
       {"int-bits", "16|32|64", "the width of `int` (32)"},
       {"unchecked", "", "no checks of overflow or indices; `int` wraps"},
       {"no-passes", "", "run or print the IR as it is lowered"},
+      {"no-shortcuts", "", "compile input, printing and loops by the general rules alone"},
       {"max-size", "N", "the size to fit, in the target's unit"},
       {"contest", "", "for a judge: 64-bit integers, and code tuned to its interpreter"},
       {"stats", "", "print sizes, and after a run its steps, to standard error"},

@@ -45,6 +45,7 @@ llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
                                     : backends::backendForAssembly(line.file);
   job->language.intBits = line.count("int-bits").value_or(line.has("contest") ? 64 : 32);
   job->runsPasses = !line.has("no-passes");
+  job->language.takesShortcuts = !line.has("no-shortcuts");
   job->language.checked = !line.has("unchecked");
   job->emit = {
       .maxSize = line.count("max-size").value_or(0), .isForContest = line.has("contest"), .settings = line.options};
