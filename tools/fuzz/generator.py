@@ -1,88 +1,112 @@
-"""Random well-typed programs that always end. The same seed gives the same program."""
+"""Small random programs that each take one or two features. The same seed gives the same program."""
 import random
 import re
+import textwrap
+from dataclasses import dataclass
 
-EDGES = [0, 1, 2, 3, 7, 10, 15, 16, 255, 256, 46340, 65535, 2**30, 2**31 - 1]
-NUMBERS, LISTS, TEXTS = ["a", "b", "c"], ["xs", "ys"], ["s", "t"]
+from forms import CHILD_METHODS, CORE, DEFINITIONS, FEATURES, LEAVES, METHODS, OPTIONAL_METHODS, WEIGHTS, Forms
+from reading import reading_statements
 
-# Each capital stands for a random part: Number, Small number, List, Text, Condition; V, W and U are variables of the
-# first, third and fourth kind.
-FORMS = {
-    "N": ["(N + N)", "(N - N)", "(N % 1000 * S)", "(N // (N | 1))", "(N % (N | 1))", "(N & N)", "(N | N)", "(N ^ N)",
-          "(N >> (N & 31))", "(S << (N & 15))", "(-N)", "(~N)", "(N if C else N)", "min(N, N)", "abs(N)", "int(C)", "f(N, S)",
-          "(N * (N & 3))", "(N // 10)", "(N % 7)", "(N // (-3))", "(N % 256)", "(N >> 4)", "(N and N)", "(N or N)", "max(N, S)"],
-    "L": ["[N, N, S]", "L[::-1]", "L[:2] + [N]", "sorted(L)", "[x ^ S for x in L]"],
-    "T": ["str(N)", "(T + T)[:9]", "T[::-1]", "T.upper()", "T[S:S]", "chr(97 + N % 26)", 'T.replace("a", "bc")[:9]'],
-    "C": ["N < N", "N == N", "N >= N", "(not C)", "(C and C)", "(C or C)", "(N < N <= N)"],
-    "!": ["V = N", "V = N", "V += S", "V, V = N, N", "print(N, C)", "V, V = divmod(N, N | 1)", "V //= 2"],
-}
-# Programs take a few of these, so that many fit a cartridge. Each has its chance, and what it needs defined.
-FEATURES = [
-    (0.35, "xs = ys = [a, 2]",
-     {"N": ["len(L)", "W[N % 2]", "W[-1]", "max(L)"], "C": ["N in L"],
-      "!": ["W = L", "W.append(N)", "W[N % 2] = N", "W[0] ^= N", "print(*W)", "W.reverse()", "W.insert(S, N)", "V = W.pop() if W[2:] else N"]}),
-    (0.35, 's, t = "abc", "a"',
-     {"N": ["len(T)", "T.find(T)"], "C": ["T < T", "T in T"], "!": ["U = T", "print(T)", 'print("%4d|%x" % (N, V))']}),
-    (0.35, "d = {1: 2}",
-     {"N": ["d.get(S, N)", "len(d)"], "C": ["S in d"], "!": ["d[S] = N", "d.pop(S, 0)", "print(d)"]}),
-    (0.2, "def g(n):\n    global c\n    c ^= n\n    return c",
-     {"N": ["g(N)", "(V + S - V)", "(V * S + V)", "(V - V - V)", "(N * 0)", "(N, N)[N & 1]"], "C": ["(N, S) < (N, S)", "N in (N, S)"]}),
-    (0.1, "def h(n):\n    for i in range(n % 4):\n        yield n ^ i\nit = h(3)",
-     {"N": ["next(it, S)", "max(h(N | 1))", "(lambda x: x - V)(N)"], "C": ["any(x > V for x in h(N))"], "!": ["it = h(N)"]}),
-    (0.1, "class Box:\n    def __init__(self, n):\n        self.n = n\np = q = Box(a)\ngrid = [[b] * 2] * 2",
-     {"N": ["p.n", "q.n", "grid[N & 1][N & 1]"], "!": ["p.n = N", "q.n ^= N", "p, q = q, Box(N)", "grid[N & 1][0] = N", "grid[1] = [N, N]"]}),
-]
+READING = "input"
+# Forms of these kinds are whole statements or targets, and take no brackets.
+BARE_KINDS = "!DVWU"
+SHOWN_AT_END = ["xs", "ys", "s", "t", "d", "dq", "us", "vs", "ps", "grid", "p", "q"]
+
+
+@dataclass(frozen=True)
+class Program:
+    source: str
+    given: str
+    features: list[str]
+
+
+def indented(text: str) -> str:
+    return textwrap.indent(text, "    ")
+
+
+def names(name: str, text: str) -> bool:
+    return re.search(rf"(?<![\w.%]){name}\b", text) is not None
 
 
 class Generator:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, int_bits: int) -> None:
         self.random = random.Random(seed)
-        self.forms = {kind: list(forms) for kind, forms in FORMS.items()}
-        self.definitions = []
-        for chance, definition, feature in FEATURES:
-            if self.random.random() < chance:
-                self.definitions.append(definition)
-                for kind, forms in feature.items():
-                    self.forms[kind] += forms
+        kinds = [*FEATURES, READING]
+        weights = [2 if kind == READING else WEIGHTS.get(kind, 1) for kind in kinds]
+        self.features = sorted({*self.random.choices(kinds, weights, k=self.random.choice([1, 1, 2]))})
+        self.featured: Forms = {}
+        for feature in self.features:
+            for kind, forms in FEATURES.get(feature, {}).items():
+                self.featured[kind] = self.featured.get(kind, []) + forms
+        self.constants = [*range(20), 31, 64, 100]
+        if self.features == ["arithmetic"]:
+            self.constants += [255, 256, int(2 ** (int_bits / 2 - 0.5)), 2 ** (int_bits // 2) - 1, 2 ** (int_bits - 2),
+                               2 ** (int_bits - 1) - 1]
 
-    def leaf(self, kind: str) -> str:
-        choose = self.random.choice
-        if kind == "N" and self.random.random() < 0.25:
-            return f"({choose(EDGES) * choose([1, 1, -1])})"
-        if kind in "SC":
-            return f"({self.random.randint(-3, 9)})" if kind == "S" else f"({choose(NUMBERS)} > 0)"
-        return choose({"N": NUMBERS, "V": NUMBERS, "L": LISTS, "W": LISTS, "T": TEXTS, "U": TEXTS}[kind])
+    def constant(self) -> int:
+        return self.random.choice(self.constants) * self.random.choice([1, 1, -1])
+
+    def fill(self, form: str, depth: int) -> str:
+        return re.sub(r"\$(.)", lambda hole: self.part(hole[1], depth), form)
 
     def part(self, kind: str, depth: int) -> str:
-        if kind != "!" and (kind not in self.forms or depth <= 0 or self.random.random() < 0.3):
-            return self.leaf(kind)
-        form = self.random.choice(self.forms[kind])
-        text = re.sub("[NSLTCVWU]", lambda hole: self.part(hole[0], depth - 1), form)
-        return text if kind in "!N" else f"({text})"
+        choices = self.featured.get(kind, [])
+        if not choices or kind in CORE and self.random.random() < 0.3:
+            choices = CORE.get(kind, [])
+        if kind == "S":
+            text = str(self.random.randint(-3, 9))
+        elif kind in LEAVES and (not choices or depth <= 0 or self.random.random() < 0.35):
+            is_constant = kind == "N" and self.random.random() < 0.25
+            text = str(self.constant()) if is_constant else self.random.choice(LEAVES[kind])
+        else:
+            text = self.fill(self.random.choice(choices), depth - 1)
+        return text if kind in BARE_KINDS or text.isalnum() else f"({text})"
 
-    def block(self, depth: int, is_in_loop: bool) -> list[str]:
-        lines = []
-        for _ in range(self.random.randint(1, 4)):
-            luck = self.random.random()
-            if depth and luck < 0.2:
-                lines += [f"if {self.part('C', 2)}:", *self.block(depth - 1, is_in_loop), "else:", *self.block(0, is_in_loop)]
-            elif depth and luck < 0.35:
-                lines += [f"for {self.leaf('V')} in range({self.part('N', 1)} % 5):", *self.block(depth - 1, True)]
-            elif depth and luck < 0.4:
-                lines += [f"n{depth} = 4", f"while n{depth} and {self.part('C', 1)}:", f"    n{depth} -= 1", *self.block(depth - 1, True)]
-            elif is_in_loop and luck < 0.5:
-                lines.append(f"if {self.part('C', 1)}: {self.random.choice(['break', 'continue'])}")
-            else:
-                lines.append(self.part("!", 3))
-        return ["    " + line for line in lines]
+    def statement(self, depth: int, is_in_loop: bool) -> str:
+        luck = self.random.random()
+        if depth and luck < 0.08:
+            return self.fill("if $C:\n", 2) + f"{self.block(depth - 1, is_in_loop)}\nelse:\n{self.block(0, is_in_loop)}"
+        if depth and luck < 0.16:
+            return self.fill("for $V in range($N % 4):\n", 1) + self.block(depth - 1, True)
+        if depth and luck < 0.19:
+            return self.fill(f"n{depth} = 3\nwhile n{depth} and $C:\n    n{depth} -= 1\n", 1) + self.block(depth - 1, True)
+        if is_in_loop and luck > 0.9:
+            return self.fill("if $C: ", 1) + self.random.choice(["break", "continue"])
+        return self.part("!", 3)
 
-    def program(self) -> tuple[str, str]:
-        """The source and its input."""
-        body = self.block(2, False) + self.block(2, False)
-        self.forms["N"] = [form for form in self.forms["N"] if not form.startswith(("f(", "g("))]
-        step = self.random.choice(["f(a ^ b, b - 2) ^ ", ""]) + self.part("N", 2)
-        lines = ["def f(a, b):", "    if b <= 0: return a", f"    return {step}", "a, b, c = map(int, input().split())",
-                 *self.definitions,
-                 *[line[4:] for line in body], "print(a, b, c)"]
-        numbers = [self.random.choice([*EDGES, *range(20)]) * self.random.choice([1, -1]) for _ in NUMBERS]
-        return "\n".join(lines) + "\n", " ".join(map(str, numbers)) + "\n"
+    def block(self, depth: int, is_in_loop: bool) -> str:
+        return indented("\n".join(self.statement(depth, is_in_loop) for _ in range(self.random.randint(1, 2))))
+
+    def classes(self, body: str) -> str:
+        def some(methods: list[str]) -> list[str]:
+            return [method for method in methods if self.random.random() < 0.3]
+
+        own = [method for pattern, method in METHODS.items() if re.search(pattern, body) or self.random.random() < 0.3]
+        return "\n".join(["class Thing:", *map(indented, own + some(OPTIONAL_METHODS)),
+                          "class Child(Thing):", *map(indented, some(CHILD_METHODS) or ["pass"]),
+                          "p, q = Thing(a), Thing(b)"])
+
+    def program(self) -> Program:
+        if READING in self.features:
+            forms, given = reading_statements(self.random)
+            start = f"a, b, c = {self.constant()}, {self.constant()}, {self.constant()}"
+            statements = [self.fill(form, 1) for form in forms]
+        else:
+            given = f"{self.constant()} {self.constant()} {self.constant()}\n"
+            start, statements = "a, b, c = map(int, input().split())", []
+        count = 0 if not self.featured else 7 if self.features == ["arithmetic"] else 3
+        nesting = 0 if "garbage" in self.features else 2
+        body = "\n".join(statements + [self.statement(nesting, False) for _ in range(count)])
+        ending = f"print({', '.join(['a, b, c', *(name for name in SHOWN_AT_END if names(name, body))])})"
+        if self.random.random() < 0.25:
+            # `c` stays global, as `bump` changes it.
+            shared = ", ".join(name for name in ["a", "b", "c", "other", *SHOWN_AT_END] if name == "c" or names(name, body))
+            body = f"def main():\n    global {shared}\n{indented(body)}\nmain()"
+        if "classes" in self.features:
+            body = self.classes(body) + "\n" + body
+        if "random" in self.features:
+            body = "random.seed(a)\n" + body
+        for name, definition in reversed(DEFINITIONS.items()):
+            if names(name, body):
+                body = definition + "\n" + body
+        return Program(f"{start}\n{body}\n{ending}\n", given, self.features)

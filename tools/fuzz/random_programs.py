@@ -1,72 +1,85 @@
 #!/usr/bin/env python3
-"""Compares random programs between CPython, the IR before and after the passes, and every target.
+"""Compares random programs between CPython, the IR before and after the passes, and one target each.
 
 A program that differs is cut down to what matters, and printed.
 """
 import argparse
-import contextlib
 import functools
-import io
 import multiprocessing
-import re
-import subprocess
+import random
+import resource
 import sys
-import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
-from generator import Generator
+from generator import Generator, Program
 from reducer import reduce
+from verdicts import AGREES, DIFFERS, KINDS, RAISES, Verdict, judge, run_in_python
 
-# Every program takes the first options, and one in ten the second too.
-OPTIONS = [["--console=port"], ["--target=bf", "--contest"]]
-
-
-def run_in_python(source: str, given: str) -> str | None:
-    """Nothing if the program fails, as one that has been cut down may."""
-    output = io.StringIO()
-    try:
-        with contextlib.redirect_stdout(output):
-            exec(source, {"input": lambda: given})
-    except Exception:
-        return None
-    return output.getvalue()
-
-
-def compare(nzc: Path, source: str, given: str, options: list[str]) -> Counter[str]:
-    """Counts each way that gives CPython's output, or an overflow after a part of that, and the others as "differ"."""
-    expected = run_in_python(source, given)
-    if expected is None:
-        return Counter()
-    with tempfile.TemporaryDirectory() as folder:
-        program, output = Path(folder, "random.nz"), Path(folder, "output")
-        program.write_text(source)
-        done = subprocess.run([nzc, "check", program, "-o", output, *options], input=given, capture_output=True, text=True, check=False)
-        if "does not fit" in done.stderr:
-            return Counter()
-        before, overflow, _ = (output.read_text() if output.exists() else "").partition("OverflowError\n")
-    if done.stderr or done.returncode < 0 or not (expected.startswith(before.removesuffix("\n")) if overflow else before == expected):
-        return Counter(differ=1, refused=bool(done.stderr))
-    verdicts = [(way, verdict) for way, verdict in re.findall(r"^(\w+): (.*)", done.stdout, re.MULTILINE) if way != "note"]
-    return Counter(way if way == "ir" or verdict == "the same" else "differ" for way, verdict in verdicts if "click4 holds" not in verdict)
+# Each has its weight, and the widths of integer to pick from.
+TARGETS = [
+    (30, "--target=bf", [32, 32, 16, 64]),
+    (12, "--target=bf --contest", [64]),
+    (8, "--target=bf --tokens", [32, 16, 64]),
+    (25, "--target=whitespace", [32, 16, 64]),
+    (5, "--target=whitespace --contest", [64]),
+    (20, "--target=click4 --console=port", [32, 32, 16, 64]),
+]
+SWITCHES = {"--no-shortcuts": 0.25, "--unchecked": 0.12}
+MOST_BYTES = 4 << 30
+# A feature of which fewer programs run to CPython's end tests too little, once there are enough of them to tell.
+LEAST_SHARE_COMPARED, FEWEST_TO_TELL = 0.5, 50
 
 
-def still_differs(nzc: Path, given: str, options: list[str], refused: int, source: str) -> bool:
-    ways = compare(nzc, source, given, options)
-    return ways["differ"] > 0 and ways["refused"] == refused
+@dataclass(frozen=True)
+class Trial:
+    labels: list[str]
+    verdict: Verdict
 
 
-def try_seed(nzc: Path, seed: int) -> Counter[str]:
-    source, given = Generator(seed).program()
-    total: Counter[str] = Counter()
-    for options in OPTIONS[:1 if seed % 10 else 2]:
-        ways = compare(nzc, source, given, options)
-        if ways["differ"]:
-            smaller = reduce(source, functools.partial(still_differs, nzc, given, options, ways["refused"]))
-            print(f"# seed {seed}, options {options}, input {given}{smaller}", flush=True)
-            return Counter(differ=1)
-        total += Counter(contest=ways["bf"]) if "--contest" in options else ways
-    return total
+def case_for(seed: int) -> tuple[Program, list[str]]:
+    chance = random.Random(f"options {seed}")
+    _, target, widths = chance.choices(TARGETS, [weight for weight, _, _ in TARGETS])[0]
+    bits = chance.choice(widths)
+    switches = [switch for switch, share in SWITCHES.items() if chance.random() < share]
+    return Generator(seed, bits).program(), [*target.split(), f"--int-bits={bits}", *switches]
+
+
+def describe(seed: int, source: str, given: str, options: list[str]) -> str:
+    return f"# seed {seed}: {' '.join(options)}, input {given!r}\n{source.rstrip()}\n"
+
+
+def try_seed(nzc: Path, shown: list[str], seed: int) -> Trial:
+    program, options = case_for(seed)
+    verdict = judge(nzc, program.source, program.given, options)
+    if verdict.kind in shown:
+        error = run_in_python(program.source, program.given)[1]
+
+        def is_alike(source: str) -> bool:
+            return judge(nzc, source, program.given, options, {"", error}) == verdict
+
+        print(f"# {verdict.kind}: {verdict.reason}\n" + describe(seed, reduce(program.source, is_alike), program.given, options), flush=True)
+    return Trial([*program.features, *(option for option in options if option != "--console=port")], verdict)
+
+
+def summarize(trials: list[Trial]) -> bool:
+    """Prints the counts, and says whether all is well."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for trial in trials:
+        for label in [*trial.labels, "total"]:
+            counts[label][trial.verdict.kind] += 1
+    print(f"{'':20}" + "".join(f"{kind:>13}" for kind in KINDS))
+    for label in sorted(counts, key=lambda label: (label == "total", label.startswith("-"), label)):
+        print(f"{label:20}" + "".join(f"{counts[label][kind]:13}" for kind in KINDS))
+    for verdict, count in Counter(trial.verdict for trial in trials if trial.verdict.reason).most_common(12):
+        print(f"{count:7} {verdict.kind}: {verdict.reason}")
+    idle = [label for label, count in counts.items() if not label.startswith("-") and count.total() >= FEWEST_TO_TELL
+            and count[AGREES] + count[RAISES] < LEAST_SHARE_COMPARED * count.total()]
+    if idle:
+        print("too few programs were compared for:", ", ".join(idle))
+    print(f"{counts['total'][DIFFERS]} of {len(trials)} programs differ")
+    return not idle and not counts["total"][DIFFERS]
 
 
 def main() -> None:
@@ -75,13 +88,19 @@ def main() -> None:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--jobs", type=int, help="processes to use; one for each core by default")
-    options = parser.parse_args()
-    with multiprocessing.Pool(options.jobs) as pool:
-        seeds = range(options.first, options.first + options.count)
-        total = sum(pool.imap(functools.partial(try_seed, options.nzc), seeds), Counter[str]())
-    print(f"{total['differ']} of {options.count} programs differ")
-    print("agreed on:", ", ".join(f"{way} {count}" for way, count in total.items() if way != "differ"))
-    sys.exit(total["differ"] > 0)
+    parser.add_argument("--show", nargs="*", choices=KINDS, default=[DIFFERS], help="the verdicts to cut down and print")
+    parser.add_argument("--print", action="store_true", help="print the programs, and run nothing")
+    arguments = parser.parse_args()
+    seeds = range(arguments.first, arguments.first + arguments.count)
+    if arguments.print:
+        for seed in seeds:
+            program, options = case_for(seed)
+            print(describe(seed, program.source, program.given, options))
+        return
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+    with multiprocessing.Pool(arguments.jobs) as pool:
+        trials = list(pool.imap_unordered(functools.partial(try_seed, arguments.nzc, arguments.show), seeds))
+    sys.exit(not summarize(trials))
 
 
 if __name__ == "__main__":

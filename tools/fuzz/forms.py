@@ -1,0 +1,227 @@
+"""What random programs are made of. In a form, `$` and a letter stand for a random part of that kind.
+
+    ! a statement   N a number   S a small number   C a condition   L a list   T a text   I an iterator
+    V, W and U are variables that hold a number, a list and a text. A feature may add kinds of its own.
+
+Every form ends, and none prints what differs between runs of CPython.
+"""
+Forms = dict[str, list[str]]
+
+# What a part becomes when it may be no deeper. Numbers also become constants.
+LEAVES: Forms = {
+    "N": ["a", "b", "c"], "V": ["a", "b", "c"], "C": ["a > 0", "b > c", "c % 2 == 0"],
+    "L": ["xs", "ys"], "W": ["xs", "ys"], "T": ["s", "t"], "U": ["s", "t"],
+    "I": ["iter(xs)", "counted(3)", "it"], "E": ["note(a)", "note(2)", "bump()"],
+    "A": ["p", "q"], "Z": ["us", "vs"], "Y": ["ps"], "R": ["a / 4", "0.1", "b / 7", "2.5"],
+}
+
+# A program gets those that it names, in this order.
+DEFINITIONS = {
+    "sys": "import sys", "random": "import random", "itertools": "import itertools", "heapq": "import heapq",
+    "deque": "from collections import deque", "defaultdict": "from collections import defaultdict",
+    "Counter": "from collections import Counter",
+    "xs": "xs = [a, 2, 5]", "ys": "ys = [3, b, 3, 1]", "s": 's = "abc"', "t": 't = "b a"', "d": "d = {1: 2, 4: b, 0: 7}",
+    "dq": "dq = deque([a, 1, 8])", "us": "us = {a, 9, 1}", "vs": "vs = set(range(b % 7, 40, 8))",
+    "ps": "ps = {(1, a), (b, 2), (0, 0)}", "grid": "grid = [[b] * 2] * 2", "kept": 'kept = [[0]] * 5',
+    "words": 'words = ["a"] * 5',
+    "f": "def f(n, depth):\n    return n if depth <= 0 else f(n ^ depth, depth - 2) ^ depth",
+    "note": 'def note(n):\n    print("note", n)\n    return n',
+    "bump": "def bump():\n    global c\n    c = c % 50 + 1\n    return c",
+    "grow": "def grow(n):\n    if len(xs) < 9:\n        xs.append(n)\n    return len(xs)",
+    "counted": 'def counted(n):\n    print("start")\n    for i in range(n % 5):\n        print("at", i)\n        yield i ^ n\n'
+               '    print("end")',
+    "chained": "def chained(first, second):\n    yield from first\n    yield -1\n    yield from second",
+    "it": "it = counted(4)",
+    "three": "def three(x, y=20, z=30):\n    print(x, y, z)\n    return x - y + z",
+    "many": "def many(x, *rest, step=1):\n    print(x, rest, step)\n    return x + len(rest) * step",
+    "strict": "def strict(x, /, y=4, *, z=5):\n    return x - 2 * y + 3 * z",
+    "Box": "class Box:\n    def __init__(self, n, m=6):\n        self.n = n\n        self.m = m\n"
+           "    def add(self, x=1, y=2):\n        self.n += x - y\n        return self.n",
+    "box": "box = Box(a)", "other": "other = box",
+}
+
+CORE: Forms = {
+    "N": ["$N + $N", "$N - $N", "$N % 100 * $S", "$N // 3", "$N % 7", "$N ^ $N", "-$N", "$N if $C else $N"],
+    "C": ["$N < $N", "$N == $N", "not $C", "$C and $C", "$C or $C"],
+    "L": ["[$N, $N, $S]", "$L[::-1]", "$L[:2] + [$N]"],
+    "T": ["str($N)", "($T + $T)[:9]"],
+    "!": ["$V = $N", "$V += $S", "print($N, $C)"],
+}
+
+FEATURES: dict[str, Forms] = {
+    "arithmetic": {
+        "N": ["$N // ($N | 1)", "$N % ($N | 1)", "$N & $N", "$N | $N", "$N >> ($N & 31)", "$S << ($N & 15)", "~$N",
+              "min($N, $N)", "max($N, $S)", "abs($N)", "int($C)", "f($N, $S)", "$N * ($N & 3)", "$N // 10", "$N // -3",
+              "$N % 256", "$N >> 4", "$N and $N", "$N or $N", "$V + $S - $V", "$V * $S + $V", "$N * 0", "$N // $S",
+              "($N, $N)[$N & 1]"],
+        "C": ["$N >= $N", "$N < $N <= $N", "($N, $S) < ($N, $S)", "$N in ($N, $S)"],
+        "!": ["$V = $N", "$V, $V = $N, $N", "$V, $V = divmod($N, $N | 1)", "$V //= 2", "print($N)"],
+    },
+    "lists": {
+        "N": ["len($L)", "$W[$N % 2]", "$W[-1]", "$W[$S]", "max($L)", "sum($L)", "$L.count($N)", "grid[$N & 1][$N & 1]"],
+        "C": ["$N in $L", "$L < $L"],
+        "L": ["sorted($L)", "[x ^ $S for x in $L]", "$L[$S:$S] + [1, 2]", "$L[:3] * 2"],
+        "!": ["$W = $L", "$W.append($N)", "$W[$N % 2] = $N", "$W[0] ^= $N", "print(*$L)", "$W.reverse()",
+              "$W.insert($S, $N)", "$V = $W.pop() if $W[2:] else $N", "$W[$S:$S] = $L", "$W += $L[:2]",
+              "grid[$N & 1][0] = $N", "grid[1] = [$N, $N]"],
+    },
+    "texts": {
+        "N": ["len($T)", "$T.find($T)", "$T.count($T)"],
+        "C": ["$T < $T", "$T in $T", "$T.startswith($T)"],
+        "T": ["$T[::-1]", "$T.upper()", "$T[$S:$S]", "chr(97 + $N % 26)", '$T.replace("a", "bc")[:9]', "$T.strip()",
+              '"-".join($T.split())', "$T.zfill($S)", "$T[:2] * $S"],
+        "!": ["$U = $T", "$U += $T", "print($T)", "print($T, $T.split($T[:1] or None))", 'print("%4d|%x" % ($N, $V))'],
+    },
+    "dicts": {
+        "N": ["d.get($S, $N)", "len(d)", "d.setdefault($S, $N)", "sum(d.values())", "d[$N & 1]"],
+        "C": ["$S in d"],
+        "L": ["list(d) + [0, 1]", "[k ^ v for k, v in d.items()] + [0, 1]"],
+        "!": ["d[$S] = $N", "d.pop($S, 0)", "print(d)", "d.update({$S: $N, $S: $N})", "d = {x % 5: x for x in $L}"],
+    },
+    "effects": {
+        "E": ["note($N)", "note($N)", "bump()", "grow($N)", "box.add($S)"],
+        "N": ["$E", "$V + $E", "c - $E + c", "max($E, $E, $V)", "$W[$E % 2]", "len(xs) * $E", "box.n - $E", "$E * 0",
+              "($V := $E) + $V", "($E, $E)[$S & 1]", "{$E: $E, $E: c}.get($E, $E)"],
+        "C": ["$E < $E < $E", "$E in ($E, $E, $V)", "$E in [$E, $E]", "$E in range($E, $E)", "$E and $E"],
+        "!": ["print($E, c, $E)", "print(xs, $E, xs)", "print(*xs, $E)", 'print($N, $E, sep=str($E), end=f"{$E}\\n")',
+              'print(f"{c} {$E} {c:{$E % 6}} {xs}{$E}")', 'print("%d %s %d" % (c, xs, $E))',
+              'print("{1} {0} {1}".format($E, $E, $E))', 'print(str(c) + str($E), "".join([str($E), str(c)]))',
+              "$W[$E % 2] = $E", "$W[$E % 2] += $E", "d[$E] = $E", "c += $E", "box.n += $E", "$V, xs[$E % 2] = $E, $E",
+              "print(sorted($L, key=lambda x: note(x) % 3, reverse=$C))", "print(max($L, key=lambda x: $E - x))",
+              "$W.sort(key=note)", "print(min($N, $N, key=note))", "print([$E for x in range($E % 3) if $E])",
+              "for x in range($E % 3, c % 5): print(x, $E)", "print(xs[$E % 3:$E % 5])", "print($E, $N // ($N & 1))",
+              'print(" ".join(map(str, (note(x) for x in $L))))', "print(*map(note, $L))"],
+    },
+    "mutation": {
+        "M": ["xs.append(x) if len(xs) < 8 else 0", "xs.pop() if xs[2:] else 0", "xs.pop(0) if xs[2:] else 0",
+              "xs.insert(0, x) if len(xs) < 8 else 0", "xs.reverse()", "xs.sort()", "grow(x)"],
+        "G": ["xs", "xs", "reversed(xs)", "xs[:]", "iter(xs)", "map(abs, xs)", "(y + 1 for y in xs)", "sorted(xs)",
+              "range(len(xs))", "filter(None, xs)"],
+        "D": ["d[$S] = x", "d[x] = $N", "d.pop($S, 0)", "d.pop(x, 0)", "d.clear()", "d.setdefault($S, 1)"],
+        "!": ["for x in $G:\n    $M\n    print(x, xs)", "for i, x in enumerate($G):\n    $M\n    print(i, x)",
+              "for x, y in zip($G, $G):\n    $M\n    print(x, y)", "for x in $G:\n    xs[-1] = $N\n    print(x)",
+              "for x in $G:\n    xs = $L\n    print(x)", "print([(x, $M)[0] for x in $G])",
+              "for x in d:\n    print(x)\n    if $C: $D", "for y, x in d.items():\n    print(y, x)\n    if $C: $D",
+              "for x in list(d.values()):\n    $D\nprint(d)", "view = d.keys()\nx = $S\n$D\nprint(list(view), len(view))",
+              "for x in us:\n    print(x)\n    if $C: us.add($N % 4)", "for x in us:\n    print(x)\n    if $C: us.discard($N)",
+              "for x in dq:\n    print(x)\n    if $C: dq.append(x)", "for x in dq:\n    dq[-1] = $N\n    print(x)",
+              "for x in s:\n    s = s[:5] + x\nprint(s)", "xs.extend(xs[:4] if xs[4:] else xs)\nprint(xs)",
+              "for $V in range($V % 5):\n    $V += 2\n    print(a, b, c)"],
+    },
+    "iterators": {
+        "I": ["counted($N)", "map(note, $L)", "map(lambda x: x + $V, $I)", "filter(lambda x: note(x) & 1, $I)",
+              "(x - $V for x in $I)", "(note(x) for x in $L if $C)", "(x ^ y for x, y in zip($I, $I))",
+              "(i + x for i, x in enumerate($I, $S))", "reversed($L)", "iter($L)", "chained($I, $L)", "map(max, $I, $L)",
+              "itertools.chain($I, $I)", "itertools.islice($I, $N % 4)", "itertools.accumulate($I)",
+              "itertools.takewhile(lambda x: x < $N, $I)", "(x + y for x, y in itertools.product($I, (0, 1)))",
+              "(k for k, _ in itertools.groupby($I))", "iter(range($N % 4))"],
+        "N": ["next($I, $S)", "sum($I)", "max($I, default=$S)", "len(list($I))"],
+        "C": ["any(x > $V for x in $I)", "all($I)", "$N in $I"],
+        "!": ["print(list($I))", "print(*$I)", "print(next(it, -1), next(it, -2))", "print(next($I))",
+              "lazy = $I\n$V = $N\nprint(next(lazy, 0))\nxs[0] = $N\nprint(list(lazy), list(lazy))",
+              "lazy = $I\nprint(list(zip(lazy, lazy)))", "lazy = $I\nprint($N)",
+              "lazy = $I\nfor x in lazy:\n    if $C: break\nprint(sorted(lazy))", "for x in $I: print(x, $N)",
+              "first, *rest = itertools.chain($I, [0])\nprint(first, rest)", "x, y = itertools.islice(chained($I, [7]), 2)"],
+    },
+    "calls": {
+        "P": ["[$N]", "($N, $N)", "$L[:2]", "map(abs, $L[:2])", "range(1 + $N % 2)", "(x for x in [$N, $S])"],
+        "N": ["three($N)", "three($N, z=$N)", "three(z=$E, x=$E)", "three(*$P)", "three($N, *$P)", "three(*$P, z=$E)",
+              "three(*[$N], *$P)", "many(*$P)", "many($N, *$P, $N, step=$S)", "many(*$L, *$L)", "strict(*$P, z=$N)",
+              "strict($N, z=$E, y=$E)", "box.add(*$P)", "box.add(y=$E, x=$E)", "Box(*$P).m", "Box(m=$N, n=$N).add()",
+              "max(*$P, $N)", "(lambda x, y=$N: x - y)(*$P)", "len(range(*$P))", "sum($L, start=$N)", "pow(*[$S, 2], 7)",
+              "divmod(*($N, 5))[1]", "int(*[str($N % 8), 8])", "round(*[$N, -1])"],
+        "!": ["print($N)", "$V = $N", 'print(*$P, *$P, sep="-")', "print([*$P, $N, *$L], (*$P, 0))",
+              "print(list(zip(*[$L, $L])))", "print(list(enumerate($L, start=$N)))", "print(sorted($L, reverse=$C))",
+              'print("a b c".split(maxsplit=$S), "{} {x}".format(*$P, x=$N))', "call = three\nprint(call(y=$N, x=$N))",
+              "print(list(range(*[x % 9 for x in $P])))", "x, *rest, y = *$P, $N\nprint(x, rest, y)"],
+    },
+    "classes": {
+        "A": ["Thing($N)", "Child($S)", "$A + $A", "$A + $S", "$S + $A", "-$A", "$A * $S", "max($A, $A)", "$A or $A"],
+        "N": ["$A.n", "len($A)", "$A[$S]", "$A($N)", "sum($A)", "$A.twice", "$A.secret()", "int($A)", "abs($A)",
+              "[p, q].count($A)", "len({$A, $A})"],
+        "C": ["$A == $A", "$A != $A", "$A < $A", "$A > $A", "$A <= $A", "bool($A)", "$N in $A", "$A in [p, q]",
+              "isinstance($A, Child)", "$A is $A"],
+        "!": ["p = $A", "q = p", "p += $A", "q[$S] = $N", "print($A, [$A])", 'print(f"{$A} {$A!r}", "%s" % $A)',
+              "print(sorted([$A, $A, $A]))", "print(list($A))", "if $A: print($N)", "print($C, $N)", "p.n = $N",
+              "print((p, 1) < (q, 2), [p] == [q])"],
+    },
+    "sets": {
+        "Z": ["{$N, $N, $N}", "{$S, 64, $S, -8}", "set($L)", "{x * $S % 99 for x in range($N % 30)}", "$Z | $Z", "$Z & $Z",
+              "$Z - $Z", "$Z ^ $Z", "$Z.copy()", "$Z.union($L)", "set(d)", "$Z.intersection($L)", "set($Z)"],
+        "Y": ["{($N, $N), ($S, $S)}", "{(x, x % 3) for x in $Z}", "set(zip($L, $L))", "$Y | $Y", "$Y - $Y"],
+        "N": ["len($Z)", "next(iter($Z), 0)"],
+        "C": ["$Z <= $Z", "$N in $Z"],
+        "!": ["print($Z)", "print($Y)", "print(*$Z)", "us = $Z", "us.add($N)", "vs.discard($N)", "us |= $Z", "vs -= $Z",
+              "us &= $Z", "vs ^= $Z", "us.update($L)", "if vs: print(vs.pop())", "ps.add(($N, $S))", "print(list($Y))",
+              "print(frozenset($Z))", "for x in $Z: $V = x", "print(max($Z, key=lambda x: x % 2, default=0))",
+              "for x in range($N % 40):\n    us.add(x * 7)\n    us.discard(x * 3)"],
+    },
+    "random": {
+        "N": ["random.randrange(1 + $N % 900)", "random.randint($S, 9)", "random.choice($L)", "random.getrandbits(9)",
+              "random.randrange($S, 99, 7)"],
+        "!": ["print($N)", "random.seed($N)", "random.shuffle($W)", "print(random.sample(range(30), $N % 8))",
+              "print(random.random() < 0.5)", 'print(random.choice("xyz"))'],
+    },
+    "garbage": {
+        "K": ["150", "400"],
+        "!": ["for i in range($K):\n    row = [i] * (i % 40)\n    if i % 37 == 0: kept[i % 5] = row\nprint(kept)",
+              "for i in range($K):\n    words[i % 5] = (words[i % 3] + str(i) * 9)[-$K // 9:]\nprint(words)",
+              "for i in range($K):\n    old = s\n    s += chr(97 + i % 26)\n    t = old + t[:1]\nprint(s[-50:], t[-50:])",
+              "for i in range($K):\n    d[i % 9] = sum($L * 6) % 9\n    d.pop(i % 7, 0)\nprint(d)",
+              "for i in range($K):\n    kept[i % 5] = [x + i for x in kept[i % 3][:9] + $L]\nprint(kept)",
+              "chain = []\nfor i in range($K):\n    chain = chain[-5:] + [(i, str(i), [i] * 9)]\nprint(chain)",
+              "for i in range($K):\n    lazy = chained([i] * 9, $L)\n    other = Box(next(lazy))\nprint(other.n, *lazy)",
+              "def build(n):\n    own = [n] * 50\n    return own[:2] if n == 0 else build(n - 1)[-3:] + own[:2]\n"
+              "print(build($K // 5))"],
+    },
+    "containers": {
+        "N": ["dq[$N % 2]", "len(dq)", "Counter($L)[$N]", "heapq.nsmallest(2, $L)[-1]"],
+        "!": ["dq.append($N)", "dq.appendleft($N)", "dq.rotate($S)", "if len(dq) > 2: $V = dq.popleft()", "print(dq)",
+              "heapq.heappush($W, $N)", "heapq.heapify($W)", "print(heapq.heappushpop($W, $N))",
+              "print(Counter($L + $L).most_common($S))", "print(deque($L, $N % 4))",
+              "groups = defaultdict(list)\nfor x in $L: groups[x % 3].append(x)\nprint(groups[$S], dict(groups))"],
+    },
+    "floats": {
+        "R": ["$R + $R", "$R * $N", "$R - $N", "$R / ($N | 1)", "$R % 3", "abs($R)"],
+        "N": ["int($R % 99)", "round($R % 99)"],
+        "C": ["$R < $N", "$R == $R"],
+        "!": ["print($R)", 'print(f"{$R:.2f}", $C)', "$V = $N"],
+    },
+}
+
+# How often a feature is taken, if not 1. The rare ones are slow to compile or to run.
+WEIGHTS = {"arithmetic": 1.5, "effects": 1.5, "floats": 0.15, "garbage": 0.3, "random": 0.25, "containers": 0.5, "sets": 0.7}
+
+# `Thing` has each of these groups of methods by chance, and always if the program has a match for the pattern.
+METHODS = {
+    r"": "def __init__(self, n):\n    self.n = n % 9\n    self.__hidden = 1\n"
+         'def __repr__(self):\n    return f"Thing({self.n})"\n'
+         "def secret(self):\n    return self.__hidden\n@property\ndef twice(self):\n    return 2 * self.n",
+    r"[+]": 'def __add__(self, right):\n    return Thing(self.n + (right if isinstance(right, int) else right.n))\n'
+            'def __radd__(self, left):\n    print("radd")\n    return Thing(left - self.n)',
+    r"[-*]": "def __neg__(self):\n    return Thing(-self.n)\ndef __mul__(self, times):\n    return Thing(self.n * times)",
+    r"[<>]|max|sorted": 'def __lt__(self, right):\n    print("lt", self.n, right.n)\n    return self.n < right.n',
+    r"<=": "def __ge__(self, right):\n    return self.n >= right.n",
+    r"len": "def __len__(self):\n    return self.n % 3",
+    r"[\[]|sum|list| in ": "def __getitem__(self, index):\n    return [self.n, 4, 1, 0, 2, 3, 5, 7, 8, 6][index]\n"
+                           "def __setitem__(self, index, value):\n    self.n = (index + value) % 9",
+    r"[pq)]\(": "def __call__(self, x):\n    return x - self.n",
+    r"int|abs": "def __int__(self):\n    return self.n\ndef __abs__(self):\n    return 9 - self.n",
+}
+OPTIONAL_METHODS = [
+    'def __eq__(self, right):\n    return self.n % 4 == right.n % 4\ndef __hash__(self):\n    return self.n % 4',
+    'def __ne__(self, right):\n    print("ne")\n    return self.n > right.n',
+    'def __gt__(self, right):\n    print("gt")\n    return self.n % 3 > right.n % 3',
+    'def __bool__(self):\n    print("bool")\n    return self.n > 3',
+    'def __str__(self):\n    return "thing " + str(self.n)',
+    'def __iadd__(self, right):\n    self.n = (self.n + right.n) % 9\n    return self',
+    'def __iter__(self):\n    yield self.n\n    yield 5',
+    'def __contains__(self, x):\n    return x % 2',
+    'def __format__(self, spec):\n    return "formatted" + spec',
+]
+CHILD_METHODS = [
+    "def __init__(self, n):\n    super().__init__(n + 1)\n    self.__hidden = 2",
+    "def secret(self):\n    return 10 + super(Child, self).secret()",
+    'def __repr__(self):\n    return "Child of " + super().__repr__()',
+    'def __gt__(self, right):\n    print("child gt")\n    return self.n > right.n',
+]
