@@ -25,21 +25,23 @@ def indented(text: str) -> str:
 
 
 def names(name: str, text: str) -> bool:
-    return re.search(rf"(?<![\w.%]){name}\b", text) is not None
+    return re.search(rf"""(?<![\w.%]){name}\b(?!")""", text) is not None
 
 
 class Generator:
-    def __init__(self, seed: int, int_bits: int) -> None:
+    def __init__(self, seed: int, int_bits: int, is_small: bool) -> None:
         self.random = random.Random(seed)
         kinds = [*FEATURES, READING]
         weights = [2 if kind == READING else WEIGHTS.get(kind, 1) for kind in kinds]
-        self.features = sorted({*self.random.choices(kinds, weights, k=self.random.choice([1, 1, 2]))})
+        self.features = sorted({*self.random.choices(kinds, weights, k=1 if is_small else self.random.choice([1, 1, 2]))})
         self.featured: Forms = {}
         for feature in self.features:
             for kind, forms in FEATURES.get(feature, {}).items():
                 self.featured[kind] = self.featured.get(kind, []) + forms
-        self.constants = [*range(20), 31, 64, 100]
+        self.constants: list[int] = [*range(20), 31, 64, 100]
+        self.statements_left = 0 if not self.featured else 1 if is_small else self.random.choice([2, 2, 3])
         if self.features == ["arithmetic"]:
+            self.statements_left = 8
             self.constants += [255, 256, int(2 ** (int_bits / 2 - 0.5)), 2 ** (int_bits // 2) - 1, 2 ** (int_bits - 2),
                                2 ** (int_bits - 1) - 1]
 
@@ -72,10 +74,12 @@ class Generator:
             return self.fill(f"n{depth} = 3\nwhile n{depth} and $C:\n    n{depth} -= 1\n", 1) + self.block(depth - 1, True)
         if is_in_loop and luck > 0.9:
             return self.fill("if $C: ", 1) + self.random.choice(["break", "continue"])
+        self.statements_left -= 1
         return self.part("!", 3)
 
     def block(self, depth: int, is_in_loop: bool) -> str:
-        return indented("\n".join(self.statement(depth, is_in_loop) for _ in range(self.random.randint(1, 2))))
+        count = self.random.randint(1, 2) if self.statements_left > 1 else 1
+        return indented("\n".join(self.statement(depth, is_in_loop) for _ in range(count)))
 
     def classes(self, body: str) -> str:
         def some(methods: list[str]) -> list[str]:
@@ -94,9 +98,10 @@ class Generator:
         else:
             given = f"{self.constant()} {self.constant()} {self.constant()}\n"
             start, statements = "a, b, c = map(int, input().split())", []
-        count = 0 if not self.featured else 7 if self.features == ["arithmetic"] else 3
         nesting = 0 if "garbage" in self.features else 2
-        body = "\n".join(statements + [self.statement(nesting, False) for _ in range(count)])
+        while self.statements_left > 0:
+            statements.append(self.statement(nesting, False))
+        body = "\n".join(statements)
         ending = f"print({', '.join(['a, b, c', *(name for name in SHOWN_AT_END if names(name, body))])})"
         if self.random.random() < 0.25:
             # `c` stays global, as `bump` changes it.

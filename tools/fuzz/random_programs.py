@@ -24,7 +24,7 @@ TARGETS = [
     (8, "--target=bf --tokens", [32, 16, 64]),
     (25, "--target=whitespace", [32, 16, 64]),
     (5, "--target=whitespace --contest", [64]),
-    (20, "--target=click4 --console=port", [32, 32, 16, 64]),
+    (15, "--target=click4 --console=port", [32, 32, 32, 16, 16, 64]),
 ]
 SWITCHES = {"--no-shortcuts": 0.25, "--unchecked": 0.12}
 MOST_BYTES = 4 << 30
@@ -43,7 +43,7 @@ def case_for(seed: int) -> tuple[Program, list[str]]:
     _, target, widths = chance.choices(TARGETS, [weight for weight, _, _ in TARGETS])[0]
     bits = chance.choice(widths)
     switches = [switch for switch, share in SWITCHES.items() if chance.random() < share]
-    return Generator(seed, bits).program(), [*target.split(), f"--int-bits={bits}", *switches]
+    return Generator(seed, bits, "click4" in target).program(), [*target.split(), f"--int-bits={bits}", *switches]
 
 
 def describe(seed: int, source: str, given: str, options: list[str]) -> str:

@@ -2,16 +2,16 @@
 import random
 
 # Each has its setup, the expressions that read one line, and those that give all the rest as an object to read from.
-SOURCES = [
+SOURCES: list[tuple[str, list[str], list[str]]] = [
     ("", ["input()"], []),
     ("", ["input()", "sys.stdin.readline()"], ["sys.stdin"]),
     ("input = sys.stdin.readline", ["input()"], ["sys.stdin"]),
     ("def ask():\n    return sys.stdin.readline().rstrip()", ["ask()"], ["sys.stdin"]),
     ("", ["sys.stdin.buffer.readline()"], ["sys.stdin.buffer"]),
     ("readline = sys.stdin.buffer.readline", ["readline()"], ["sys.stdin.buffer"]),
-    ("file = open(0)", ["file.readline()", "next(file)"], ["file"]),
+    ("file = open(0)", ["file.readline()"], ["file"]),
     ("", [], ["open(0)"]),
-    ("", ["next(sys.stdin)"], ["sys.stdin"]),
+    ("lines = iter(sys.stdin)", ["next(lines)"], []),
 ]
 
 # `@` reads a line. Each statement has the least and the most numbers that it wants on each line that it reads.

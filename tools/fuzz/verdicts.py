@@ -10,7 +10,7 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
-SECONDS_IN_PYTHON, SECONDS_IN_NZC = 1, 60
+SECONDS_IN_PYTHON, SECONDS_IN_NZC = 1, 30
 
 AGREES = "agrees"  # The same output, and no error.
 RAISES = "raises alike"  # The same output, and then an error in both.
@@ -65,16 +65,22 @@ def compare_outputs(expected: str, expected_error: str, output: str, has_failed:
     return Verdict(STOPS, error) if expected.startswith(before) else Verdict(DIFFERS, f"the output before {error} is not CPython's")
 
 
-def check(nzc: Path, source: str, given: str, options: list[str], expected: tuple[str, str]) -> Verdict:
-    with tempfile.TemporaryDirectory() as folder:
-        program, printed = Path(folder, "random.nz"), Path(folder, "output")
-        program.write_text(source)
-        try:
-            done = subprocess.run([nzc, "check", program, "-o", printed, *options], input=given.encode(), capture_output=True,
-                                  timeout=SECONDS_IN_NZC, check=False)
-        except subprocess.TimeoutExpired:
-            return Verdict(DIFFERS, "nzc does not end")
-        output = printed.read_bytes().decode(errors="replace") if printed.exists() else None
+def run_nzc(command: list[str | Path], given: str) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(command, input=given.encode(), capture_output=True, timeout=SECONDS_IN_NZC, check=False)
+
+
+def usable_options(nzc: Path, program: Path, given: str, options: list[str]) -> list[str]:
+    """Without checks, only a program that would pass them has a right answer."""
+    widths = [option for option in options if option.startswith("--int-bits")]
+    if "--unchecked" in options and run_nzc([nzc, "run", program, "--no-passes", *widths], given).returncode:
+        return [option for option in options if option != "--unchecked"]
+    return options
+
+
+def check(nzc: Path, program: Path, given: str, options: list[str], expected: tuple[str, str]) -> Verdict:
+    printed = program.with_name("output")
+    done = run_nzc([nzc, "check", program, "-o", printed, *options], given)
+    output = printed.read_bytes().decode(errors="replace") if printed.exists() else None
     report = done.stdout.decode(errors="replace")
     if output is None and done.returncode == 1 and (refusal := re.search(rb"random.nz:\d+:\d+: error: (.*)", done.stderr)):
         return Verdict(REFUSED, refusal[1].decode())
@@ -98,9 +104,10 @@ def judge(nzc: Path, source: str, given: str, options: list[str], errors: set[st
         return Verdict(INVALID, "it does not end")
     if expected[1] == "SyntaxError" or errors and expected[1] not in errors:
         return Verdict(INVALID, expected[1])
-    if "--unchecked" in options:
-        # Without checks, only a program that would pass them has a right answer.
-        verdict = check(nzc, source, given, [option for option in options if option != "--unchecked"], expected)
-        if verdict.kind != AGREES:
-            return verdict
-    return check(nzc, source, given, options, expected)
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "random.nz")
+        program.write_text(source)
+        try:
+            return check(nzc, program, given, usable_options(nzc, program, given, options), expected)
+        except subprocess.TimeoutExpired:
+            return Verdict(DIFFERS, "nzc does not end")
