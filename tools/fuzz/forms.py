@@ -81,9 +81,9 @@ FEATURES: dict[str, Forms] = {
     "effects": {
         "E": ["note($N)", "note($N)", "bump()", "grow($N)", "box.add($S)"],
         "N": ["$E", "$V + $E", "c - $E + c", "max($E, $E, $V)", "$W[$E % 2]", "len(xs) * $E", "box.n - $E", "$E * 0",
-              "($V := $E) + $V", "($E, $E)[$S & 1]", "{$E: $E, $E: c}.get($E, $E)"],
+              "($E, $E)[$S & 1]", "{$E: $E, $E: c}.get($E, $E)"],
         "C": ["$E < $E < $E", "$E in ($E, $E, $V)", "$E in [$E, $E]", "$E in range($E, $E)", "$E and $E"],
-        "!": ["print($E, c, $E)", "print(xs, $E, xs)", "print(*xs, $E)", 'print($N, $E, sep=str($E), end=f"{$E}\\n")',
+        "!": ["print($E, c, $E)", "print($V, ($V := $E) + $V, $V)", "print(xs, $E, xs)", "print(*xs, $E)", 'print($N, $E, sep=str($E), end=f"{$E}\\n")',
               'print(f"{c} {$E} {c:{$E % 6}} {xs}{$E}")', 'print("%d %s %d" % (c, xs, $E))',
               'print("{1} {0} {1}".format($E, $E, $E))', 'print(str(c) + str($E), "".join([str($E), str(c)]))',
               "$W[$E % 2] = $E", "$W[$E % 2] += $E", "d[$E] = $E", "c += $E", "box.n += $E", "$V, xs[$E % 2] = $E, $E",

@@ -40,6 +40,8 @@ class Generator:
                 self.featured[kind] = self.featured.get(kind, []) + forms
         self.constants: list[int] = [*range(20), 31, 64, 100]
         self.statements_left = 0 if not self.featured else 1 if is_small else self.random.choice([2, 2, 3])
+        if "garbage" in self.features:
+            self.statements_left = len(self.features)
         if self.features == ["arithmetic"]:
             self.statements_left = 8
             self.constants += [255, 256, int(2 ** (int_bits / 2 - 0.5)), 2 ** (int_bits // 2) - 1, 2 ** (int_bits - 2),

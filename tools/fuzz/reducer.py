@@ -9,6 +9,8 @@ def simpler(node: ast.AST) -> Iterator[Sequence[ast.AST]]:
         yield []
         for branch in ("body", "orelse"):
             yield getattr(node, branch, [])
+    elif isinstance(node, ast.FormattedValue):
+        yield []
     elif isinstance(node, ast.expr):
         yield from ([part] for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
 
@@ -20,7 +22,7 @@ def changes(parent: ast.AST) -> Iterator[None]:
         for index, child in enumerate(children):
             if not isinstance(child, ast.AST):
                 continue
-            for parts in simpler(child):
+            for parts in simpler(child) if name != "format_spec" else []:
                 setattr(parent, name, [*old[:index], *parts, *old[index + 1:]] if isinstance(old, list) else parts[0])
                 yield
                 setattr(parent, name, old)
