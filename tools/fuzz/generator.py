@@ -33,13 +33,13 @@ class Generator:
         self.random = random.Random(seed)
         kinds = [*FEATURES, READING]
         weights = [2 if kind == READING else WEIGHTS.get(kind, 1) for kind in kinds]
-        self.features = sorted({*self.random.choices(kinds, weights, k=1 if is_small else self.random.choice([1, 1, 2]))})
+        self.features = sorted({*self.random.choices(kinds, weights, k=1 if is_small else self.random.choice([1, 1, 1, 1, 2]))})
         self.featured: Forms = {}
         for feature in self.features:
             for kind, forms in FEATURES.get(feature, {}).items():
                 self.featured[kind] = self.featured.get(kind, []) + forms
         self.constants: list[int] = [*range(20), 31, 64, 100]
-        self.statements_left = 0 if not self.featured else 1 if is_small else self.random.choice([2, 2, 3])
+        self.statements_left = 0 if not self.featured else 1 if is_small else 2
         if "garbage" in self.features:
             self.statements_left = len(self.features)
         if self.features == ["arithmetic"]:

@@ -19,10 +19,10 @@ from verdicts import AGREES, DIFFERS, KINDS, RAISES, Verdict, judge, run_in_pyth
 
 # Each has its weight, and the widths of integer to pick from.
 TARGETS = [
-    (30, "--target=bf", [32, 32, 16, 64]),
+    (26, "--target=bf", [32, 32, 16, 64]),
     (12, "--target=bf --contest", [64]),
     (8, "--target=bf --tokens", [32, 16, 64]),
-    (25, "--target=whitespace", [32, 16, 64]),
+    (30, "--target=whitespace", [32, 16, 64]),
     (5, "--target=whitespace --contest", [64]),
     (15, "--target=click4 --console=port", [32, 32, 32, 16, 16, 64]),
 ]
