@@ -59,7 +59,7 @@ struct Description {
   llvm::StringRef unit;
   size_t defaultMaxSize;
   std::vector<Setting> settings = {};
-  std::vector<std::string> deviceModules = {};          ///< The library modules that only it has.
+  ir::TargetTraits traits = {};
   bool hasFixedSize = false;                            ///< --max-size can only lower its limit.
   std::vector<llvm::StringRef> assemblyExtensions = {}; ///< Of the sources that `assemble` reads.
 };

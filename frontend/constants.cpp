@@ -1,6 +1,10 @@
 #include "frontend/constants.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include "frontend/syntax/views.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <set>
 
 namespace nzc::frontend {
 namespace {
@@ -68,20 +72,19 @@ std::optional<Constant> combine(llvm::StringRef symbol, const APInt& a, const AP
 std::optional<Constant> foldInteger(const Node& node) {
   if (node.is(Kind::Number))
     return literal(node);
-  if (!node.is(Kind::Unary) && !node.is(Kind::Binary))
-    return {};
-  std::optional<Constant> right = foldInteger(node.children.back());
-  if (!right)
-    return {};
-  if (node.is(Kind::Unary)) {
-    if (right->isTooLarge || node[0].value == "+")
-      return right;
-    return limited(node[0].value == "-" ? -right->value : ~right->value);
+  if (auto unary = ast::match<ast::Unary>(node)) {
+    std::optional<Constant> operand = foldInteger(unary->operand());
+    if (!operand || operand->isTooLarge || unary->symbol() == "+")
+      return operand;
+    return limited(unary->symbol() == "-" ? -operand->value : ~operand->value);
   }
-  std::optional<Constant> left = foldInteger(node[0]);
+  auto binary = ast::match<ast::Binary>(node);
+  // A long chain leans to the left, so the right side says sooner that it is no constant.
+  std::optional<Constant> right = binary ? foldInteger(binary->right()) : std::nullopt;
+  std::optional<Constant> left = right ? foldInteger(binary->left()) : std::nullopt;
   if (!left)
     return {};
-  return left->isTooLarge || right->isTooLarge ? tooLarge : combine(node[1].value, left->value, right->value);
+  return left->isTooLarge || right->isTooLarge ? tooLarge : combine(binary->symbol(), left->value, right->value);
 }
 
 std::optional<double> floatLiteral(const Node& node) {
@@ -102,9 +105,27 @@ bool isLiteral(const Node& node) {
   case Kind::Unary:
   case Kind::Not:
   case Kind::Binary:
+  case Kind::Subscript:
   case Kind::Tuple: return llvm::all_of(node.children, isLiteral);
   default: return false;
   }
+}
+
+std::map<const Node*, const Node*> findConstantSets(const Node& file) {
+  constexpr size_t fewestItems = 3;
+  std::map<const Node*, const Node*> found;
+  std::map<std::set<std::string>, const Node*> firstWithItems;
+  forEachNode(file, [&](const Node& node) {
+    if (!node.is(Kind::Set) || node.children.size() < fewestItems || !llvm::all_of(node.children, isLiteral))
+      return;
+    std::set<std::string> items;
+    for (const Node& item : node.children) {
+      std::optional<Constant> number = foldInteger(item);
+      items.insert(number && !number->isTooLarge ? llvm::toString(number->value, 10, true) : print(item));
+    }
+    found[&node] = firstWithItems.try_emplace(std::move(items), &node).first->second;
+  });
+  return found;
 }
 
 } // namespace nzc::frontend

@@ -1,7 +1,7 @@
 #include "frontend/frontend.h"
 
 #include "frontend/assembly/lines.h"
-#include "frontend/lower/lowering.h"
+#include "frontend/lower/lower.h"
 #include "frontend/syntax/parse.h"
 #include "ir/debugging.h"
 

@@ -3,6 +3,7 @@
 
 #include "frontend/diagnostics.h"
 #include "ir/module.h"
+#include "ir/target_traits.h"
 
 #include <functional>
 
@@ -24,8 +25,7 @@ struct Options {
   bool takesShortcuts = true;
   /// Keeps the user's integer variables where the debugger can find them.
   bool forDebugging = false;
-  /// The modules that only some targets have, such as `click4`, and that this one has.
-  std::vector<std::string> deviceModules = {};
+  ir::TargetTraits target = {};
   FileReader readBeside = {};
 };
 

@@ -1,8 +1,8 @@
 #include "frontend/program.h"
 
+#include "frontend/constants.h"
+#include "frontend/python_names.h"
 #include "frontend/syntax/parse.h"
-
-#include <llvm/ADT/StringSwitch.h>
 
 namespace nzc::frontend {
 namespace {
@@ -38,16 +38,19 @@ SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isL
   module.tree = parsePython(diagnostics.addSource(source.name, source.text), diagnostics);
   if (!isLibrary) {
     userFiles.push_back(source.name);
+    userBytes += source.text.size();
     checkSyntaxRules(module.tree, diagnostics);
     if (isNazukiScript)
       makeCharactersNumbers(module.tree);
   }
   desugar(module.tree);
-  if (!isLibrary)
+  if (!isLibrary) {
     resolveStarImports(module);
+    module.constantSets = findConstantSets(module.tree);
+  }
   module.scopes = findScopes(module.tree);
   module.evaluatesAnnotations = !isLibrary && llvm::none_of(module.tree.children, [](const Node& statement) {
-    return statement.is(Kind::FromImport) && statement[0].value == "__future__";
+    return statement.is(Kind::FromImport) && ast::FromImport(statement).module() == "__future__";
   });
   if (isImported)
     module.scope().cells.insert(module.scope().locals.begin(), module.scope().locals.end());
@@ -58,6 +61,12 @@ Names Program::namesExportedBy(const SourceModule& module) {
   Names names = namesAssignedIn(module.tree);
   if (!names.contains("__all__")) {
     names.remove_if([](llvm::StringRef name) { return name.startswith("_"); });
+    // Those that nz lacks hide the program's own all the same.
+    if (module.isLibrary)
+      names.set_union(pythonNamesOf(module.name));
+    // Sorted, as they are in a hash table.
+    std::set<llvm::StringRef> passedOn(module.starImports.keys().begin(), module.starImports.keys().end());
+    names.set_union(passedOn);
     return names;
   }
   Names listed;
@@ -80,12 +89,15 @@ Names Program::namesExportedBy(const SourceModule& module) {
 void Program::resolveStarImports(SourceModule& module) {
   llvm::StringSet<> mentioned;
   for (Node& statement : module.tree.children) {
-    bool isStar = statement.is(Kind::FromImport) && statement[1][0].value == "*";
-    if (SourceModule* source = isStar ? findModule(statement[0].value) : nullptr; source && source != &module)
+    auto from = ast::match<ast::FromImport>(statement);
+    if (SourceModule* source = from && from->isStar() ? findModule(from->module()) : nullptr;
+        source && source != &module)
       for (llvm::StringRef name : namesExportedBy(*source)) {
-        Node imported{Kind::Name, statement[1].text, {}, name.str()};
-        if (source->isLibrary && !mentioned.contains(name))
-          module.starImports[name] = source;
+        Node imported{Kind::Name, statement.children.back().text, {}, name.str()};
+        SourceModule* library = source->isLibrary ? source : source->starImports.lookup(name);
+        if (library && !mentioned.contains(name) &&
+            (source->isLibrary || !namesAssignedIn(source->tree).contains(name)))
+          module.starImports[name] = library;
         else
           statement.children.push_back({Kind::Alias, imported.text, {imported, {}}});
       }
@@ -116,43 +128,6 @@ SourceModule* Program::findModule(llvm::StringRef name) {
   if (source || (source = options.readBeside((name + ".py").str())))
     return load(name, *source, false);
   return library;
-}
-
-bool isPythonException(llvm::StringRef name) {
-  constexpr llvm::StringLiteral errors[] = {
-      "Arithmetic", "Assertion", "Attribute", "EOF",  "Import",         "Index", "IO",
-      "Key",        "Lookup",    "Memory",    "Name", "NotImplemented", "OS",    "Overflow",
-      "Recursion",  "Runtime",   "Syntax",    "Type", "Unicode",        "Value", "ZeroDivision"};
-  if (name.consume_back("Error"))
-    return llvm::is_contained(errors, name);
-  return name == "Exception" || name == "BaseException" || name == "StopIteration";
-}
-
-llvm::StringRef adviceFor(llvm::StringRef name) {
-  return llvm::StringSwitch<llvm::StringRef>(name)
-      .Cases("eval", "exec", "compile",
-             "to read a number, write `int(s)`; compute an expression with `if` and operators")
-      .Cases("numpy", "scipy", "numba", "array", "use lists and loops")
-      .Case("re", "use `in`, `find`, `startswith`, `replace` or `split`")
-      .Cases("decimal", "fractions", "scale the numbers to integers, or keep a numerator and a denominator")
-      .Cases("math.log", "math.log2", "math.log10", "count digits with `n.bit_length()`, `len(str(n))` or a loop")
-      .Cases("math.sin", "math.cos", "math.tan", "math.atan", "math.atan2", "math.asin", "math.acos", "math.exp",
-             "its last digit depends on the C library; sum its series yourself")
-      .Cases("datetime", "time", "calendar", "count days and seconds with integers")
-      .Cases("queue", "statistics", "use `collections.deque`, `heapq`, `sum` and `sorted`")
-      .Case("dataclasses", "write `__init__` yourself")
-      .Case("collections.namedtuple", "use a tuple or a class")
-      .Cases("complex", "cmath", "keep the two parts in a tuple")
-      .Case("...", "write `None`, or `pass` for a statement")
-      .Case("__new__", "use `__init__`")
-      .Cases("__getattr__", "__getattribute__", "__setattr__", "__get__", "__set__", "use a `property`, or a method")
-      .Case("__del__", "call a method when the object is done with")
-      .Case("bytearray", "use a list of integers")
-      .Case("try", "test for the case with `if` before it happens")
-      .Case("with", "call `open(0)` and keep the result in a variable")
-      .Case("match", "use `if` and `elif`")
-      .Cases("async", "await", "use plain functions")
-      .Default("docs/language.md lists what nz has");
 }
 
 } // namespace nzc::frontend

@@ -17,6 +17,7 @@ struct SourceModule {
   Scopes scopes;
   /// The library modules of its `import *` statements, by each name that is looked up there only when it is read.
   llvm::StringMap<SourceModule*> starImports = {};
+  std::map<const Node*, const Node*> constantSets = {}; ///< From `findConstantSets`.
   bool evaluatesAnnotations = true;
 
   Scope& scope() { return scopes.at(&tree); }
@@ -36,7 +37,10 @@ public:
   /// The library modules whose names the program sees without an import, the nearest first.
   std::vector<SourceModule*> preludes;
   std::vector<std::string> userFiles;
+  size_t userBytes = 0;
   bool isNazukiScript;
+  /// Found by lowering: the target's device, if the program imports its module.
+  const ir::Device* device = nullptr;
 
   /// A starred call, the user's code that led to it, and a number of arguments.
   using StarredCount = std::tuple<const Node*, const Node*, size_t>;
@@ -50,11 +54,5 @@ private:
 
   llvm::StringMap<std::unique_ptr<SourceModule>> userModules, libraryModules;
 };
-
-/// Whether Python has a built-in exception of this name.
-bool isPythonException(llvm::StringRef name);
-
-/// Why nz has no module or function of this name, and what to do instead.
-llvm::StringRef adviceFor(llvm::StringRef name);
 
 } // namespace nzc::frontend

@@ -1,7 +1,5 @@
 #include "frontend/scope.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace nzc::frontend {
 namespace {
 
@@ -13,64 +11,87 @@ void addTargets(const Node& target, Names& names) {
       addTargets(part, names);
 }
 
-bool isComprehension(const Node& node) { return node.is(Kind::Lambda, "comprehension"); }
+bool isComprehension(const Node& node) { return node.is(Kind::Lambda, ast::comprehensionMark); }
+bool opensScope(const Node& node) { return ast::Function::accepts(node) || node.is(Kind::Class); }
 
-void addAssigned(const Node& node, Names& names, bool onlyWalrus) {
-  if (node.is(Kind::Def) || node.is(Kind::Class))
-    return void(names.insert(node[1].value));
-  if (node.is(Kind::Lambda) && !isComprehension(node))
-    return;
-  if (node.is(Kind::Assign))
-    for (const Node& target : node.from(0).drop_back())
-      addTargets(target, names);
-  else if (node.is(Kind::Alias) && node[0].value != "*")
-    names.insert(nameBoundBy(node));
-  else if (node.is(Kind::Walrus) || (node.is(Kind::For) && !onlyWalrus) || node.is(Kind::AugmentedAssign) ||
-           node.is(Kind::AnnotatedAssign) || node.is(Kind::Del))
-    addTargets(node[0], names);
-  for (const Node& child : node.children)
-    addAssigned(child, names, onlyWalrus || isComprehension(node));
+/// Within a comprehension, a `for` assigns the comprehension's own variables.
+void addAssigned(const Node& node, Names& names, bool isInComprehension) {
+  if (node.is(Kind::Def))
+    names.insert(ast::Function(node).name());
+  else if (auto definition = ast::match<ast::Class>(node))
+    names.insert(definition->name());
+  else if (auto assignment = ast::match<ast::Assign>(node))
+    llvm::for_each(assignment->targets(), [&](const Node& target) { addTargets(target, names); });
+  else if (auto augmented = ast::match<ast::AugmentedAssign>(node))
+    addTargets(augmented->target(), names);
+  else if (auto annotated = ast::match<ast::AnnotatedAssign>(node))
+    addTargets(annotated->target(), names);
+  else if (auto walrus = ast::match<ast::Walrus>(node))
+    names.insert(walrus->name());
+  else if (auto loop = ast::match<ast::For>(node); loop && !isInComprehension)
+    addTargets(loop->target(), names);
+  else if (auto alias = ast::match<ast::Alias>(node); alias && !alias->isStar())
+    names.insert(alias->boundName());
+  else if (node.is(Kind::Del))
+    addTargets(ast::Wrapper(node).value(), names);
+  if (!opensScope(node) || isComprehension(node))
+    for (const Node& child : node.children)
+      addAssigned(child, names, isInComprehension || isComprehension(node));
 }
 
 class ScopeFinder {
 public:
   explicit ScopeFinder(const Node& file) {
-    module = &scopes[&file];
+    Scope& module = scopes[&file];
     for (llvm::StringRef name : namesAssignedIn(file))
-      module->bind(name);
+      module.bind(name);
     forEachNode(file, [&](const Node& node) {
       if (node.is(Kind::Global))
         for (const Node& name : node.children)
-          module->bind(name.value);
+          module.bind(name.value);
     });
-    noteWalrusTargets(file, *module);
-    visit(file, *module);
+    noteWalrusTargets(file, module);
+    visit(file, module);
   }
 
   Scopes scopes;
 
 private:
-  void open(const Node& definition, Scope& parent) {
-    Scope& scope = scopes[&definition];
-    scope.parent = &parent;
-    scope.sort = definition.is(Kind::Class) ? Scope::Sort::Class : Scope::Sort::Function;
-    if (!definition.is(Kind::Class))
-      for (const Node& parameter : parametersOf(definition).children) {
-        if (parameter[1])
-          scope.bind(parameter[1].value);
-        if (parameter[2])
-          scope.annotations[parameter[1].value] = &parameter[2];
-      }
-    readDeclarations(bodyOf(definition), scope, isComprehension(definition));
-    Names assigned = namesAssignedIn(bodyOf(definition));
+  void openFunction(ast::Function function, Scope& parent) {
+    for (const Node& decorator : function.decorators())
+      visit(decorator, parent);
+    if (!function.isLambda())
+      mention(function.name(), parent);
+    Scope& scope = scopes[&function.node()] = {Scope::Sort::Function, &parent};
+    for (ast::Parameter parameter : function.parameters()) {
+      visit(parameter.defaultValue(), parent);
+      if (!parameter.name().empty())
+        scope.bind(parameter.name());
+      if (parameter.annotation())
+        scope.annotations[parameter.name()] = &parameter.annotation();
+    }
+    readBody(function.node(), function.body(), scope);
+  }
+
+  void openClass(ast::Class definition, Scope& parent) {
+    for (const Node& used : llvm::concat<const Node>(definition.decorators(), definition.bases()))
+      visit(used, parent);
+    mention(definition.name(), parent);
+    Scope& scope = scopes[&definition.node()] = {Scope::Sort::Class, &parent};
+    readBody(definition.node(), definition.body(), scope);
+    scope.cells.insert(scope.locals.begin(), scope.locals.end());
+  }
+
+  void readBody(const Node& definition, const Node& body, Scope& scope) {
+    readDeclarations(body, scope, isComprehension(definition));
+    Names assigned = namesAssignedIn(body);
     for (llvm::StringRef name : assigned)
       if (!scope.globals.contains(name) && !scope.nonlocals.contains(name))
         scope.bind(name);
-    if (definition.is(Kind::Class))
-      scope.cells.insert(scope.locals.begin(), scope.locals.end());
-    noteWalrusTargets(bodyOf(definition), scope);
-    visit(bodyOf(definition), scope);
+    noteWalrusTargets(body, scope);
+    visit(body, scope);
 
+    Scope& parent = *scope.parent;
     for (llvm::StringRef name : scope.freeNames) {
       Scope* owner = scope.ownerFromWithin(name);
       bool isWritten = assigned.contains(name) && !scope.binds(name);
@@ -87,46 +108,46 @@ private:
   }
 
   void noteWalrusTargets(const Node& node, const Scope& scope) {
-    if (node.is(Kind::Walrus))
-      walrusTargets[&scope].insert(node[0].value);
-    if (!node.is(Kind::Def) && !node.is(Kind::Class) && !node.is(Kind::Lambda))
+    if (auto walrus = ast::match<ast::Walrus>(node))
+      walrusTargets[&scope].insert(walrus->name());
+    if (!opensScope(node))
       for (const Node& child : node.children)
         noteWalrusTargets(child, scope);
   }
 
-  static void readDeclarations(const Node& node, Scope& scope, bool inComprehension) {
+  static void readDeclarations(const Node& node, Scope& scope, bool isInComprehension) {
     if (node.is(Kind::Global) || node.is(Kind::Nonlocal))
       for (const Node& name : node.children)
         (node.is(Kind::Global) ? scope.globals : scope.nonlocals).insert(name.value);
-    if (node.is(Kind::Walrus) && inComprehension)
-      scope.nonlocals.insert(node[0].value);
-    if (!node.is(Kind::Def) && !node.is(Kind::Class) && (!node.is(Kind::Lambda) || isComprehension(node)))
+    if (auto walrus = ast::match<ast::Walrus>(node); walrus && isInComprehension)
+      scope.nonlocals.insert(walrus->name());
+    if (!opensScope(node) || isComprehension(node))
       for (const Node& child : node.children)
-        readDeclarations(child, scope, inComprehension);
+        readDeclarations(child, scope, isInComprehension);
+  }
+
+  static void mention(llvm::StringRef name, Scope& scope) {
+    if (!scope.binds(name))
+      scope.freeNames.insert(name);
   }
 
   void visit(const Node& node, Scope& scope) {
     switch (node.kind) {
-    case Kind::Name:
-      if (!scope.binds(node.value))
-        scope.freeNames.insert(node.value);
-      return;
+    case Kind::Name: return mention(node.value, scope);
     case Kind::Def:
-    case Kind::Class:
-      visit(node[0], scope);
-      visit(node[1], scope);
-      [[fallthrough]];
-    case Kind::Lambda: visit(node.is(Kind::Class) ? node[2] : parametersOf(node), scope); return open(node, scope);
-    case Kind::Parameter: return visit(node[3], scope);
-    case Kind::Keyword: return visit(node[1], scope);
-    case Kind::Attribute: return visit(node[0], scope);
+    case Kind::Lambda: return openFunction(ast::Function(node), scope);
+    case Kind::Class: return openClass(ast::Class(node), scope);
+    case Kind::Keyword: return visit(ast::Keyword(node).value(), scope);
+    case Kind::Attribute: return visit(ast::Attribute(node).object(), scope);
     case Kind::Import:
     case Kind::FromImport: return;
-    case Kind::AnnotatedAssign:
-      if (node[0].is(Kind::Name))
-        scope.annotations[node[0].value] = &node[1];
-      visit(node[0], scope);
-      return visit(node[2], scope);
+    case Kind::AnnotatedAssign: {
+      ast::AnnotatedAssign assignment(node);
+      if (assignment.target().is(Kind::Name))
+        scope.annotations[assignment.target().value] = &assignment.annotation();
+      visit(assignment.target(), scope);
+      return visit(assignment.value(), scope);
+    }
     case Kind::Yield:
     case Kind::YieldFrom: scope.isGenerator = true; [[fallthrough]];
     default:
@@ -135,7 +156,6 @@ private:
     }
   }
 
-  Scope* module;
   std::map<const Scope*, llvm::StringSet<>> walrusTargets;
 };
 
@@ -162,10 +182,6 @@ Scope* Scope::ownerFromWithin(llvm::StringRef name) {
 }
 
 Scopes findScopes(const Node& file) { return std::move(ScopeFinder(file).scopes); }
-
-llvm::StringRef nameBoundBy(const Node& alias) {
-  return alias[1] ? llvm::StringRef(alias[1].value) : llvm::StringRef(alias[0].value).split('.').first;
-}
 
 Names namesAssignedIn(const Node& node) {
   Names names;

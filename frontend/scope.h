@@ -1,7 +1,7 @@
 // Which names a module, class or function binds, and which it takes from outside.
 #pragma once
 
-#include "frontend/syntax/tree.h"
+#include "frontend/syntax/views.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringMap.h>
@@ -33,6 +33,10 @@ struct Scope {
   bool repeats = false;
 
   bool binds(llvm::StringRef name) const { return localIndex.count(name); }
+  /// Whether the variable is a cell that each run has its own of.
+  bool boxes(llvm::StringRef name) const {
+    return sort == Sort::Function && (repeats || isGenerator) && cells.contains(name);
+  }
   void bind(llvm::StringRef name);
   /// The scope whose variable `name` means here, or null for a built-in.
   Scope* ownerOf(llvm::StringRef name);
@@ -44,10 +48,6 @@ struct Scope {
 using Scopes = std::map<const Node*, Scope>;
 Scopes findScopes(const Node& file);
 
-inline const Node& parametersOf(const Node& function) { return function[function.is(Kind::Def) ? 2 : 0]; }
-inline const Node& bodyOf(const Node& definition) { return definition.children.back(); }
-/// The name that `import a.b as c` or `from m import a` binds.
-llvm::StringRef nameBoundBy(const Node& alias);
 /// The names that running `node` may assign in its own scope.
 Names namesAssignedIn(const Node& node);
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace nzc::frontend {
 namespace {
@@ -20,19 +21,35 @@ bool compare(TypeRef a, TypeRef b, bool bySite) {
 
 bool isNumber(TypeRef type) { return type->is(TypeKind::Int) || type->is(TypeKind::Sized); }
 
-std::string describeAll(llvm::ArrayRef<TypeRef> types, llvm::StringRef separator, unsigned depth) {
-  std::vector<std::string> names;
-  for (TypeRef type : types)
-    names.push_back(describe(type, depth));
-  return llvm::join(names, separator);
-}
-
-std::string describeObject(const Site& site, unsigned depth) {
-  auto data = site.fields.find("data");
-  const Site& holder = data != site.fields.end() && data->second->is(TypeKind::Object) ? data->second->site() : site;
-  auto item = holder.fields.find(itemField);
-  std::string name = site.objectClass->name == "_Tuple" ? "tuple" : site.objectClass->name;
-  return depth && item != holder.fields.end() ? name + '[' + describe(item->second, depth - 1) + ']' : name;
+/// Containers are spelled out `depth` levels deep.
+std::string spell(TypeRef type, unsigned depth) {
+  auto spellParts = [&](llvm::StringRef separator) {
+    std::vector<std::string> names;
+    for (TypeRef part : type->parts)
+      names.push_back(spell(part, depth));
+    return llvm::join(names, separator);
+  };
+  switch (type->kind) {
+  case TypeKind::None: return "None";
+  case TypeKind::Bool: return "bool";
+  case TypeKind::Int: return "int";
+  case TypeKind::Sized: return type->as<IntFormat>().name();
+  case TypeKind::Tuple: return "tuple[" + spellParts(", ") + "]";
+  case TypeKind::Record: return type->ownClass()->asShown().name;
+  case TypeKind::Object: {
+    TypeRef item = depth ? itemTypeOf(type->site()) : nullptr;
+    return type->ownClass()->asShown().name + (item ? '[' + spell(item, depth - 1) + ']' : "");
+  }
+  case TypeKind::Union: return spellParts(" | ");
+  case TypeKind::Function:
+  case TypeKind::Method:
+  case TypeKind::Primitive: return "function";
+  case TypeKind::Generator:
+  case TypeKind::Iterator: return "iterator";
+  case TypeKind::Class: return "type";
+  case TypeKind::Module: return "module";
+  default: return "?";
+  }
 }
 
 } // namespace
@@ -59,6 +76,11 @@ Site& Type::site() const {
 
 const Class* Type::ownClass() const {
   return is(TypeKind::Record) ? as<const Class*>() : is(TypeKind::Object) ? site().objectClass : nullptr;
+}
+
+size_t Type::indexOfField(llvm::StringRef name) const {
+  assert(is(TypeKind::Record) && llvm::is_contained(ownClass()->recordFields, name));
+  return llvm::find(ownClass()->recordFields, name) - ownClass()->recordFields.begin();
 }
 
 bool Type::holds(TypeKind other) const {
@@ -93,7 +115,7 @@ bool Types::canMerge(TypeRef a, TypeRef b) const {
   if (a->is(TypeKind::Object))
     return a->site().objectClass == b->site().objectClass;
   return a->identity == b->identity && a->parts.size() == b->parts.size() &&
-         (!a->is(TypeKind::Method) || canMerge(a->parts[0], b->parts[0]));
+         (!a->is(TypeKind::Method) || canMerge(a->function(), b->function()));
 }
 
 TypeRef Types::join(TypeRef a, TypeRef b) {
@@ -147,22 +169,30 @@ TypeRef Types::mergeIntegers(TypeRef a, TypeRef b) {
 }
 
 TypeRef Types::mergeTuples(TypeRef a, TypeRef b) {
+  constexpr unsigned levelsToldApart = 3;
   TypeRef merged = a->is(TypeKind::Object) ? a : b;
   if (!merged->is(TypeKind::Object)) {
-    TypeRef& known = longTuples[describe(a) + describe(b)];
+    TypeRef& known = longTuples[shapeOf(a, levelsToldApart) + shapeOf(b, levelsToldApart)];
     if (!known) {
       known = newSite(longTupleClass);
-      widenField(known, "data", newSite(arrayClass));
+      widenField(known, member::items, newSite(arrayClass));
     }
     merged = known;
   }
-  if (TypeRef data = field(merged, "data"); data->is(TypeKind::Object))
-    for (TypeRef element : llvm::concat<const TypeRef>(a->parts, b->parts))
-      widenField(data, itemField, element);
+  TypeRef array = field(merged, member::items);
+  if (!array->is(TypeKind::Object))
+    return merged;
+  for (TypeRef element : llvm::concat<const TypeRef>(a->parts, b->parts)) {
+    if (isWidening)
+      pendingItems.emplace_back(array, element);
+    else
+      widenField(array, itemField, element);
+  }
   return merged;
 }
 
 void Types::unify(Site& kept, Site& other) {
+  assert(&kept != &other && kept.objectClass == other.objectClass && !kept.mergedInto && !other.mergedInto);
   changed = true;
   other.mergedInto = &kept;
   if (other.takers.size() > kept.takers.size())
@@ -184,6 +214,19 @@ TypeRef Types::widen(TypeRef& fact, TypeRef type) {
 }
 
 TypeRef Types::widenField(TypeRef object, llvm::StringRef name, TypeRef type) {
+  if (isWidening)
+    return joinIntoField(object, name, type);
+  llvm::SaveAndRestore widening(isWidening, true);
+  joinIntoField(object, name, type);
+  while (!pendingItems.empty()) {
+    auto [array, item] = pendingItems.front();
+    pendingItems.pop_front();
+    joinIntoField(array, itemField, item);
+  }
+  return field(object, name);
+}
+
+TypeRef Types::joinIntoField(TypeRef object, llvm::StringRef name, TypeRef type) {
   // A join can merge the object's own site and so change the field under us; it is then joined again.
   for (;;) {
     TypeRef before = field(object, name), after = join(before, type);
@@ -219,7 +262,7 @@ bool reaches(TypeRef type, llvm::function_ref<bool(TypeRef)> test) {
 bool reachesUserCode(TypeRef type) {
   return reaches(type, [](TypeRef part) {
     return part->is(TypeKind::Function) || part->is(TypeKind::Iterator) ||
-           (part->is(TypeKind::Object) && part->ownClass()->members);
+           (part->is(TypeKind::Object) && part->ownClass()->isUsers());
   });
 }
 
@@ -227,26 +270,30 @@ llvm::ArrayRef<TypeRef> alternatives(const TypeRef& type) {
   return type->is(TypeKind::Union) ? llvm::ArrayRef(type->parts) : llvm::ArrayRef(type);
 }
 
-std::string describe(TypeRef type, unsigned depth) {
-  switch (type->kind) {
-  case TypeKind::None: return "None";
-  case TypeKind::Bool: return "bool";
-  case TypeKind::Int: return "int";
-  case TypeKind::Sized: return type->as<IntFormat>().name();
-  case TypeKind::Tuple: return "tuple[" + describeAll(type->parts, ", ", depth) + "]";
-  case TypeKind::Record:
-    return type->as<const Class*>()->name == "_Infinity" ? "infinity" : type->as<const Class*>()->name;
-  case TypeKind::Object: return describeObject(type->site(), depth);
-  case TypeKind::Union: return describeAll(type->parts, " | ", depth);
-  case TypeKind::Function:
-  case TypeKind::Method:
-  case TypeKind::Intrinsic: return "function";
-  case TypeKind::Generator:
-  case TypeKind::Iterator: return "iterator";
-  case TypeKind::Class: return "type";
-  case TypeKind::Module: return "module";
-  default: return "?";
-  }
+TypeRef itemTypeOf(const Site& site) {
+  auto array = site.fields.find(member::items);
+  const Site& holder = array != site.fields.end() && array->second->isOf(Hook::Array) ? array->second->site() : site;
+  auto item = holder.fields.find(itemField);
+  return holder.objectClass->role.is(Hook::Array) && item != holder.fields.end() ? item->second : nullptr;
+}
+
+std::string shapeOf(TypeRef type, unsigned depth) {
+  std::string shape(1, char('A' + unsigned(type->kind)));
+  if (type->is(TypeKind::Sized))
+    shape += type->as<IntFormat>().name();
+  if (type->ownClass())
+    shape += type->ownClass()->name;
+  if (TypeRef item = depth && type->is(TypeKind::Object) ? itemTypeOf(type->site()) : nullptr)
+    shape += '[' + shapeOf(item, depth - 1) + ']';
+  if (type->is(TypeKind::Tuple) || type->is(TypeKind::Union))
+    for (TypeRef part : type->parts)
+      shape += '(' + shapeOf(part, depth) + ')';
+  return shape;
+}
+
+std::string describe(TypeRef type) {
+  constexpr unsigned levelsShown = 3;
+  return spell(type, levelsShown);
 }
 
 } // namespace nzc::frontend

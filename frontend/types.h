@@ -6,7 +6,8 @@
 // variable, the sites become one.
 #pragma once
 
-#include "frontend/syntax/tree.h"
+#include "frontend/library_interface.h"
+#include "frontend/syntax/views.h"
 #include "ir/range.h"
 
 #include <llvm/ADT/StringSet.h>
@@ -29,6 +30,7 @@ struct Class {
   std::string name;
   const Node* node = nullptr;
   SourceModule* module = nullptr;
+  Role role = {};
   std::vector<const Class*> bases = {};
   Context* members = nullptr; ///< Of a user's class, whose body runs; a library class is read from its tree.
   /// A record is a value without identity whose fields are declared.
@@ -43,7 +45,12 @@ struct Class {
   bool isException = false;
 
   bool inherits(const Class* other) const;
-  bool mayLack(llvm::StringRef field) const { return (members || name == "_Box") && !certainFields.contains(field); }
+  bool isUsers() const { return members; }
+  bool mayLack(llvm::StringRef field) const {
+    return (isUsers() || role.has(Mark::FieldsMayBeUnset)) && !certainFields.contains(field);
+  }
+  /// The class that the user knows it as: `tuple` for a `_Tuple`.
+  const Class& asShown() const { return role.has(Mark::PosesAsBase) ? *bases.back() : *this; }
 };
 
 struct IntFormat {
@@ -77,8 +84,8 @@ enum class TypeKind : uint8_t {
   Iterator,  ///< A generator that was stored: the address of its frame.
   Class,     ///< Parts: the members, if the class repeats.
   Module,
-  Intrinsic,
-  Missing, ///< Something imported that nz lacks; only its use is an error.
+  Primitive, ///< A function that the compiler implements.
+  Missing,   ///< Something imported that nz lacks; only its use is an error.
 };
 
 struct Type;
@@ -99,9 +106,27 @@ struct Type {
   Site& site() const;
   /// Of a record or an object; otherwise null.
   const Class* ownClass() const;
+  bool isOf(Hook hook) const { return ownClass() && ownClass()->role.is(hook); }
+  /// Of a class as a value; otherwise null.
+  const Class* namedClass() const { return is(TypeKind::Class) ? as<const Class*>() : nullptr; }
+  /// Of a function or a generator; otherwise null.
+  const Definition* definition() const {
+    return is(TypeKind::Function) || is(TypeKind::Generator) ? as<const Definition*>() : nullptr;
+  }
+  /// Of a method.
+  TypeRef function() const { return partOf(TypeKind::Method, 0); }
+  TypeRef receiver() const { return partOf(TypeKind::Method, 1); }
+  /// Of a record: where the field is among the parts.
+  size_t indexOfField(llvm::StringRef name) const;
   bool isBounded() const { return std::holds_alternative<ir::Range>(identity); }
   /// Whether this type or one of its parts is of that kind.
   bool holds(TypeKind other) const;
+
+private:
+  TypeRef partOf([[maybe_unused]] TypeKind expected, size_t index) const {
+    assert(is(expected));
+    return parts[index];
+  }
 };
 
 struct Site {
@@ -126,15 +151,18 @@ public:
   TypeRef widen(TypeRef& fact, TypeRef type);
   TypeRef widenField(TypeRef object, llvm::StringRef name, TypeRef type);
   TypeRef field(TypeRef object, llvm::StringRef name) const;
+  /// Sets a fact that is remembered from one pass to the next.
+  void learn(bool& fact) { changed |= !std::exchange(fact, true); }
   /// Whether a join keeps the two in one alternative.
   bool canMerge(TypeRef a, TypeRef b) const;
 
   /// Something that is remembered has changed, so the code made so far is out of date.
   bool changed = false;
-  /// Tuples of different lengths meet as a `_Tuple`, whose `data` is an `_Array`.
+  /// Tuples of different lengths meet as a `_Tuple`, whose items are in an `_Array`.
   const Class *longTupleClass = nullptr, *arrayClass = nullptr;
 
 private:
+  TypeRef joinIntoField(TypeRef object, llvm::StringRef name, TypeRef type);
   TypeRef merge(TypeRef a, TypeRef b);
   TypeRef mergeIntegers(TypeRef a, TypeRef b);
   TypeRef mergeTuples(TypeRef a, TypeRef b);
@@ -144,6 +172,9 @@ private:
   std::deque<Type> arena;
   std::deque<Site> sites;
   std::map<std::string, TypeRef> longTuples;
+  /// A long tuple can hold itself, so its array takes new items only once the field that is being widened is done.
+  bool isWidening = false;
+  std::deque<std::pair<TypeRef, TypeRef>> pendingItems;
 
 public:
   const TypeRef unknown = make(TypeKind::Unknown), conflict = make(TypeKind::Conflict), none = make(TypeKind::None),
@@ -159,7 +190,11 @@ bool reaches(TypeRef type, llvm::function_ref<bool(TypeRef)> test);
 /// Whether comparing, printing or looping over such a value might run the user's code.
 bool reachesUserCode(TypeRef type);
 llvm::ArrayRef<TypeRef> alternatives(const TypeRef& type);
-/// As a user would write it, with containers spelled out `depth` levels deep.
-std::string describe(TypeRef type, unsigned depth = 3);
+/// Of a list, a long tuple or an array: the type of its items, or null if it has none yet or is something else.
+TypeRef itemTypeOf(const Site& site);
+/// A key that is the same for types whose classes agree, down to `depth` levels of containers.
+std::string shapeOf(TypeRef type, unsigned depth);
+/// For messages: as a user would write it.
+std::string describe(TypeRef type);
 
 } // namespace nzc::frontend

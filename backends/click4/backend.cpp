@@ -82,7 +82,8 @@ public:
          {"screenshot", "FILE", "write the last screen as a PNG"},
          {"gif", "FILE", "write the whole run as a GIF"},
          {"wav", "FILE", "write the sound as a WAV"}},
-        {"click4"},
+        {.hasLittleRoom = true,
+         .device = {{.module = "click4", .addressBits = 10, .hasRoomForCollector = false, .namesAreLiterals = true}}},
         true,
         {".cs4", ".click4"}};
     return description;

@@ -39,22 +39,23 @@ struct Repetition {
 
 /// A function as it was defined in one context.
 struct Definition {
-  const Node* node;
+  ast::Function syntax;
   SourceModule* module;
   Context* owner;
   const Class* methodOf = nullptr;
+  Role role = {};
   /// The variables that a closure carries: a copy of the value, or for a cell its box.
   std::vector<llvm::StringRef> captures = {};
   Repetition repetition = {};
 
-  Scope& scope() const { return module->scopes.at(node); }
-  /// It uses its iterable once, so that need not be settled.
-  bool isComprehension() const { return node->is(Kind::Lambda, "comprehension"); }
-  bool hasDecorator(llvm::StringRef name) const;
+  Scope& scope() const { return module->scopes.at(&syntax.node()); }
   /// Defaults that are literals are evaluated at each call; any other is kept in the closure.
-  bool keepsDefault(const Node& parameter) const;
+  bool keepsDefault(ast::Parameter parameter) const;
   std::string name() const;
 };
+
+/// Of a function or a class as a value; otherwise empty.
+Role roleOf(TypeRef type);
 
 /// The facts of one copy of some code. A function has one for each set of argument types, and code that is inlined
 /// or unrolled has one for each copy.
@@ -73,6 +74,16 @@ struct Context {
   std::map<Key, std::unique_ptr<Context>> children;
 
   Context& child(const Node* node, const void* variant);
+  Cell& cell(llvm::StringRef name);
+};
+
+/// A node in one copy of the code. Its facts are kept under a `variant`, any address that tells them from its others.
+struct Spot {
+  Context* context = nullptr;
+  const Node* node = nullptr;
+
+  Context& child(const void* variant) const { return context->child(node, variant); }
+  TypeRef& type(const void* variant) const { return context->types[{node, variant}]; }
 };
 
 /// A function for one set of argument types, or the code of a module.
@@ -85,7 +96,7 @@ struct Instance {
   bool repeats = false;            ///< It may run more than once.
   std::optional<Cell> returned;    ///< Of a stored generator, if a `yield from` wants what it returns.
   Context context;
-  std::set<Cell*> cellsRead; ///< Those of other functions, by this one or its callees.
+  llvm::SetVector<Cell*> cellsRead; ///< Those of other functions, by this one or its callees.
 
   // Renewed in every pass:
   unsigned pass = 0;

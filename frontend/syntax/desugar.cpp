@@ -1,4 +1,5 @@
 #include "frontend/syntax/parse.h"
+#include "frontend/syntax/views.h"
 
 namespace nzc::frontend {
 namespace {
@@ -12,11 +13,11 @@ template <class... Children> Node make(Kind kind, llvm::StringRef text, Children
 /// `e for x in xs if c` becomes a generator function of `xs`: `for x in xs: if c: yield e`.
 Node generatorFor(Node comprehension) {
   llvm::StringRef text = comprehension.text;
-  Node& element = comprehension.children[0];
+  Node &element = comprehension.children.front(), &firstIterable = comprehension.children[1].children.back();
   if (element.is(Kind::Pair))
     element.kind = Kind::Tuple;
-  Node parameter{Kind::Name, comprehension[1][1].text, {}, ".iterable"};
-  Node iterable = std::exchange(comprehension.children[1].children[1], parameter);
+  Node parameter{Kind::Name, firstIterable.text, {}, ".iterable"};
+  Node iterable = std::exchange(firstIterable, parameter);
   Node body = make(Kind::Expression, text, make(Kind::Yield, text, std::move(element)));
   for (Node& clause : llvm::reverse(llvm::drop_begin(comprehension.children))) {
     clause.kind = clause.is(Kind::ForClause) ? Kind::For : Kind::If;
@@ -26,7 +27,7 @@ Node generatorFor(Node comprehension) {
   }
   Node parameters = make(Kind::Parameters, text, make(Kind::Parameter, text, Node(), parameter, Node(), Node()));
   Node function = make(Kind::Lambda, text, std::move(parameters), make(Kind::Suite, text, std::move(body)));
-  function.value = "comprehension";
+  function.value = ast::comprehensionMark;
   return make(Kind::Generator, text, std::move(function), std::move(iterable));
 }
 
@@ -40,23 +41,33 @@ void manglePrivateNames(Node& node, llvm::StringRef className) {
     manglePrivateNames(child, className);
 }
 
+/// The grammar reads all braces as a set.
+bool isDict(ast::Display braces) {
+  if (braces.elements().empty())
+    return true;
+  const Node* first = &braces.elements().front();
+  if (first->is(Kind::Starred) && ast::Wrapper(*first).value().is(Kind::Comprehension))
+    first = &ast::Wrapper(*first).value().children.front();
+  return first->is(Kind::Pair) || first->is(Kind::DoubleStarred);
+}
+
 } // namespace
 
 void desugar(Node& tree) {
-  if (tree.is(Kind::Set)) {
-    bool isFilled = tree.size() && tree[0].is(Kind::Starred) && tree[0][0].is(Kind::Comprehension);
-    if (!tree.size() || (isFilled ? tree[0][0][0] : tree[0]).is(Kind::Pair) || tree[0].is(Kind::DoubleStarred))
-      tree.kind = Kind::Dict;
-  }
+  if (tree.is(Kind::Set) && isDict(ast::Display(tree)))
+    tree.kind = Kind::Dict;
   for (Node& child : tree.children)
     desugar(child);
-  if (llvm::StringRef className = tree.is(Kind::Class) ? llvm::StringRef(tree[1].value).ltrim('_') : "";
-      !className.empty())
-    manglePrivateNames(tree.children.back(), className);
-  if (tree.is(Kind::Comprehension))
+  if (tree.is(Kind::Class)) {
+    if (llvm::StringRef className = ast::Class(tree).name().ltrim('_'); !className.empty())
+      manglePrivateNames(tree.children.back(), className);
+  } else if (tree.is(Kind::Comprehension)) {
     tree = generatorFor(std::move(tree));
-  else if (tree.is(Kind::Lambda))
-    tree.children[1] = make(Kind::Suite, tree.text, make(Kind::Return, tree[1].text, std::move(tree.children[1])));
+  } else if (tree.is(Kind::Lambda)) {
+    Node& body = tree.children.back();
+    llvm::StringRef text = body.text;
+    body = make(Kind::Suite, tree.text, make(Kind::Return, text, std::move(body)));
+  }
 }
 
 } // namespace nzc::frontend

@@ -1,86 +1,264 @@
-// The rules of Python's syntax that are easier to state on the tree than in the grammar.
+// The rules of Python's syntax that are easier to state on the tree than in the grammar. They hold for code that never
+// runs too, and the lowering relies on them.
 #include "frontend/syntax/parse.h"
+#include "frontend/syntax/views.h"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace nzc::frontend {
 namespace {
 
-void checkParameters(const Node& parameters, Diagnostics& diagnostics) {
-  llvm::StringSet<> names;
-  bool hasDefault = false, hasStar = false;
-  for (const Node& parameter : parameters.children) {
-    const Node &mark = parameter[0], &name = parameter[1], &initial = parameter[3];
-    if (name && !names.insert(name.value).second)
-      diagnostics.error(name.text, "two parameters are named `" + name.value + "`");
-    if (!mark && !initial && hasDefault && !hasStar)
-      diagnostics.error(name.text, "a parameter without a default cannot follow one that has a default");
-    if (mark && (initial || (hasStar && mark.value != "**")))
-      diagnostics.error(mark.text, "`" + mark.value + "` cannot stand here");
-    hasDefault |= bool(initial);
-    hasStar |= mark && mark.value != "/";
+/// Symbols, which no name may have, and forms of letters that Python takes for others, such as the full-width ones.
+constexpr std::pair<llvm::UTF32, llvm::UTF32> unsafeInNames[] = {
+    {0x80, 0xB4},     {0xB6, 0xBF},     {0xD7, 0xD7},     {0xF7, 0xF7},     {0x300, 0x36F},   {0x2000, 0x2BFF},
+    {0x3000, 0x3004}, {0x3008, 0x3020}, {0x3099, 0x309C}, {0x3200, 0x33FF}, {0xF900, 0xFFFF}, {0x1D400, 0x1FFFF}};
+
+bool isSafeName(llvm::StringRef name) {
+  for (const llvm::UTF8* next = name.bytes_begin(); next != name.bytes_end();) {
+    llvm::UTF32 code = 0;
+    if (llvm::convertUTF8Sequence(&next, name.bytes_end(), &code, llvm::strictConversion) != llvm::conversionOK ||
+        llvm::any_of(unsafeInNames, [&](auto range) { return range.first <= code && code <= range.second; }))
+      return false;
   }
+  return true;
 }
 
-void checkArguments(llvm::ArrayRef<Node> arguments, Diagnostics& diagnostics) {
-  llvm::StringSet<> names;
-  for (const Node& argument : arguments) {
-    if (argument.is(Kind::Keyword)) {
-      if (!names.insert(argument[0].value).second)
-        diagnostics.error(argument.text, "`" + argument[0].value + "=` is given twice");
-    } else if (!names.empty() && !argument.is(Kind::Starred) && !argument.is(Kind::DoubleStarred)) {
-      diagnostics.error(argument.text, "an argument without a name cannot follow one that has a name");
+bool isSingleTarget(const Node& node) {
+  return (node.is(Kind::Name) && node.value != "__debug__") || node.is(Kind::Attribute) || node.is(Kind::Subscript);
+}
+
+class RuleChecker {
+public:
+  explicit RuleChecker(Diagnostics& diagnostics) : diagnostics(diagnostics) {}
+
+  void checkFile(const Node& file) {
+    bool mayImportFuture = true;
+    for (const Node& statement : file.children) {
+      auto from = ast::match<ast::FromImport>(statement);
+      bool isFuture = from && from->module() == "__future__";
+      bool isDocstring = &statement == &file.children.front() && statement.is(Kind::Expression) &&
+                         ast::Wrapper(statement).value().is(Kind::String);
+      mayImportFuture &= isFuture || isDocstring;
+      if (!isFuture || !mayImportFuture)
+        check(statement);
     }
   }
-}
 
-bool opensScope(const Node& node) {
-  return node.is(Kind::Def) || node.is(Kind::Class) || node.is(Kind::Lambda) || node.is(Kind::Comprehension);
-}
+private:
+  /// The module, class or function that the checker is in.
+  struct Body {
+    const Body* outer = nullptr;
+    bool isFunction = false, isInLoop = false;
+    llvm::StringSet<> mentioned = {}, globals = {}, nonlocals = {};
+  };
 
-/// `seen` has the names that the function has used so far.
-void checkDeclarations(const Node& node, llvm::StringSet<>& seen, Diagnostics& diagnostics) {
-  if (node.is(Kind::Name)) {
-    seen.insert(node.value);
-  } else if (node.is(Kind::Global) || node.is(Kind::Nonlocal)) {
-    for (const Node& name : node.children)
-      if (seen.contains(name.value))
-        diagnostics.error(name.text, "`" + name.value + "` is used before this declaration");
-  } else if (node.is(Kind::Attribute) || node.is(Kind::Keyword)) {
-    checkDeclarations(node[node.is(Kind::Keyword)], seen, diagnostics);
-  } else if (!opensScope(node) && !node.is(Kind::Import) && !node.is(Kind::FromImport)) {
-    for (const Node& child : node.children)
-      checkDeclarations(child, seen, diagnostics);
+  void fail(const Node& node, const llvm::Twine& message, const llvm::Twine& advice = "") {
+    diagnostics.error(node.text, message, advice);
   }
-}
 
-void checkFunction(const Node& function, Diagnostics& diagnostics) {
-  llvm::StringSet<> seen;
-  for (const Node& parameter : function[2].children)
-    seen.insert(parameter[1].value);
-  checkDeclarations(function.children.back(), seen, diagnostics);
-}
+  void checkAll(ast::Nodes nodes) {
+    for (const Node& node : nodes)
+      check(node);
+  }
 
-/// Tells `{a: b}` from `{a}`, which the grammar reads with one rule.
-void checkBraces(const Node& display, Diagnostics& diagnostics) {
-  auto isEntry = [](const Node& element) { return element.is(Kind::Pair) || element.is(Kind::DoubleStarred); };
-  if (llvm::any_of(display.children, isEntry) && !llvm::all_of(display.children, isEntry))
-    diagnostics.error(display.text, "this mixes the entries of a `dict` with the items of a `set`");
-}
+  /// Where a starred element may stand.
+  void checkElements(ast::Nodes elements) {
+    for (const Node& element : elements)
+      check(element.is(Kind::Starred) || element.is(Kind::DoubleStarred) ? ast::Wrapper(element).value() : element);
+  }
+
+  void check(const Node& node) {
+    switch (node.kind) {
+    case Kind::Name: return checkName(node);
+    case Kind::Attribute: return check(ast::Attribute(node).object());
+    case Kind::Keyword: return check(ast::Keyword(node).value());
+    case Kind::Tuple:
+    case Kind::List: return checkElements(node.children);
+    case Kind::Set: return checkBraces(node);
+    case Kind::Starred:
+    case Kind::DoubleStarred: return fail(node, "a starred expression cannot stand here");
+    case Kind::Call: return check(ast::Call(node).callee()), checkArguments(ast::Call(node).arguments());
+    case Kind::Comprehension: return checkComprehension(node);
+    case Kind::Def:
+    case Kind::Lambda: return checkFunction(ast::Function(node));
+    case Kind::Class: return checkClass(ast::Class(node));
+    case Kind::Global:
+    case Kind::Nonlocal: return checkDeclaration(node);
+    case Kind::Import: return;
+    case Kind::FromImport: return checkImport(ast::FromImport(node));
+    case Kind::While: return checkLoop(node, ast::While(node).body());
+    case Kind::For: return checkTarget(ast::For(node).target()), checkLoop(node, ast::For(node).body());
+    // What it holds is not parsed in full, and it is refused if it can run.
+    case Kind::Unsupported: return;
+    default: checkPlace(node), checkTargetsOf(node), checkAll(node.children);
+    }
+  }
+
+  void checkName(const Node& name) {
+    if (!isSafeName(name.value))
+      fail(name, "this name has a symbol or a variant of a letter in it", "use plain letters");
+    body->mentioned.insert(name.value);
+  }
+
+  void checkPlace(const Node& node) {
+    if ((node.is(Kind::Break) || node.is(Kind::Continue)) && !body->isInLoop)
+      fail(node, "`" + node.text + "` is outside a loop");
+    if (node.is(Kind::Return) && !body->isFunction)
+      fail(node, "`return` is outside a function", "write `exit()`");
+    if ((node.is(Kind::Yield) || node.is(Kind::YieldFrom)) && !body->isFunction)
+      fail(node, "`yield` is outside a function");
+    if (auto field = ast::match<ast::Field>(node); field && field->value().text.contains('\\'))
+      fail(field->value(), "Python 3.11 allows no backslash between the braces of an f-string",
+           "put the text in a variable");
+  }
+
+  void checkTargetsOf(const Node& statement) {
+    auto checkSingle = [&](const Node& target) {
+      if (!isSingleTarget(target))
+        fail(target, "only one variable, attribute or item can stand here");
+    };
+    if (auto assignment = ast::match<ast::Assign>(statement))
+      llvm::for_each(assignment->targets(), [&](const Node& target) { checkTarget(target); });
+    else if (auto augmented = ast::match<ast::AugmentedAssign>(statement))
+      checkSingle(augmented->target());
+    else if (auto annotated = ast::match<ast::AnnotatedAssign>(statement))
+      checkSingle(annotated->target());
+    else if (statement.is(Kind::Del))
+      checkTarget(ast::Wrapper(statement).value(), false);
+  }
+
+  void checkTarget(const Node& target, bool mayHaveStar = true) {
+    if (!target.is(Kind::Tuple) && !target.is(Kind::List))
+      return isSingleTarget(target) ? void() : fail(target, "this cannot be assigned to", "to compare, write `==`");
+    bool isStarLeft = mayHaveStar;
+    for (const Node& part : target.children)
+      checkTarget(part.is(Kind::Starred) && std::exchange(isStarLeft, false) ? ast::Wrapper(part).value() : part,
+                  mayHaveStar);
+  }
+
+  void checkLoop(const Node& loop, const Node& repeated) {
+    for (const Node& part : loop.children) {
+      llvm::SaveAndRestore inLoop(body->isInLoop, body->isInLoop || &part == &repeated);
+      check(part);
+    }
+  }
+
+  /// The grammar reads `{a: b}` and `{a}` with one rule.
+  void checkBraces(const Node& display) {
+    auto isEntry = [](const Node& element) { return element.is(Kind::Pair) || element.is(Kind::DoubleStarred); };
+    if (llvm::any_of(display.children, isEntry) && !llvm::all_of(display.children, isEntry))
+      fail(display, "this mixes the entries of a `dict` with the items of a `set`");
+    checkElements(display.children);
+  }
+
+  void checkArguments(ast::Nodes arguments) {
+    llvm::StringSet<> names;
+    bool hasMapping = false;
+    for (const Node& argument : arguments) {
+      auto keyword = ast::match<ast::Keyword>(argument);
+      if (keyword && !names.insert(keyword->name()).second)
+        fail(argument, "`" + keyword->name() + "=` is given twice");
+      hasMapping |= argument.is(Kind::DoubleStarred);
+      if (!keyword && !argument.is(Kind::DoubleStarred) &&
+          (hasMapping || (!names.empty() && !argument.is(Kind::Starred))))
+        fail(argument, "an argument without a name cannot follow one that has a name");
+    }
+    checkElements(arguments);
+  }
+
+  void checkComprehension(const Node& comprehension) {
+    llvm::StringSet<> variables;
+    auto forbid = [&](const Node& part, llvm::function_ref<bool(const Node&)> isForbidden) {
+      forEachNode(part, [&](const Node& inner) {
+        if (isForbidden(inner))
+          fail(inner, "this cannot stand in a comprehension");
+      });
+    };
+    for (const Node& part : comprehension.children)
+      if (auto clause = ast::match<ast::ForClause>(part)) {
+        checkTarget(clause->target());
+        forEachNode(clause->target(), [&](const Node& inner) { variables.insert(inner.value); });
+        forbid(clause->iterable(), ast::Walrus::accepts);
+      }
+    forbid(comprehension.children.front(), [&](const Node& inner) {
+      return inner.is(Kind::Yield) || inner.is(Kind::YieldFrom) ||
+             (inner.is(Kind::Walrus) && variables.contains(ast::Walrus(inner).name()));
+    });
+    Body own{body, body->isFunction};
+    llvm::SaveAndRestore inside(body, &own);
+    checkAll(comprehension.children);
+  }
+
+  void checkParameters(ast::Function function) {
+    // The marks come in this order, each at most once.
+    constexpr std::array<llvm::StringRef, 4> marks{"", "/", "*", "**"};
+    const auto *lastMark = marks.begin(), *star = llvm::find(marks, "*");
+    bool hasDefault = false, wantsName = false;
+    for (ast::Parameter parameter : function.parameters()) {
+      llvm::StringRef name = parameter.name();
+      const auto* mark = llvm::find(marks, parameter.mark());
+      if (!name.empty() && !body->mentioned.insert(name).second)
+        fail(parameter.node(), "two parameters are named `" + name + "`");
+      if (mark->empty() && !parameter.defaultValue() && hasDefault && lastMark < star)
+        fail(parameter.node(), "a parameter without a default cannot follow one that has a default");
+      bool isBadSlash = *mark == "/" && (!name.empty() || body->mentioned.empty());
+      if (*lastMark == "**" || isBadSlash || (!mark->empty() && (mark <= lastMark || parameter.defaultValue())))
+        fail(parameter.node(), "this parameter cannot stand here");
+      lastMark = std::max(lastMark, mark);
+      hasDefault |= bool(parameter.defaultValue());
+      wantsName = name.empty() && *mark != "/";
+    }
+    if (wantsName)
+      fail(function.parameters().back().node(), "a name must follow this");
+  }
+
+  void checkFunction(ast::Function function) {
+    checkAll(function.decorators());
+    body->mentioned.insert(function.name());
+    for (ast::Parameter parameter : function.parameters())
+      check(parameter.defaultValue());
+    Body own{body, true};
+    llvm::SaveAndRestore inside(body, &own);
+    checkParameters(function);
+    check(function.body());
+  }
+
+  void checkClass(ast::Class definition) {
+    checkAll(definition.decorators());
+    checkArguments(definition.bases());
+    body->mentioned.insert(definition.name());
+    Body own{body};
+    llvm::SaveAndRestore inside(body, &own);
+    check(definition.body());
+  }
+
+  void checkDeclaration(const Node& declaration) {
+    bool isGlobal = declaration.is(Kind::Global);
+    if (!isGlobal && (!body->outer || !body->outer->outer))
+      fail(declaration, "`nonlocal` needs a function around this one");
+    for (const Node& name : declaration.children) {
+      if (body->mentioned.contains(name.value) || (isGlobal ? body->nonlocals : body->globals).contains(name.value))
+        fail(name, "`" + name.value + "` is used before this declaration");
+      (isGlobal ? body->globals : body->nonlocals).insert(name.value);
+    }
+  }
+
+  void checkImport(ast::FromImport from) {
+    if (from.module() == "__future__")
+      fail(from.node(), "an import from `__future__` must come first in its file");
+    if (from.isStar() && body->outer)
+      fail(from.node(), "`import *` must be at the top level of its file");
+  }
+
+  Diagnostics& diagnostics;
+  Body top;
+  Body* body = &top;
+};
 
 } // namespace
 
-void checkSyntaxRules(const Node& tree, Diagnostics& diagnostics) {
-  forEachNode(tree, [&](const Node& node) {
-    if (node.is(Kind::Parameters))
-      checkParameters(node, diagnostics);
-    else if (node.is(Kind::Call))
-      checkArguments(node.from(1), diagnostics);
-    else if (node.is(Kind::Def))
-      checkFunction(node, diagnostics);
-    else if (node.is(Kind::Set))
-      checkBraces(node, diagnostics);
-  });
-}
+void checkSyntaxRules(const Node& tree, Diagnostics& diagnostics) { RuleChecker(diagnostics).checkFile(tree); }
 
 } // namespace nzc::frontend

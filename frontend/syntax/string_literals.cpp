@@ -136,7 +136,8 @@ Node decodeStrings(llvm::ArrayRef<llvm::StringRef> literals, Diagnostics& diagno
   }
   if (llvm::any_of(whole.children, [](const Node& piece) { return piece.is(Kind::Field); }))
     return whole;
-  return {isBytes ? Kind::Bytes : Kind::String, whole.text, {}, whole.size() ? whole[0].value : ""};
+  return {
+      isBytes ? Kind::Bytes : Kind::String, whole.text, {}, whole.children.empty() ? "" : whole.children.front().value};
 }
 
 } // namespace nzc::frontend

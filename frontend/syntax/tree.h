@@ -13,6 +13,7 @@ enum class Kind : uint8_t {
 #include "frontend/syntax/node_kinds.def"
 };
 
+/// views.h names the children of each kind.
 struct Node {
   Kind kind = Kind::Absent;
   llvm::StringRef text = {}; ///< Its part of the source.
@@ -23,9 +24,6 @@ struct Node {
   bool is(Kind other) const { return kind == other; }
   bool is(Kind other, llvm::StringRef spelling) const { return kind == other && value == spelling; }
   explicit operator bool() const { return kind != Kind::Absent; }
-  const Node& operator[](size_t index) const { return children[index]; }
-  llvm::ArrayRef<Node> from(size_t first) const { return llvm::ArrayRef(children).drop_front(first); }
-  size_t size() const { return children.size(); }
 };
 
 template <class Visit> void forEachNode(const Node& node, Visit&& visit) {

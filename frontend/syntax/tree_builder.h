@@ -44,8 +44,10 @@ struct TreeBuilder {
     nodes.resize(firstChild);
     for (const Node& child : node.children)
       node.height = std::max(node.height, child.height + 1);
-    if (node.size() && node[0].text.data() < node.text.data())
-      node.text = {node[0].text.data(), size_t(node.text.end() - node[0].text.data())};
+    // An extension starts where the node that it took in does.
+    if (const char* start = node.children.empty() ? node.text.data() : node.children.front().text.data();
+        start < node.text.data())
+      node.text = {start, size_t(node.text.end() - start)};
     if (isLeaf)
       node.value = llvm::StringRef(first, last - first).str();
     checkHeight(node.height, first);

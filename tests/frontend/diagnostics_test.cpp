@@ -61,6 +61,14 @@ BOOST_AUTO_TEST_CASE(refuse_what_cpython_refuses) {
   checkError("def f(a=1, b): pass", "1:12: error: a parameter without a default");
   checkError("print(end='', 1)", "1:15: error: an argument without a name");
   checkError("def f():\n  x = 1\n  global x", "3:10: error: `x` is used before this declaration");
+  checkError("x = 1\nglobal x", "2:8: error: `x` is used before this declaration");
+  checkError("def f(**k, a): pass", "1:12: error: this parameter cannot stand here");
+  checkError("def f():\n  for x in ():\n    pass\n  else:\n    break", "5:5: error: `break` is outside a loop");
+  checkError("if 0:\n  *a, *b = ()", "2:7: error: this cannot be assigned to");
+  checkError("print(f\"{'\\t'}\")", "1:10: error: Python 3.11 allows no backslash");
+  checkError("\uFF41 = 1", "1:1: error: this name has a symbol or a variant of a letter");
+  checkError("import helpr", "1:1: error: there is no module `helpr`");
+  checkError("from math import sqr", "1:1: error: `math` has no `sqr`");
   checkError("def f(a, /): pass\nf(a=1)", "2:1: error: `f` needs a value for `a`");
   checkError("[1].append(item=2)", "1:1: error: `list.append` needs a value");
   checkError("class A:\n  def f(self, other: A): pass", "2:22: error: `A` is not defined", "quotes");
@@ -80,6 +88,7 @@ BOOST_AUTO_TEST_CASE(refuse_what_would_be_ignored) {
   checkError("class A: pass\nA().__class__ = A", "2:1: error: nz cannot set `__class__`");
   checkError("class A: pass\nprint(1, file=A())", "2:1: error: nz prints only to");
   checkError("x: print(1) = 2", "1:4: error: nz cannot compile an annotation that runs code");
+  checkError("log = 5\nfrom math import *\nprint(log)", "3:1: error: nz cannot compile `math.log`");
   checkError("print(...)", "1:1: error: nz cannot compile `...`");
   checkError("def make(): return lambda: 0\nprint(make() == make())", "2:7: error: nz does not keep the identity");
 }
@@ -122,6 +131,7 @@ BOOST_AUTO_TEST_CASE(state_each_limit) {
   checkError("x = 9**9**9**9", "1:5: error: this constant does not fit");
   checkError(repeated("#", 9 << 20), "1:1: error: the file is larger than 8 MiB");
   checkError("def f(t): return f((t, 1))\nf(0)", "1:", "without end");
+  checkError("a = 1, 2\n" + repeated("a = a, a\n", 10) + "print(a == a, a)", "12:", "too many copies");
   checkError("x = '\xFF'", "1:6: error: this is not UTF-8");
 }
 

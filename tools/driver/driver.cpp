@@ -17,7 +17,7 @@ llvm::Expected<ir::Module> lower(const Job& job, bool mayCollectGarbage = true) 
   frontend::Options options = job.language;
   options.mayCollectGarbage &= mayCollectGarbage;
   if (job.backend)
-    options.deviceModules = job.backend->description().deviceModules;
+    options.target = job.backend->description().traits;
   return frontend::compile(job.source, options);
 }
 

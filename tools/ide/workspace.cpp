@@ -30,7 +30,7 @@ llvm::Expected<driver::Job> jobFor(const Json& request) {
     return failure("there is no such target");
   job.emit.isForContest = request.value("contest", false);
   job.language.intBits = job.emit.isForContest ? 64 : 32;
-  job.language.deviceModules = job.backend->description().deviceModules;
+  job.language.target = job.backend->description().traits;
   return job;
 }
 

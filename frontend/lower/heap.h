@@ -1,0 +1,72 @@
+// How objects, arrays and texts lie in memory.
+//
+// An object is its fields in the order of their names, each after a word that says whether it is set, if it may not
+// be. An array is its items side by side. Words get their regions from the shapes of their types, so that a store into
+// one kind of list leaves the others alone.
+#pragma once
+
+#include "frontend/lower/library.h"
+
+namespace nzc::frontend {
+
+class Heap : Part {
+public:
+  Heap(Shared& shared, Walk& walk, Library& library) : Part(shared), walk(walk), library(library) {}
+
+  void startPass();
+  void finishPass();
+
+  /// A literal `str` or `bytes`.
+  Value text(llvm::StringRef bytes, Hook kind = Hook::Str);
+  /// The address of that many new words.
+  ir::Expr allocate(ir::Expr words, bool holdsAddresses);
+
+  /// The type of the objects that are made where the walk is. `variant` tells those of one class apart.
+  TypeRef siteHere(const Class& objectClass, const void* variant = nullptr);
+  Value newObject(TypeRef type);
+  Value copyObject(const Value& object);
+  ir::Expr hasField(const Value& object, llvm::StringRef name);
+  /// Stops the program if the field is not set.
+  Value loadField(const Value& object, llvm::StringRef name);
+  void storeField(const Value& object, llvm::StringRef name, const Value& value);
+  /// Visits each field, in code that runs if it is set.
+  void forEachSetField(const Value& object, llvm::function_ref<void(llvm::StringRef)> visit);
+
+  Value newArray(const ir::Expr& length) { return newArray(siteHere(*types.arrayClass), length); }
+  /// A longer array that starts with the first `used` items of this one.
+  Value resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length);
+  Value loadItem(const Value& array, const ir::Expr& index);
+  void storeItem(const Value& array, const ir::Expr& index, const Value& value);
+
+  Value newList(llvm::ArrayRef<Value> elements);
+  Value filledList(const Value& item, int64_t length);
+  Value newLongTuple(TypeRef type, llvm::ArrayRef<Value> elements);
+
+private:
+  /// The words of one field, or of the items, in all objects of one shape.
+  struct Area {
+    std::string shape;
+    llvm::StringRef field;
+    bool isSetFlag = false;
+  };
+
+  static Area areaOf(const Value& object, llvm::StringRef field, bool isSetFlag = false);
+  ir::Region regionOf(const Area& area, unsigned word);
+  Value loadValue(TypeRef type, const ir::Expr& address, const Area& area);
+  void storeValue(const Value& value, const ir::Expr& address, const Area& area);
+  void storeSetFlag(const Value& object, llvm::StringRef name, bool isSet);
+  ir::Expr wordsFor(const ir::Expr& count, TypeRef item);
+  Value newArray(TypeRef type, const ir::Expr& length);
+  Value newSequence(TypeRef type, TypeRef arrayType, llvm::ArrayRef<Value> elements);
+  void setItems(const Value& sequence, const Value& array, int64_t length);
+
+  Walk& walk;
+  Library& library;
+  size_t endOfFixedObjects = 0; ///< As the last pass found.
+
+  // Renewed in every pass:
+  llvm::StringMap<int64_t> textAddresses;
+  std::map<std::tuple<std::string, std::string, bool, unsigned>, ir::Region> regions;
+};
+
+} // namespace nzc::frontend

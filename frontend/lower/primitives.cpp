@@ -1,0 +1,279 @@
+#include "frontend/lower/primitives.h"
+
+namespace nzc::frontend {
+namespace {
+
+using ir::Op;
+
+/// Here `object` stands for whatever lives on the heap.
+bool isOfClass(TypeRef type, const Class* wanted) {
+  return wanted->role.is(Hook::Object) ? type->is(TypeKind::Object)
+                                       : type->ownClass() && type->ownClass()->inherits(wanted);
+}
+
+/// Whether every value of the type is of that class, or is a tuple with such a value in it.
+bool alwaysHolds(TypeRef type, const Class* wanted) {
+  auto holds = [&](TypeRef part) { return alwaysHolds(part, wanted); };
+  if (type->is(TypeKind::Union))
+    return llvm::all_of(type->parts, holds);
+  return type->is(TypeKind::Tuple) ? llvm::any_of(type->parts, holds) : isOfClass(type, wanted);
+}
+
+/// What has no address, such as a function, still has to be hashed.
+ir::Expr addressOf(const Value& value) {
+  return value.words.empty() || value.type->holds(TypeKind::Function) ? 0 : value.words.front();
+}
+
+} // namespace
+
+/// The arguments of a call, each sort in their order.
+struct Primitives::Operands {
+  llvm::StringRef name;
+  std::vector<Value> values = {};
+  std::vector<ir::Expr> words = {};
+  std::vector<llvm::StringRef> literals = {};
+
+  const Class* lastAsClass() const { return values.back().type->namedClass(); }
+  ir::Range boundsAfterFirst() const {
+    assert(words[1].isConstant() && words[2].isConstant());
+    return {words[1].immediate, words[2].immediate};
+  }
+};
+
+struct Primitives::Row {
+  llvm::StringLiteral name;
+  /// A letter for each: `v` any value, `a` a value that is taken one alternative at a time, which must come first, `i`
+  /// an integer and `s` a string literal. After the last, `?` makes it optional and `*` allows any number of it.
+  llvm::StringLiteral parameters;
+  Value (*lower)(Primitives&, const Operands&);
+
+  llvm::StringRef letters() const { return parameters.rtrim("?*"); }
+  char letterOf(size_t argument) const { return argument < letters().size() ? letters()[argument] : letters().back(); }
+  bool takes(size_t count) const {
+    bool isLastOptional = letters().size() < parameters.size();
+    return count + isLastOptional >= letters().size() && (count <= letters().size() || parameters.endswith("*"));
+  }
+};
+
+llvm::ArrayRef<Primitives::Row> Primitives::table() {
+  // clang-format off
+#define DOES(...) []([[maybe_unused]] Primitives& self, [[maybe_unused]] const Operands& given) -> Value { __VA_ARGS__ }
+#define GIVES(...) DOES(return __VA_ARGS__;)
+#define PERFORMS(...) DOES(__VA_ARGS__; return self.none();)
+#define OPERATION(op, region) GIVES(self.operate(Op::op, region, given.words))
+  static constexpr auto narrow = GIVES(self.integers.narrow(given.words[0], *IntFormat::named(given.name)));
+  static constexpr auto exit = GIVES(self.exit(given.values.empty() ? self.none() : given.values[0]));
+  static constexpr Row rows[] = {
+    // Python's own, which every program sees.
+    {"print",      "v*", GIVES(self.printer.print(given.values))},
+    {"format",     "v",  GIVES(self.formatter.format(given.values[0], {}))},
+    {"len",        "v",  GIVES(self.walk.length(given.values[0]))},
+    {"isinstance", "vv", GIVES(self.walk.isInstance(given.values[0], given.values[1]))},
+    {"type",       "v",  GIVES(self.walk.typeOf(given.values[0]))},
+    {"super",      "v*", GIVES(self.error("`super()` must be followed by the name of a method"))},
+    {"exit", "v?", exit}, {"quit", "v?", exit},
+    {"u4", "i", narrow}, {"u8", "i", narrow}, {"u16", "i", narrow}, {"u32", "i", narrow},
+    {"i8", "i", narrow}, {"i16", "i", narrow}, {"i32", "i", narrow},
+
+    // Questions about types, which are answered while compiling.
+    {"_has",               "as", GIVES(self.boolean(self.walk.hasMember(given.values[0], given.literals[0])))},
+    {"_has_field",         "as", GIVES(self.boolean(given.values[0].type->site().fields.contains(given.literals[0])))},
+    {"_is_fixed_tuple",    "a",  GIVES(self.boolean(given.values[0].is(TypeKind::Tuple)))},
+    {"_is_users_object",   "a",  GIVES(self.boolean(self.library.classOf(given.values[0].type).isUsers()))},
+    {"_may_run_user_code", "v",  GIVES(self.boolean(reachesUserCode(given.values[0].type)))},
+    {"_may_hold",          "vv", GIVES(self.boolean(reaches(given.values[0].type, [&](TypeRef part) {
+                                   return isOfClass(part, given.lastAsClass());
+                                 })))},
+    {"_items_always_hold", "vv", GIVES(self.boolean(alwaysHolds(self.types.field(given.values[0].type, itemField), given.lastAsClass())))},
+    {"_each_type",         "vv", GIVES(self.dispatch(given.values[1], [&](const Value& alternative) {
+                                   return self.walk.call(given.values[0], {{alternative}});
+                                 }))},
+    {"_refuse",            "ss?", GIVES(self.typeError(given.literals[0], given.literals.size() > 1 ? given.literals[1] : ""))},
+    {"_nothing",           "",   GIVES(self.unknown())},
+
+    // The program as a whole.
+    {"_trait",               "s", GIVES(self.boolean(self.library.hasTrait(given.literals[0])))},
+    {"_note_trait",          "s", PERFORMS(self.library.noteTrait(given.literals[0]))},
+    {"_note_reading_to_end", "",  PERFORMS(self.module.readsToEnd = self.module.readsToEnd.value_or(self.at.userPlace))},
+    {"_set_recursion_limit", "",  PERFORMS(self.raiseRecursionLimit())},
+    {"_int_bits",            "",  GIVES(self.integer(self.program.options.intBits))},
+    {"_word_max",            "",  GIVES(self.integer(self.module.word().high))},
+    {"_address_limit",       "",  GIVES(self.integer(self.module.addresses().high))},
+
+    // Integers.
+    {"_integer", "i",   GIVES(self.integer(given.words[0]))},
+    {"_fit",     "i",   GIVES(self.integer(self.integers.fitInt(given.words[0])))},
+    {"_bounded", "iii", GIVES(self.integers.bounded(given.words[0], given.boundsAfterFirst()))},
+    {"_assume",  "iii", DOES(ir::Expr word = given.words[0];
+                             word.range = word.isConstant() ? word.range : given.boundsAfterFirst();
+                             return self.integer(word);)},
+    {"_index",   "ii",  GIVES(self.integer(self.compute(Op::Index, given.words[0], given.words[1],
+                              self.program.options.checked ? ir::Safety::Checked : ir::Safety::Wrapping)))},
+
+    // Values, objects and iterators.
+    {"_record",      "vv*", GIVES(self.record(*given.values[0].type->namedClass(), llvm::ArrayRef(given.values).drop_front()))},
+    {"_new_object",  "v",   GIVES(self.heap.newObject(self.heap.siteHere(*given.lastAsClass())))},
+    {"_copy_object", "v",   GIVES(self.heap.copyObject(given.values[0]))},
+    {"_map_fields",  "vv",  PERFORMS(self.mapFields(given.values[0], given.values[1]))},
+    {"_address",     "v",   GIVES(self.integer(addressOf(given.values[0])))},
+    {"_at_address",  "vi",  GIVES({given.values[0].type, given.words})},
+    {"_same_item",   "vv",  GIVES(self.walk.sameItem(given.values[0], given.values[1]))},
+    {"_settle",      "v",   GIVES(self.walk.settle(given.values[0]))},
+    {"_begin",       "v",   GIVES(self.walk.beginIteration(given.values[0]))},
+    {"_resume",      "a",   GIVES(self.walk.resume(given.values[0]))},
+
+    // Arrays.
+    {"_array",   "i",   GIVES(self.heap.newArray(given.words[0]))},
+    {"_resized", "vii", GIVES(self.heap.resizeArray(given.values[0], given.words[0], given.words[1]))},
+    {"_load",    "vi",  GIVES(self.heap.loadItem(given.values[0], given.words[0]))},
+    {"_store",   "viv", PERFORMS(self.heap.storeItem(given.values[0], given.words[0], given.values[1]))},
+
+    // The machine.
+    {"_peek",       "i",  OPERATION(Load, ir::anyRegion)},
+    {"_poke",       "ii", OPERATION(Store, ir::anyRegion)},
+    {"_byte",       "i",  OPERATION(Load, ir::textRegion)},
+    {"_set_byte",   "ii", OPERATION(Store, ir::textRegion)},
+    {"_heap_start", "",   OPERATION(HeapStart, 0)},
+    {"_heap_end",   "",   OPERATION(HeapEnd, 0)},
+    {"_root_count", "",   OPERATION(RootCount, 0)},
+    {"_root",       "i",  OPERATION(Root, 0)},
+    {"_read_byte",  "",   OPERATION(ReadByte, 0)},
+    {"_read_int",   "",   OPERATION(ReadInt, 0)},
+    {"_write_byte", "i",  OPERATION(WriteByte, 0)},
+    {"_write_int",  "i",  OPERATION(WriteInt, 0)},
+    {"_device",     "sii*", GIVES(self.useDevice(given))},
+  };
+#undef DOES
+#undef GIVES
+#undef PERFORMS
+#undef OPERATION
+  // clang-format on
+  return rows;
+}
+
+const Primitives::Row* Primitives::find(llvm::StringRef name) {
+  const Row* row = llvm::find_if(table(), [&](const Row& known) { return known.name == name; });
+  return row == table().end() ? nullptr : row;
+}
+
+std::vector<llvm::StringRef> Primitives::names() {
+  auto all = llvm::map_range(table(), [](const Row& row) { return llvm::StringRef(row.name); });
+  return {all.begin(), all.end()};
+}
+
+bool Primitives::testsType(llvm::StringRef name) {
+  const Row* row = find(name);
+  return row && (name == "isinstance" || name == "type" || row->parameters.startswith("a"));
+}
+
+std::optional<Value> Primitives::lowerIfSyntactic(llvm::StringRef name, ast::Nodes arguments) {
+  if (name == "print")
+    return printer.lowerPrint(arguments);
+  if (name == "format" && arguments.size() == 2 && !arguments.front().is(Kind::Starred))
+    return lowerFormat(arguments.front(), arguments.back());
+  const Row& row = *find(name);
+  if (!row.parameters.contains('s'))
+    return {};
+  assert(row.takes(arguments.size()));
+  Operands operands{name};
+  for (const auto& argument : llvm::enumerate(arguments)) {
+    assert(row.letterOf(argument.index()) != 's' || argument.value().is(Kind::String));
+    if (row.letterOf(argument.index()) == 's')
+      operands.literals.emplace_back(argument.value().value);
+    else if (!addOperand(row.letterOf(argument.index()), walk.evaluate(argument.value()), operands))
+      return unknown();
+  }
+  return run(row, std::move(operands));
+}
+
+Value Primitives::call(llvm::StringRef name, const Arguments& arguments) {
+  const Row& row = *find(name);
+  if (arguments.spread || !arguments.keywords.empty())
+    return typeError("`" + name + "` takes only plain arguments here");
+  if (!row.takes(arguments.positional.size()))
+    return typeError("`" + name + "` cannot take " + llvm::Twine(arguments.positional.size()) + " arguments");
+  Operands operands{name};
+  for (const auto& argument : llvm::enumerate(arguments.positional))
+    if (!addOperand(row.letterOf(argument.index()), argument.value(), operands))
+      return unknown();
+  return run(row, std::move(operands));
+}
+
+/// False if an integer is needed and this is none.
+bool Primitives::addOperand(char letter, const Value& argument, Operands& operands) {
+  if (letter != 'i')
+    return operands.values.push_back(argument), true;
+  std::optional<ir::Expr> word = asInteger(argument);
+  if (word)
+    operands.words.push_back(*word);
+  return word.has_value();
+}
+
+Value Primitives::run(const Row& row, Operands operands) {
+  if (!row.parameters.startswith("a"))
+    return row.lower(*this, operands);
+  return dispatch(Value(operands.values.front()), [&](const Value& alternative) {
+    operands.values.front() = alternative;
+    return row.lower(*this, operands);
+  });
+}
+
+Value Primitives::lowerFormat(const Node& valueNode, const Node& specNode) {
+  Value value = walk.evaluate(valueNode);
+  std::optional<Fragments> spec =
+      specNode.is(Kind::String) ? Fragments{{specNode.value}} : formatter.lowerIfFormat(specNode);
+  return spec ? formatter.format(value, *spec) : error("the format must be a literal or an f-string");
+}
+
+Value Primitives::exit(const Value& anyStatus) {
+  return dispatch(anyStatus, [&](const Value& status) {
+    if (status.type->isInteger() && !status.constant())
+      code().when(status.word(), [&] { code().perform(Op::Exit, 1); });
+    bool isMessage = !status.type->isInteger() && !status.is(TypeKind::None);
+    code().perform(Op::Exit, uint8_t(status.constant().value_or(isMessage)));
+    flow().stop();
+    return unknown();
+  });
+}
+
+void Primitives::raiseRecursionLimit() {
+  constexpr int64_t largestLimit = 1 << 20;
+  if (module.recursionLimit)
+    module.recursionLimit = std::min(largestLimit, module.word().high / 2);
+}
+
+void Primitives::mapFields(const Value& object, const Value& function) {
+  heap.forEachSetField(object, [&](llvm::StringRef name) {
+    heap.storeField(object, name, walk.call(function, {{heap.loadField(object, name)}}));
+  });
+}
+
+Value Primitives::asOneValue(llvm::ArrayRef<Value> results) {
+  return results.empty() ? none() : results.size() == 1 ? results.front() : tuple(results);
+}
+
+/// Results after the first are flags.
+Value Primitives::operate(Op op, ir::Region region, std::vector<ir::Expr> words) {
+  if (ir::isValue(op)) {
+    ir::Expr node(op, region);
+    node.operands = std::move(words);
+    return integer(std::move(node));
+  }
+  std::vector<Value> results;
+  for (ir::Variable result : code().perform(op, region, std::move(words)))
+    results.push_back(results.empty() ? integer(result) : boolean(result));
+  return asOneValue(results);
+}
+
+/// The first word is the number of results.
+Value Primitives::useDevice(const Operands& operands) {
+  std::vector<Value> results;
+  for (ir::Variable result :
+       code().perform(Op::Device, module.internText(operands.literals.front()),
+                      llvm::ArrayRef(operands.words).drop_front().vec(), operands.words.front().immediate))
+    results.push_back(integer(result));
+  code().function.isForDevice = true;
+  return asOneValue(results);
+}
+
+} // namespace nzc::frontend

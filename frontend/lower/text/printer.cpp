@@ -1,0 +1,193 @@
+#include "frontend/lower/text/printer.h"
+#include "frontend/constants.h"
+
+namespace nzc::frontend {
+namespace {
+
+/// `"Yes" if test else "No"`, which is best printed in each arm.
+bool isChoiceOfLiterals(const Node& node) {
+  auto choice = ast::match<ast::Conditional>(node);
+  return choice && llvm::any_of(std::array{&choice->then(), &choice->otherwise()}, [](const Node* arm) {
+           return arm->is(Kind::String) || arm->is(Kind::FormatString) || isChoiceOfLiterals(*arm);
+         });
+}
+
+bool isKeyword(const Node& argument) { return argument.is(Kind::Keyword); }
+
+/// Whether all that is evaluated after this argument is literals.
+bool isLastToRun(const Node& argument, ast::Nodes arguments) {
+  return llvm::all_of(arguments, [&](const Node& other) {
+    return isKeyword(other) ? isLiteral(ast::Keyword(other).value()) : &other <= &argument || isLiteral(other);
+  });
+}
+
+} // namespace
+
+Printer::Line Printer::emptyLine() const {
+  return program.isNazukiScript ? Line{{}, {{""}}, {{""}}} : Line{{}, {{" "}}, {{"\n"}}};
+}
+
+Printer::Item Printer::lowerItem(const Node& node) {
+  if (node.is(Kind::Starred))
+    return {.spread = walk.evaluate(ast::Wrapper(node).value())};
+  if (takesShortcuts()) {
+    if (node.is(Kind::String))
+      return {{{node.value}}};
+    if (std::optional<Fragments> fragments = formatter.lowerIfFormat(node))
+      return {*fragments};
+    if (auto subscript = ast::match<ast::Subscript>(node);
+        subscript && subscript->index().is(Kind::Slice) && ast::Slice(subscript->index()).step())
+      return {{lowerSteppedSlice(*subscript)}};
+  }
+  return {{{.value = walk.evaluate(node)}}};
+}
+
+/// `text[::-1]` need not be built to be printed.
+Fragment Printer::lowerSteppedSlice(ast::Subscript subscript) {
+  std::vector<Value> textAndBounds{walk.evaluate(subscript.object())};
+  for (const Node& bound : ast::Slice(subscript.index()).bounds())
+    textAndBounds.push_back(bound ? walk.evaluate(bound) : none());
+  const Value &whole = textAndBounds.front(), &step = textAndBounds.back();
+  // Only a literal step is sure not to fail halfway through the line.
+  if (whole.type->isOf(Hook::Str) && step.constant().value_or(0))
+    return {.value = record(library.getClass(Hook::TextSlice), textAndBounds)};
+  return {.value = walk.slice(whole, llvm::ArrayRef(textAndBounds).drop_front())};
+}
+
+/// Of `sep=` or `end=`.
+Fragments Printer::lowerSeparator(const Node& node, llvm::StringRef usual) {
+  if (node.is(Kind::String) || node.is(Kind::FormatString))
+    return lowerItem(node).fragments;
+  Value given = walk.evaluate(node);
+  if (given.is(TypeKind::None))
+    return {{usual.str()}};
+  return {{.value = dispatch(given, [&](const Value& value) {
+             if (value.is(TypeKind::None))
+               return heap.text(usual);
+             return value.type->isOf(Hook::Str) ? value : typeError("`sep=` and `end=` need a string or `None`");
+           })}};
+}
+
+/// So that nothing that runs later can change the items.
+void Printer::copySpread(Item& item) {
+  if (item.spread && !item.spread->is(TypeKind::Tuple))
+    item.spread = library.call(Hook::List, {*item.spread});
+}
+
+Value Printer::lowerPrint(ast::Nodes arguments) {
+  if (arguments.size() == 1 && isChoiceOfLiterals(arguments.front()) && takesShortcuts()) {
+    ast::Conditional choice(arguments.front());
+    return choose(
+        walk.condition(choice.condition()), [&] { return lowerPrint(choice.then()); },
+        [&] { return lowerPrint(choice.otherwise()); });
+  }
+  Line line = emptyLine();
+  // As in any call, a lone `*items` is looped over after the keywords.
+  bool isLone = llvm::count_if(arguments, std::not_fn(isKeyword)) == 1, mayRunUserCode = !takesShortcuts();
+  for (const Node& argument : llvm::make_filter_range(arguments, std::not_fn(isKeyword))) {
+    Item& item = line.items.emplace_back(lowerItem(argument));
+    mayRunUserCode |= item.spread && reachesUserCode(item.spread->type);
+    for (const Fragment& fragment : item.fragments)
+      mayRunUserCode |= fragment.value && reachesUserCode(fragment.value->type);
+    if (!isLone && (mayRunUserCode || !isLastToRun(argument, arguments)))
+      copySpread(item);
+  }
+  Value file = none(), flushes = boolean(0);
+  for (const Node& argument : llvm::make_filter_range(arguments, isKeyword)) {
+    ast::Keyword keyword(argument);
+    if (keyword.name() == "sep")
+      line.separator = lowerSeparator(keyword.value(), " ");
+    else if (keyword.name() == "end")
+      line.end = lowerSeparator(keyword.value(), "\n");
+    else if (keyword.name() == "file")
+      file = walk.evaluate(keyword.value());
+    else if (keyword.name() == "flush")
+      flushes = walk.evaluate(keyword.value());
+    else
+      return error("`print` cannot take `" + keyword.name() + "=`");
+  }
+  if (isLone && mayRunUserCode)
+    copySpread(line.items.front());
+  printTo(file, line);
+  if (library.hasTrait(trait::writesBytes) && !inLibrary())
+    library.call(Hook::FlushAfterPrint, {file, flushes});
+  return none();
+}
+
+Value Printer::print(llvm::ArrayRef<Value> values) {
+  Line line = emptyLine();
+  for (const Value& value : values)
+    line.items.push_back({{{.value = value}}});
+  return printTo(none(), line);
+}
+
+Value Printer::printTo(const Value& anyFile, const Line& line) {
+  return dispatch(anyFile, [&](const Value& file) {
+    if (file.type->isOf(Hook::ErrorStream))
+      return spellWithoutWriting(line), none();
+    if (!file.is(TypeKind::None) && !file.type->isOf(Hook::OutputStream))
+      return typeError("nz prints only to `sys.stdout` and `sys.stderr`");
+    if (!inLibrary() && (line.end.empty() || !line.end.back().literal.ends_with('\n')))
+      library.noteTrait(trait::openLines);
+    if (library.hasTrait(trait::writesBytes))
+      library.call(Hook::NoteTextWritten);
+    write(line);
+    return none();
+  });
+}
+
+/// Standard error shows nothing, but an object's `__str__` still runs.
+void Printer::spellWithoutWriting(const Line& line) {
+  for (const Item& item : line.items) {
+    if (item.spread && reachesUserCode(item.spread->type))
+      library.call(Hook::SpellEach, {*item.spread});
+    else if (item.spread)
+      walk.beginIteration(*item.spread);
+    for (const Fragment& fragment : item.fragments)
+      if (fragment.value && reachesUserCode(fragment.value->type))
+        library.call(Hook::Str, {*fragment.value});
+  }
+}
+
+void Printer::write(const Line& line) {
+  Fragments whole;
+  if (llvm::none_of(line.items, [](const Item& item) { return item.spread.has_value(); })) {
+    llvm::interleave(
+        line.items, [&](const Item& item) { llvm::append_range(whole, item.fragments); },
+        [&] { llvm::append_range(whole, line.separator); });
+  } else {
+    ir::Variable hasStarted = code().let(0);
+    auto writeItem = [&](llvm::ArrayRef<Fragment> fragments) {
+      code().when(hasStarted, [&] { write(line.separator); });
+      code().set(hasStarted, 1);
+      write(fragments);
+    };
+    for (const Item& item : line.items) {
+      if (item.spread)
+        walk.iterate(*item.spread, [&](const Value& element) { writeItem({{.value = element}}); });
+      else
+        writeItem(item.fragments);
+    }
+  }
+  llvm::append_range(whole, line.end);
+  write(whole);
+}
+
+/// Literals that follow each other are one instruction.
+void Printer::write(llvm::ArrayRef<Fragment> fragments) {
+  std::string pending;
+  auto flush = [&] {
+    if (!pending.empty())
+      code().writeText(std::exchange(pending, {}));
+  };
+  for (const Fragment& fragment : fragments) {
+    pending += fragment.literal;
+    if (fragment.value) {
+      flush();
+      dispatch(*fragment.value, [&](const Value& value) { return library.call(Hook::Write, {value}); });
+    }
+  }
+  flush();
+}
+
+} // namespace nzc::frontend

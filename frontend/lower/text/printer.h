@@ -1,0 +1,45 @@
+// `print` writes its fragments one by one, so that a literal or a number never becomes a string in memory.
+#pragma once
+
+#include "frontend/lower/text/formatter.h"
+
+namespace nzc::frontend {
+
+class Printer : Part {
+public:
+  Printer(Shared& shared, Walk& walk, Library& library, Heap& heap, Formatter& formatter)
+      : Part(shared), walk(walk), library(library), heap(heap), formatter(formatter) {}
+
+  Value lowerPrint(ast::Nodes arguments);
+  /// For a `print` that was handed to another function.
+  Value print(llvm::ArrayRef<Value> values);
+
+private:
+  /// One argument: its fragments, or for `*items` the items.
+  struct Item {
+    Fragments fragments = {};
+    std::optional<Value> spread = {};
+  };
+
+  struct Line {
+    std::vector<Item> items;
+    Fragments separator, end;
+  };
+
+  Line emptyLine() const;
+  Item lowerItem(const Node& node);
+  Fragment lowerSteppedSlice(ast::Subscript subscript);
+  Fragments lowerSeparator(const Node& node, llvm::StringRef usual);
+  void copySpread(Item& item);
+  Value printTo(const Value& file, const Line& line);
+  void spellWithoutWriting(const Line& line);
+  void write(const Line& line);
+  void write(llvm::ArrayRef<Fragment> fragments);
+
+  Walk& walk;
+  Library& library;
+  Heap& heap;
+  Formatter& formatter;
+};
+
+} // namespace nzc::frontend

@@ -1,0 +1,158 @@
+// The user's classes, and making objects.
+//
+// A class whose statement runs once is known wholly at compile time, and its members are cells. One that repeats is a
+// value like a closure: its members and its base are in a box, which each of its objects points to.
+#include "frontend/lower/walk/class_body.h"
+#include "frontend/lower/walk/lowering.h"
+
+namespace nzc::frontend {
+namespace {
+
+/// No name in a program starts with a point.
+constexpr llvm::StringLiteral classField = ".class", baseField = ".base";
+
+bool isBoundInAny(const Class* owner, llvm::StringRef name) {
+  return owner->members->scope->binds(name) || (!owner->bases.empty() && isBoundInAny(owner->bases.front(), name));
+}
+
+/// Finds which fields the objects are sure to have, and which they may have.
+void readFields(ast::Class syntax, Class& made) {
+  made.certainFields =
+      findCertainFields(syntax.body(), [&](llvm::StringRef name) { return isBoundInAny(&made, name); });
+  made.certainFields.insert(classField);
+  made.slots = findSlots(syntax.body(), made.name);
+  if (!made.slots || made.bases.empty())
+    return;
+  if (const auto& inherited = made.bases.front()->slots)
+    made.slots->insert(inherited->keys().begin(), inherited->keys().end());
+  else
+    made.slots.reset();
+}
+
+} // namespace
+
+/// Only its use is an error, so its body does not run; that must then make no difference.
+Value Lowering::classThatIsMissing(ast::Class syntax, const std::string& reason) {
+  bool hasEffects = reason == "__init_subclass__";
+  forEachCalleeIn(syntax.body(), [&](const Node& callee) { hasEffects |= !peekType(callee)->is(TypeKind::Missing); });
+  return hasEffects ? refuse(reason) : Value{types.make(TypeKind::Missing, reason)};
+}
+
+Value Lowering::defineClass(ast::Class syntax) {
+  const Node* node = &syntax.node();
+  if (!syntax.decorators().empty())
+    return error("nz cannot compile a class with a decorator", adviceFor("dataclasses"));
+  Context& members = frame().home->child(node, nullptr);
+  Scope& scope = *(members.scope = &frame().module->scopes.at(node));
+  members.outer = frame().home;
+  Class& made = members.classes.try_emplace(node, Class{syntax.name().str(), node, frame().module}).first->second;
+  made.members = &members;
+  made.bases.clear();
+  std::optional<Value> base;
+  for (const Node& baseNode : syntax.bases()) {
+    if (baseNode.is(Kind::Name) && isPythonException(baseNode.value) && !frame().scope().ownerOf(baseNode.value)) {
+      made.isException = true;
+      continue;
+    }
+    Value value = evaluate(baseNode);
+    if (value.isUnknown())
+      return value;
+    if (const Class* named = value.type->namedClass(); named && named->isUsers() && !base) {
+      base = value;
+      made.bases.push_back(named);
+      made.isException |= named->isException;
+    } else if (!roleOf(value.type).has(Mark::EmptyBase)) {
+      return classThatIsMissing(syntax, "class " + made.name + "(" + baseNode.text.str() + ")");
+    }
+  }
+  if (llvm::StringRef name = unsupportedSpecialName(syntax.body()); !name.empty())
+    return classThatIsMissing(syntax, name.str());
+  if ((runsAgain(members.repetition) || (base && made.bases.front()->repeats)) && !scope.repeats) {
+    restartWith.emplace_back([&scope] { scope.repeats = true; });
+    return unknown();
+  }
+  made.repeats = scope.repeats;
+  readFields(syntax, made);
+  return runClassBody(syntax, made, base);
+}
+
+Value Lowering::runClassBody(ast::Class syntax, Class& made, const std::optional<Value>& base) {
+  Frame body{made.members, frame().module};
+  body.captured = frame().captured;
+  if (made.repeats) {
+    // Every copy of the statement makes the same class, and so one kind of box.
+    TypeRef& site = made.members->types[{made.node, nullptr}];
+    body.members = heap.newObject(site ? site : site = types.newSite(&library.getClass(Hook::Box)));
+    if (base)
+      heap.storeField(*body.members, baseField, *base);
+  }
+  runFrame(body, [&] {
+    lowerSuite(syntax.body());
+    noteCellsLeftUnbound();
+  });
+  return body.members ? compound(TypeKind::Class, &made, *body.members) : classValue(made);
+}
+
+Value Lowering::classValueOf(const Value& value) {
+  const Class& own = library.classOf(value.type);
+  return own.repeats ? heap.loadField(value, classField) : classValue(own);
+}
+
+Value Lowering::baseOf(const Value& userClass) {
+  const Class& base = *userClass.type->namedClass()->bases.front();
+  return base.repeats ? heap.loadField(userClass.members(), baseField) : classValue(base);
+}
+
+/// The class must inherit from `wanted`, or be it.
+Value Lowering::ancestorOf(Value userClass, const Class& wanted) {
+  while (!userClass.isUnknown() && userClass.type->namedClass() != &wanted)
+    userClass = baseOf(userClass);
+  return userClass;
+}
+
+Value Lowering::construct(const Value& constructed, Arguments arguments) {
+  const Class& made = *constructed.type->namedClass();
+  // In the library, `__new__` takes no class, gives any value, and is not inherited.
+  if (!made.isUsers() && made.module->scopes.at(made.node).binds("__new__"))
+    return call(*library.findMember(made, "__new__"), std::move(arguments));
+  if (made.isException)
+    return error("nz can only raise an exception, and not keep one", "write `raise " + made.name + "(...)`");
+  Value object = heap.newObject(heap.siteHere(made));
+  if (made.repeats)
+    heap.storeField(object, classField, constructed);
+  if (std::optional<Value> init = findMethod(object, "__init__"))
+    dispatch(call(*init, std::move(arguments)), [&](const Value& result) {
+      return result.is(TypeKind::None) ? result : typeError("`__init__` must return `None`");
+    });
+  else if (!arguments.positional.empty() || !arguments.keywords.empty() || arguments.spread)
+    return typeError("`" + made.name + "` takes no arguments");
+  return object;
+}
+
+Value Lowering::isInstance(const Value& anyValue, const Value& anyClasses) {
+  return dispatchBoth(anyValue, anyClasses, [&](const Value& value, const Value& classes) {
+    if (classes.is(TypeKind::Tuple)) {
+      ir::Expr matches = 0;
+      for (const Value& candidate : classes.parts())
+        matches = compute(ir::Op::Or, matches, truth(isInstance(value, candidate)));
+      return boolean(matches);
+    }
+    const Class* wanted = classes.type->namedClass();
+    if (!wanted || wanted->role.has(Mark::NoInstances))
+      return typeError("`isinstance` needs a class", "name a built-in type or a class of your own");
+    bool inherits = wanted->role.is(Hook::Object) || library.classOf(value.type).inherits(wanted);
+    return inherits && wanted->repeats ? identical(ancestorOf(classValueOf(value), *wanted), classes)
+                                       : boolean(inherits);
+  });
+}
+
+Value Lowering::typeOf(const Value& anyValue) {
+  return dispatch(anyValue, [&](const Value& value) {
+    const Class& own = library.classOf(value.type);
+    if (!inLibrary() && !value.is(TypeKind::Object) && (own.role.is(Hook::Object) || own.role.is(Hook::Iterator)))
+      return typeError("nz does not keep the type of this `" + describe(value.type) + "`");
+    return own.isUsers() ? classValueOf(value) : classValue(own.asShown());
+  });
+}
+
+} // namespace nzc::frontend

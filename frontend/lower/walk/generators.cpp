@@ -1,0 +1,132 @@
+// A generator that is used where it is made is inlined, with the loop's body in place of its `yield`, so
+// `sum(map(f, xs))` is one plain loop. One that is stored gets a frame on the heap and is resumed.
+#include "frontend/lower/walk/lowering.h"
+#include "ir/resumable.h"
+
+namespace nzc::frontend {
+namespace {
+
+/// Whether it is one of the library's that takes its items from another iterator, as `map` does.
+bool passesOnAnother(const Definition& definition, llvm::ArrayRef<TypeRef> closureAndArguments) {
+  return definition.module->isLibrary && llvm::any_of(closureAndArguments.drop_front(), [](TypeRef argument) {
+           return argument->holds(TypeKind::Generator) || argument->holds(TypeKind::Iterator);
+         });
+}
+
+} // namespace
+
+/// `onResult`, if there is one, takes what the generator returns.
+void Lowering::runGeneratorBody(Context& home, llvm::ArrayRef<Value> closureAndArguments, Consumer onYield,
+                                Consumer onResult) {
+  const Definition& definition = *closureAndArguments.front().type->definition();
+  flow().withJoin(&definition, [&](Join& finished) {
+    enterFunction(
+        {.home = &home, .module = definition.module, .onReturn = &finished, .onYield = onYield, .onResult = onResult},
+        closureAndArguments, [&] {
+          lowerSuite(definition.syntax.body());
+          if (onResult && flow().isReachable())
+            onResult(none());
+        });
+  });
+}
+
+void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer onResult) {
+  // Past this depth a generator is taken to be recursive.
+  constexpr unsigned deepestInlining = 6;
+  const Definition* definition = generator.type->definition();
+  unsigned depth = 0;
+  for (Frame* outer = &frame(); outer; outer = outer->caller)
+    if (outer->definition == definition)
+      depth += definition->module->isLibrary ? 1 : deepestInlining;
+  if (depth >= deepestInlining)
+    return onResult ? onResult(delegateTo(settle(generator), body)) : iterate(settle(generator), body);
+
+  Frame* consumer = &frame();
+  const Node *loopNode = at.spot.node, *loopUserNode = at.userNode;
+  ir::Place loopPlace = code().place;
+  auto runBody = [&](const Value& item) {
+    // Each `yield` has its own copy of the body, which is lowered as where the loop stands.
+    llvm::SaveAndRestore inCopy(at.spot, Spot{&at.spot.child(nullptr), loopNode});
+    llvm::SaveAndRestore inFrame(at.active->frame, consumer);
+    llvm::SaveAndRestore atLoop(at.userNode, loopUserNode);
+    llvm::SaveAndRestore atPlace(code().place, loopPlace);
+    body(item);
+  };
+  runGeneratorBody(at.spot.child(definition), generator.parts(), runBody, onResult);
+}
+
+Value Lowering::lowerYield(const Node& node) {
+  Consumer yield = frame().onYield;
+  assert(yield && "the rules of the syntax keep `yield` inside functions");
+  const Node& operand = ast::Wrapper(node).value();
+  Value value = operand ? evaluate(operand) : none();
+  if (node.is(Kind::YieldFrom) && &node != discarded)
+    return delegateTo(value, yield);
+  if (node.is(Kind::YieldFrom))
+    iterate(value, yield);
+  else if (flow().isReachable())
+    yield(inLibrary() ? value : settle(value));
+  return none();
+}
+
+/// `yield from`, with the value that the generator returns.
+Value Lowering::delegateTo(const Value& anyIterable, Consumer yield) {
+  return dispatch(anyIterable, [&](const Value& iterable) {
+    if (iterable.is(TypeKind::Tuple))
+      return iterate(iterable, yield), none();
+    if (!iterable.is(TypeKind::Generator) && !iterable.is(TypeKind::Iterator))
+      return delegateTo(callIter(iterable), yield);
+    Instance* stored = iterable.is(TypeKind::Iterator) ? iterable.type->as<Instance*>() : nullptr;
+    if (stored ? passesOnAnother(*stored->definition, stored->parameters)
+               : passesOnAnother(*iterable.type->definition(), iterable.type->parts))
+      return error("nz does not pass a generator's result through `map` and its kind", "write a generator of your own");
+    if (!stored) {
+      TypeRef& type = at.spot.type(iterable.type->definition());
+      Row row;
+      inlineGenerator(iterable, yield, [&](const Value& result) {
+        Value kept = settle(result);
+        row.set(code(), coerce(kept, types.widen(type, kept.type)));
+      });
+      return row.get(code(), types.widen(type, types.unknown));
+    }
+    types.changed |= !stored->returned;
+    Cell& result = stored->returned ? *stored->returned : stored->returned.emplace();
+    flow().loopForever([&](Join& finished) {
+      // One that has already finished returns nothing.
+      writeCell(result, none());
+      std::vector<Value> moreAndItem = resume(iterable).parts();
+      flow().jumpIf(!moreAndItem.front().word(), finished);
+      yield(moreAndItem.back());
+    });
+    return loadCell(result);
+  });
+}
+
+Value Lowering::startIterator(const Value& generator) {
+  std::vector<Value> arguments = generator.parts();
+  Instance* instance = instanceFor(arguments);
+  if (!instance)
+    return unknown();
+  noteCall(*instance);
+  prepareFunction(*instance);
+  ir::Expr address = heap.allocate(instance->frameWords, true);
+  code().store(address, ir::startState, ir::anyRegion);
+  int64_t offset = 0;
+  for (const Value& argument : arguments)
+    for (const ir::Expr& word : argument.words)
+      code().store(address + ++offset, word, ir::anyRegion);
+  return {types.make(TypeKind::Iterator, instance), {address}};
+}
+
+Value Lowering::resume(const Value& iterator) {
+  if (!iterator.is(TypeKind::Iterator))
+    return typeError("`" + describe(iterator.type) + "` is not an iterator");
+  Instance& instance = *iterator.type->as<Instance*>();
+  prepareFunction(instance);
+  noteCellsRead(instance);
+  TypeRef type = types.make(TypeKind::Tuple, {}, {types.boolean, types.widen(instance.result, types.unknown)});
+  auto results = code().perform(ir::Op::Call, instance.function, iterator.words, type->words);
+  return {type, {results.begin(), results.end()}};
+}
+
+} // namespace nzc::frontend

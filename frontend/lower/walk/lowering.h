@@ -1,0 +1,256 @@
+// Type inference and lowering, in one walk.
+//
+// The walk runs the program on types instead of values, and writes IR as it goes. What it cannot know on the way (the
+// elements of a list that is still empty, the result of a recursive call, what a loop does to a variable) it takes
+// from the facts of the pass before. Passes repeat until no fact changes; the last one's IR and errors count.
+//
+// Only integers and control flow are built in. Everything else is a call into the library, by Python's own protocol:
+// `a + b` calls `__add__`, and `for` calls `__iter__`.
+//
+// This class knows what Python's forms mean. How values lie in memory, what branches do to types, what the library
+// offers and how text is formatted are the business of the parts that it owns. Each section below is implemented in
+// the file that it names.
+#pragma once
+
+#include "frontend/constants.h"
+#include "frontend/lower/primitives.h"
+#include "frontend/lower/text/input_fusion.h"
+
+namespace nzc::frontend {
+
+class Lowering final : Part, Walk {
+public:
+  explicit Lowering(Shared& shared);
+  /// False if it found that something must be stored in another way, and inference has to start afresh.
+  bool run();
+
+private:
+  using Code = ir::Builder::Code;
+  using Join = TypeFlow::Join;
+
+  // passes.cpp
+  void runPass();
+  bool allocatesRepeatedly() const;
+  void guardGenerators();
+  bool hasWorkedTooLong();
+  bool runsAgain(Repetition& repetition);
+
+  // conversions.cpp
+  Value coerce(const Value& value, TypeRef type) override;
+  Value settle(const Value& value) override;
+  Value length(const Value& value) override;
+  ir::Expr truth(const Value& value);
+  Value negation(const Value& value) { return boolean(compute(ir::Op::Eq, truth(value), 0)); }
+  void checkUnreachable();
+
+  // conditions.cpp
+  /// A value, and whether it counts as true.
+  struct Tested {
+    Value value;
+    ir::Expr truth;
+  };
+  ir::Expr condition(const Node& expression) override;
+  void jumpIf(const Node& condition, bool sense, Join& target);
+  Value lowerLogical(ast::Logical logical);
+  Tested lowerAndTest(const Node& expression);
+  Value forEachTypeTested(const Node& test, Producer lower);
+
+  // variables.cpp
+  void runFrame(Frame& inner, Code body);
+  Frame* activeFrameOf(const Context* home);
+  Context& contextOf(const Scope& scope);
+  Value readName(llvm::StringRef name);
+  Value readLocal(llvm::StringRef name);
+  Value readInClassBody(llvm::StringRef name);
+  Value readOrBuiltin(llvm::StringRef name, const Scope& owner, TypeRef type, const ir::Expr& isBound, Producer read);
+  void writeName(llvm::StringRef name, Value value);
+  void deleteName(llvm::StringRef name);
+  void mirror(const std::string& function, llvm::StringRef name, const Value& value);
+  void checkAnnotation(const Node& annotation);
+
+  // cells.cpp
+  Value boxOf(llvm::StringRef name, const Scope& owner);
+  Value readCell(Cell& cell) override;
+  Value loadCell(Cell& cell);
+  void writeCell(Cell& cell, const Value& value);
+  ir::Expr isBound(const Cell& cell);
+  void noteCellRead(Cell& cell);
+  void noteCellsRead(const Instance& callee);
+  void noteCellsLeftUnbound();
+  void flagCellsThatOutliveTheirFunctions();
+  void shareByReference(Scope& owner, llvm::StringRef name);
+  void forEachCopiedCapture(TypeRef type, llvm::function_ref<void(Scope&, llvm::StringRef)> visit);
+
+  // modules.cpp
+  Context& contextOf(SourceModule& source);
+  Value evaluateIn(SourceModule& source, const Node& expression) override;
+  std::optional<Value> builtinName(llvm::StringRef name);
+  Value importModule(llvm::StringRef name);
+  Value moduleMember(const Value& imported, llvm::StringRef name);
+  Value libraryMember(SourceModule& source, llvm::StringRef name);
+  void lowerFromImport(ast::FromImport from);
+  void importIfBound(SourceModule& source, llvm::StringRef name);
+
+  // statements.cpp
+  void lowerSuite(const Node& suite);
+  void lowerStatement(const Node& node);
+  void lowerIf(ast::If branch);
+  void lowerWhile(ast::While loop);
+  void lowerFor(ast::For loop);
+  void lowerLoopBody(const Node& body, Join& onBreak);
+  void lowerReturn(const Value& value);
+  void lowerRaise(const Node& exception);
+
+  // assignments.cpp
+  void lowerAssign(ast::Assign assignment);
+  void lowerAugmentedAssign(ast::AugmentedAssign assignment);
+  void assign(const Node& target, const Value& value);
+  void assignStarred(ast::Nodes targets, const Value& value);
+  std::vector<Value> unpack(const Value& iterable, size_t count) override;
+  Value takeExactly(const Value& iterable, size_t count);
+  void deleteTarget(const Node& target);
+
+  // iteration.cpp
+  Value lowerIterable(const Node& node);
+  Value callIter(const Value& iterable);
+  Value beginIteration(const Value& iterable) override;
+  void iterate(const Value& iterable, Consumer body) override;
+  void iterateTuple(const Value& tuple, Consumer body);
+
+  // generators.cpp
+  void inlineGenerator(const Value& generator, Consumer body, Consumer onResult = {});
+  void runGeneratorBody(Context& home, llvm::ArrayRef<Value> closureAndArguments, Consumer onYield, Consumer onResult);
+  Value lowerYield(const Node& node);
+  Value delegateTo(const Value& iterable, Consumer yield);
+  Value startIterator(const Value& generator);
+  Value resume(const Value& iterator) override;
+
+  // expressions.cpp
+  Value evaluate(const Node& expression) override;
+  Value lowerExpression(const Node& node);
+  TypeRef peekType(const Node& expression) override;
+  Value lowerIntegerConstant(const Constant& constant);
+  Value lowerNumber(const Node& node);
+  std::optional<Value> foldConversion(ast::Call call, const Value& callee);
+  Value lowerDisplay(ast::Display display);
+  Value lowerTable(ast::Display display, Hook tableClass);
+
+  // subscripts.cpp
+  /// What stands in the brackets: one value, or the three bounds of a slice.
+  struct Index {
+    std::vector<Value> values;
+
+    bool isSlice() const { return values.size() > 1; }
+    /// Such as `__getitem__`, for `get`.
+    std::string method(llvm::StringRef verb) const { return ("__" + verb + (isSlice() ? "slice__" : "item__")).str(); }
+  };
+  Index lowerIndex(const Node& index);
+  Value lowerSubscript(ast::Subscript subscript);
+  Value getItem(const Value& container, const Index& index);
+  Value slice(const Value& container, llvm::ArrayRef<Value> bounds) override { return getItem(container, {bounds}); }
+  void setItem(const Value& container, Index index, const Value& value);
+  Value tupleItem(const Value& tuple, const Value& index);
+  std::optional<Value> tupleSlice(const Value& source, llvm::ArrayRef<Value> bounds);
+
+  // operators.cpp
+  /// One way to carry out an operator: `receiver.method(other)`.
+  struct Attempt {
+    const Value &receiver, &other;
+    std::string method;
+    bool isNegated = false;
+  };
+  Value lowerBinary(ast::Binary operation);
+  Value lowerRepeatedItem(const Node& item, const Node& count);
+  Value lowerUnary(ast::Unary operation);
+  Value binary(llvm::StringRef symbol, const Value& left, const Value& right) override {
+    return operate(symbol, left, right, false);
+  }
+  Value operate(llvm::StringRef symbol, const Value& left, const Value& right, bool inPlace);
+  Value tryInTurn(llvm::ArrayRef<Attempt> attempts, Producer otherwise);
+
+  // comparisons.cpp
+  Value lowerComparisons(ast::Compare chain, size_t link, const Value& left, bool wantsOnlyTruth);
+  Value lowerMembership(const Value& item, const Node& container);
+  Value contains(const Value& container, const Value& item);
+  Value compare(llvm::StringRef symbol, const Value& left, const Value& right);
+  Value equalByDefault(const Value& left, const Value& right);
+  Value identical(const Value& left, const Value& right);
+  Value sameItem(const Value& stored, const Value& wanted) override;
+
+  // functions.cpp
+  Value defineFunction(ast::Function syntax);
+  std::vector<Value> capture(Definition& definition);
+  Value lowerCall(ast::Call syntax);
+  Value call(const Value& callee, Arguments arguments) override;
+  Value callMethodValue(const Value& method, Arguments arguments);
+  Value callBound(std::optional<std::vector<Value>> closureAndArguments);
+
+  // arguments.cpp
+  /// For a device, a string literal takes no memory: its address is the complement of its number in `Module::texts`.
+  Arguments lowerArguments(ast::Nodes nodes, bool isForDevice = false);
+  Arguments lowerElements(ast::Nodes elements) override;
+  void addPositional(Arguments& arguments, const Value& value, bool isStarred);
+  void moveIntoSpread(Arguments& arguments, size_t kept);
+  Value callWithSpread(const Value& function, Arguments arguments);
+  std::optional<std::vector<Value>> bindArguments(const Value& function, Arguments arguments);
+  Value takeArgument(const Value& value, ast::Parameter parameter, const Definition& definition);
+
+  // instances.cpp
+  Instance* instanceFor(std::vector<Value>& closureAndArguments);
+  void noteCall(Instance& instance);
+  void prepare(Instance& instance, llvm::function_ref<void(llvm::ArrayRef<Value>)> body);
+  void prepareFunction(Instance& instance);
+  void enterFunction(Frame inner, llvm::ArrayRef<Value> closureAndArguments, Code body);
+  void runModule(SourceModule& source);
+  ir::FunctionId prepareAllocator();
+
+  // classes.cpp
+  Value defineClass(ast::Class syntax);
+  Value runClassBody(ast::Class syntax, Class& made, const std::optional<Value>& base);
+  Value classThatIsMissing(ast::Class syntax, const std::string& reason);
+  /// The class of a value as a value, with its members if it repeats.
+  Value classValueOf(const Value& value);
+  Value baseOf(const Value& userClass);
+  Value ancestorOf(Value userClass, const Class& wanted);
+  Value construct(const Value& constructed, Arguments arguments);
+  Value isInstance(const Value& value, const Value& classes) override;
+  Value typeOf(const Value& value) override;
+
+  // attributes.cpp
+  std::optional<Value> findMember(const Value& owner, llvm::StringRef name);
+  bool hasMember(const Value& receiver, llvm::StringRef name) override;
+  std::optional<Value> findMethod(const Value& receiver, llvm::StringRef name);
+  Value bindMember(const Value& member, const Value& receiver);
+  Value callMethod(const Value& receiver, llvm::StringRef name, std::vector<Value> arguments) override;
+  Value lowerAttribute(ast::Attribute attribute);
+  Value lowerSuperAttribute(ast::Nodes superArguments, llvm::StringRef name);
+  Value getAttribute(const Value& object, llvm::StringRef name);
+  void setAttribute(const Value& object, llvm::StringRef name, const Value& value);
+  void setClassMember(const Value& userClass, llvm::StringRef name, const Value& value);
+  Value setUserField(const Value& object, llvm::StringRef name, const Value& value);
+
+  Library library;
+  Heap heap;
+  Integers integers;
+  Formatter formatter;
+  Printer printer;
+  InputFusion inputFusion;
+  Primitives primitives;
+
+  std::map<const SourceModule*, Instance> moduleInstances; ///< Of the user's modules.
+  std::map<const Definition*, std::deque<Instance>> instances;
+  unsigned pass = 0, globals = 0;
+  size_t statementsLowered = 0; ///< In all passes.
+  /// Changes to how things are stored, which make every fact stale, and so wait for the end of the pass.
+  std::vector<std::function<void()>> restartWith;
+
+  // Renewed in every pass:
+  /// The names that act as literals, where the device says that they do.
+  std::map<std::pair<const Scope*, llvm::StringRef>, int64_t> namedConstants;
+  std::set<ir::FunctionId> allocators, amortized, generators;
+  /// Where a starred call gave errors for one number of arguments, and has others left to try.
+  std::optional<Program::StarredCount> doubtfulCount;
+  const Node* discarded = nullptr; ///< The expression that is a statement, and whose value nothing wants.
+};
+
+} // namespace nzc::frontend

@@ -1,0 +1,109 @@
+// Imports, and the names that need none.
+#include "frontend/lower/walk/lowering.h"
+
+namespace nzc::frontend {
+
+Context& Lowering::contextOf(SourceModule& source) {
+  if (source.isLibrary)
+    return library.contextOf(source);
+  Context& context = moduleInstances[&source].context;
+  context.scope = &source.scope();
+  return context;
+}
+
+Value Lowering::evaluateIn(SourceModule& source, const Node& expression) {
+  assert(source.isLibrary);
+  Frame top{&contextOf(source), &source};
+  llvm::SaveAndRestore inFrame(at.active->frame, &top);
+  return evaluate(expression);
+}
+
+std::optional<Value> Lowering::builtinName(llvm::StringRef name) {
+  if (name == "__name__")
+    return heap.text(frame().module->name);
+  if (name == "NotImplemented")
+    return Value{types.notImplemented};
+  if (name.startswith("_") && !inLibrary())
+    return {};
+  if (SourceModule* source = frame().module->starImports.lookup(name))
+    return libraryMember(*source, name);
+  // The library sees only the last of the preludes, the built-ins.
+  for (SourceModule* prelude : llvm::ArrayRef(program.preludes).take_back(inLibrary() ? 1 : program.preludes.size()))
+    if (prelude->scope().binds(name))
+      return library.find(*prelude, name);
+  if (Primitives::exists(name))
+    return Value{types.make(TypeKind::Primitive, name.str())};
+  return {};
+}
+
+/// A module that Python has and nz lacks is an error only where it is used.
+Value Lowering::importModule(llvm::StringRef name) {
+  llvm::StringRef package = name.split('.').first;
+  SourceModule* found = name == package ? program.findModule(name) : nullptr;
+  if (!found && isPythonModule(name))
+    return {types.make(TypeKind::Missing, package.str())};
+  if (!found)
+    return error("there is no module `" + name + "`",
+                 "nz imports its own library, and single files beside the program");
+  if (found->isLibrary && library.isMarked(*found, Mark::DeviceModule)) {
+    const std::optional<ir::Device>& device = program.options.target.device;
+    if (!device || device->module != name)
+      return error("the `" + name + "` module needs a target that has it", "compile with --target=" + name);
+    if (!program.device)
+      restartWith.emplace_back([this, &device] { program.device = &*device; });
+  }
+  if (!found->isLibrary)
+    runModule(*found);
+  return {types.make(TypeKind::Module, found)};
+}
+
+Value Lowering::libraryMember(SourceModule& source, llvm::StringRef name) {
+  if (source.scope().binds(name) && !name.startswith("_"))
+    return *library.find(source, name);
+  if (name.startswith("_") || llvm::is_contained(pythonNamesOf(source.name), name))
+    return {types.make(TypeKind::Missing, (source.name + "." + name).str())};
+  return error("`" + source.name + "` has no `" + name + "`");
+}
+
+Value Lowering::moduleMember(const Value& imported, llvm::StringRef name) {
+  if (!imported.is(TypeKind::Module))
+    return imported;
+  SourceModule& source = *imported.type->as<SourceModule*>();
+  if (source.isLibrary)
+    return libraryMember(source, name);
+  if (source.scope().binds(name))
+    return readCell(contextOf(source).cell(name));
+  if (SourceModule* origin = source.starImports.lookup(name))
+    return libraryMember(*origin, name);
+  return error("`" + source.name + "` has no `" + name + "`");
+}
+
+/// `Program` has spelled out the names of an `import *` after the star.
+void Lowering::lowerFromImport(ast::FromImport from) {
+  Value imported = importModule(from.module());
+  SourceModule* source = imported.is(TypeKind::Module) ? imported.type->as<SourceModule*>() : nullptr;
+  bool isAtTop = llvm::any_of(frame().module->tree.children, [&](const Node& top) { return &top == &from.node(); });
+  if (from.isStar() && !isAtTop)
+    error("`import *` must be at the top level of its file");
+  else if (from.isStar() && imported.is(TypeKind::Missing))
+    refuse(imported.type->as<std::string>());
+  for (ast::Alias alias : from.aliases()) {
+    if (alias.isStar())
+      continue;
+    if (from.isStar() && source && !source->isLibrary && source->scope().binds(alias.name()))
+      importIfBound(*source, alias.name());
+    else
+      writeName(alias.boundName(), moduleMember(imported, alias.name()));
+  }
+}
+
+/// `import *` passes over the names that the module has not come to assign.
+void Lowering::importIfBound(SourceModule& source, llvm::StringRef name) {
+  Cell& cell = contextOf(source).cell(name);
+  noteCellRead(cell);
+  if (cell.type)
+    choose(
+        isBound(cell), [&] { return writeName(name, loadCell(cell)), none(); }, [&] { return none(); });
+}
+
+} // namespace nzc::frontend

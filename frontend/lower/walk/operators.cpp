@@ -1,0 +1,125 @@
+// Arithmetic operators: on integers they are IR, on anything else they are methods of the library or the user.
+#include "frontend/lower/walk/lowering.h"
+
+namespace nzc::frontend {
+namespace {
+
+using ir::Op;
+
+struct BinaryOperator {
+  llvm::StringLiteral symbol, method;
+  std::optional<Op> onIntegers;
+};
+
+constexpr BinaryOperator binaryOperators[] = {
+    {"+", "add", Op::Add}, {"-", "sub", Op::Sub},     {"*", "mul", Op::Mul},     {"//", "floordiv", Op::Div},
+    {"%", "mod", Op::Mod}, {"<<", "lshift", Op::Shl}, {">>", "rshift", Op::Shr}, {"&", "and", Op::And},
+    {"|", "or", Op::Or},   {"^", "xor", Op::Xor},     {"/", "truediv", {}},      {"**", "pow", {}},
+    {"@", "matmul", {}}};
+
+/// Whether `derived` is a user's subclass of `base` that has the method from nearer than `base`.
+bool overrides(const Class* derived, const Class* base, llvm::StringRef method) {
+  if (!derived->isUsers() || derived == base || !derived->inherits(base))
+    return false;
+  return derived->members->scope->binds(method) || overrides(derived->bases.front(), base, method);
+}
+
+} // namespace
+
+/// The result of the first method that exists and does not return `NotImplemented`.
+Value Lowering::tryInTurn(llvm::ArrayRef<Attempt> attempts, Producer otherwise) {
+  if (attempts.empty())
+    return otherwise();
+  const Attempt& attempt = attempts.front();
+  auto declines = [](TypeRef type) { return type->is(TypeKind::NotImplemented); };
+  auto finish = [&](const Value& result) {
+    return declines(result.type) ? tryInTurn(attempts.drop_front(), otherwise)
+           : attempt.isNegated   ? negation(result)
+                                 : result;
+  };
+  std::optional<Value> method = findMethod(attempt.receiver, attempt.method);
+  Value result = method ? call(*method, {{attempt.other}}) : Value{types.notImplemented};
+  return llvm::any_of(alternatives(result.type), declines) ? dispatch(result, finish) : finish(result);
+}
+
+Value Lowering::operate(llvm::StringRef symbol, const Value& anyLeft, const Value& anyRight, bool inPlace) {
+  const BinaryOperator& row =
+      *llvm::find_if(binaryOperators, [&](const auto& known) { return known.symbol == symbol; });
+  // The user's methods may each be handed the same operand.
+  if (anyRight.type->holds(TypeKind::Generator) && anyLeft.type->ownClass() && anyLeft.type->ownClass()->isUsers())
+    if (Value settled = settle(anyRight); !settled.isUnknown())
+      return operate(symbol, anyLeft, settled, inPlace);
+  return dispatchBoth(anyLeft, anyRight, [&](const Value& left, const Value& right) {
+    if (row.onIntegers && left.type->isInteger() && right.type->isInteger())
+      return integers.operate(*row.onIntegers, left, right, inPlace);
+    if (symbol == "+" && left.is(TypeKind::Tuple) && right.is(TypeKind::Tuple)) {
+      std::vector<Value> elements = left.parts();
+      llvm::append_range(elements, right.parts());
+      return tuple(elements);
+    }
+    const Class *leftClass = &library.classOf(left.type), *rightClass = &library.classOf(right.type);
+    Attempt reflected{right, left, ("__r" + row.method + "__").str()};
+    bool isReflectedFirst = overrides(rightClass, leftClass, reflected.method);
+    std::vector<Attempt> attempts;
+    if (inPlace)
+      attempts.push_back({left, right, ("__i" + row.method + "__").str()});
+    if (isReflectedFirst)
+      attempts.push_back(reflected);
+    attempts.push_back({left, right, ("__" + row.method + "__").str()});
+    if (!isReflectedFirst && (leftClass != rightClass || !leftClass->isUsers()))
+      attempts.push_back(reflected);
+    // CPython's own types differ on whether their in-place method comes before the object's.
+    if (inPlace && !leftClass->isUsers() && rightClass->isUsers() && hasMember(left, attempts.front().method) &&
+        hasMember(right, reflected.method))
+      return typeError("nz cannot compile `" + symbol + "=` on `" + describe(left.type) + "` with this object",
+                       "write `x = x " + symbol + " y`");
+    if (symbol == "%" && (left.type->isOf(Hook::Str) || left.type->isOf(Hook::Bytes)))
+      return typeError("`%` cannot take `" + describe(left.type) + "` and `" + describe(right.type) + "`",
+                       "the format must be a literal");
+    return tryInTurn(attempts, [&] {
+      return typeError("`" + symbol + "` cannot take `" + describe(left.type) + "` and `" + describe(right.type) + "`");
+    });
+  });
+}
+
+/// `[item] * count` needs no list of one item.
+Value Lowering::lowerRepeatedItem(const Node& itemNode, const Node& countNode) {
+  Value item = settle(evaluate(itemNode)), count = evaluate(countNode);
+  if (reachesUserCode(count.type))
+    return binary("*", heap.newList(item), count);
+  if (program.device && count.constant().value_or(0) > 0)
+    return heap.filledList(item, *count.constant());
+  Value list = heap.newList({});
+  callMethod(list, member::fill, {item, count});
+  return list;
+}
+
+Value Lowering::lowerBinary(ast::Binary operation) {
+  llvm::StringRef symbol = operation.symbol();
+  if (symbol == "*" && operation.left().is(Kind::List) && takesShortcuts())
+    if (ast::Display list(operation.left()); list.elements().size() == 1 && !list.hasStar())
+      return lowerRepeatedItem(list.elements().front(), operation.right());
+  Value left = evaluate(operation.left());
+  if (symbol == "**" && floatLiteral(operation.right()) == 0.5 && !reachesUserCode(left.type) && takesShortcuts())
+    return library.call(Hook::HalfPower, {left});
+  Value right = evaluate(operation.right());
+  if (symbol == "**" && left.type->isInteger() && right.constant() == 2 && takesShortcuts())
+    return binary("*", left, left);
+  // The type of the result depends on the exponent's sign, which only a literal gives away.
+  if (symbol == "**" && left.type->isInteger() && right.constant().value_or(0) < 0)
+    left = library.call(Hook::Float, {left});
+  return binary(symbol, left, right);
+}
+
+Value Lowering::lowerUnary(ast::Unary operation) {
+  llvm::StringRef symbol = operation.symbol();
+  return dispatch(evaluate(operation.operand()), [&](const Value& operand) {
+    if (!operand.type->isInteger())
+      return callMethod(operand, symbol == "-" ? "__neg__" : symbol == "+" ? "__pos__" : "__invert__", {});
+    if (symbol == "~")
+      return integers.invert(operand);
+    return integers.operate(symbol == "-" ? Op::Sub : Op::Add, integer(0), operand);
+  });
+}
+
+} // namespace nzc::frontend

@@ -1,0 +1,126 @@
+// The passes over the program, and what is decided between them.
+#include "frontend/lower/lower.h"
+#include "frontend/lower/walk/lowering.h"
+#include "ir/call_graph.h"
+#include "ir/resumable.h"
+
+namespace nzc::frontend {
+
+ir::Module lower(Program& program) {
+  for (;;)
+    if (Shared shared{program}; Lowering(shared).run())
+      return std::move(shared.module);
+}
+
+Lowering::Lowering(Shared& shared)
+    : Part(shared), library(shared, *this), heap(shared, *this, library), integers(shared, library),
+      formatter(shared, *this, library, heap), printer(shared, *this, library, heap, formatter),
+      inputFusion(shared, *this, library), primitives(shared, *this, library, heap, integers, formatter, printer) {
+  types.longTupleClass = &library.getClass(Hook::LongTuple);
+  types.arrayClass = &library.getClass(Hook::Array);
+  if (program.options.target.hasLittleRoom)
+    library.noteTrait(trait::littleRoom);
+  library.adoptTraits();
+}
+
+bool Lowering::run() {
+  constexpr unsigned mostPasses = 100;
+  bool mayCollect = program.options.mayCollectGarbage && (!program.device || program.device->hasRoomForCollector);
+  for (bool isSettled = false; !isSettled && pass < mostPasses && !program.diagnostics.hasErrors();) {
+    runPass();
+    for (const auto& change : restartWith)
+      change();
+    if (!restartWith.empty())
+      return false;
+    // A trait stays for good, so it is taken only from code whose types are right.
+    if (!types.changed && mayCollect && allocatesRepeatedly())
+      library.noteTrait(trait::collects);
+    isSettled = !types.changed && !library.adoptTraits();
+  }
+  if (doubtfulCount && program.impossibleCounts.insert(*doubtfulCount).second)
+    return false;
+  if (pass == mostPasses && problems.all().empty())
+    problems.add({program.main->tree.text, "the types of this program never settle",
+                  "look for a tuple, iterator or function that is wrapped in itself again and again"});
+  if (!program.diagnostics.hasErrors())
+    for (const Diagnostic& error : problems.all())
+      program.diagnostics.error(error.where, error.message, error.advice);
+  guardGenerators();
+  module.globals = globals;
+  module.mayLeaveLineOpen = library.wasNoted(trait::openLines);
+  module.files = program.userFiles;
+  return true;
+}
+
+void Lowering::runPass() {
+  constexpr unsigned pythonRecursionLimit = 1000;
+  ++pass;
+  types.changed = false;
+  module = {};
+  module.wordBits = library.hasTrait(trait::wide) ? 64 : program.options.intBits;
+  if (program.device)
+    module.addressBits = program.device->addressBits;
+  module.recursionLimit = program.options.checked ? pythonRecursionLimit : 0;
+  problems.clear();
+  library.startPass();
+  heap.startPass();
+  namedConstants.clear();
+  allocators.clear();
+  amortized.clear();
+  generators.clear();
+  doubtfulCount.reset();
+  at.spot.node = at.userNode = &program.main->tree;
+  runModule(*program.main);
+  flagCellsThatOutliveTheirFunctions();
+  heap.finishPass();
+}
+
+/// Whether a loop or a recursion can allocate, other than to grow a container.
+bool Lowering::allocatesRepeatedly() const {
+  ir::CallGraph graph(module);
+  std::set<ir::FunctionId> allocating = allocators;
+  bool repeatedly = false;
+  for (ir::FunctionId id : graph.calleesFirst()) {
+    if (amortized.contains(id))
+      continue;
+    ir::forEachStmt(module.functions[id].body, [&](const ir::Stmt& stmt) {
+      if (stmt.op == ir::Op::Call && allocating.contains(stmt.immediate)) {
+        allocating.insert(id);
+        repeatedly |= graph.isRecursive(id);
+      }
+      if (stmt.op == ir::Op::Loop && !repeatedly)
+        ir::forEachStmt(stmt.body, [&](const ir::Stmt& inner) {
+          repeatedly |= inner.op == ir::Op::Call && allocating.contains(inner.immediate);
+        });
+    });
+  }
+  return repeatedly;
+}
+
+/// Only a generator that can reach itself through calls needs to notice that it is already running.
+void Lowering::guardGenerators() {
+  if (generators.empty())
+    return;
+  ir::CallGraph graph(module);
+  for (ir::FunctionId id : generators)
+    if (graph.isRecursive(id))
+      ir::refuseReentry(module, module.functions[id]);
+}
+
+/// Whether the statement that is being lowered can run more than once.
+bool Lowering::runsAgain(Repetition& repetition) {
+  return std::exchange(repetition.lastPass, pass) == pass || at.active->repeats();
+}
+
+/// Types that keep multiplying would never let a pass end. The limit is far above what the longest programs need.
+bool Lowering::hasWorkedTooLong() {
+  constexpr size_t statementsForAnyProgram = 1'000'000, statementsForEachByte = 200;
+  if (++statementsLowered <= statementsForAnyProgram + statementsForEachByte * program.userBytes)
+    return false;
+  if (!program.diagnostics.hasErrors())
+    program.diagnostics.error(at.userNode->text, "this needs too many copies of the code, each for other types",
+                              "look for tuples, iterators or functions that are nested deeply, and use lists for them");
+  return true;
+}
+
+} // namespace nzc::frontend

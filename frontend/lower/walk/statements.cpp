@@ -1,0 +1,163 @@
+#include "frontend/lower/walk/lowering.h"
+
+namespace nzc::frontend {
+namespace {
+
+/// Tell the joins of one statement apart.
+const char endVariant = 0, elseVariant = 0;
+
+/// The name in `__name__ == "name"`.
+const Node* guardedModuleName(const Node& test) {
+  auto chain = ast::match<ast::Compare>(test);
+  bool isGuard = chain && chain->links() == 1 && chain->operand(0).is(Kind::Name, "__name__") &&
+                 chain->symbol(0) == "==" && chain->operand(1).is(Kind::String);
+  return isGuard ? &chain->operand(1) : nullptr;
+}
+
+} // namespace
+
+/// Takes an `elif` too, and an `else` that is absent.
+void Lowering::lowerSuite(const Node& suite) {
+  for (const Node& statement : suite.is(Kind::If) ? ast::Nodes(suite) : ast::Nodes(suite.children))
+    if (flow().isReachable())
+      lowerStatement(statement);
+}
+
+void Lowering::lowerStatement(const Node& node) {
+  LookingAt looking(at, node);
+  if (hasWorkedTooLong())
+    return flow().stop();
+  llvm::SaveAndRestore keepPlace(code().place), keepUserPlace(at.userPlace);
+  // The user's statements are not part of the operation that a union's alternative was chosen for.
+  auto reportingAtOnce = problems.deferInto(inLibrary() ? problems.destination() : nullptr);
+  if (!inLibrary())
+    code().place = at.userPlace = {frame().module->fileIndex, program.diagnostics.lineOf(node.text)};
+  switch (node.kind) {
+  case Kind::Expression: {
+    const Node& expression = ast::Wrapper(node).value();
+    llvm::SaveAndRestore asStatement(discarded, &expression);
+    return expression.is(Kind::String) ? void() : void(evaluate(expression));
+  }
+  case Kind::Assign: return lowerAssign(ast::Assign(node));
+  case Kind::AugmentedAssign: return lowerAugmentedAssign(ast::AugmentedAssign(node));
+  case Kind::AnnotatedAssign: {
+    ast::AnnotatedAssign assignment(node);
+    if (assignment.value())
+      assign(assignment.target(), evaluate(assignment.value()));
+    return frame().definition ? void() : checkAnnotation(assignment.annotation());
+  }
+  case Kind::Del: return deleteTarget(ast::Wrapper(node).value());
+  case Kind::If:
+    return void(forEachTypeTested(ast::If(node).condition(), [&] { return lowerIf(ast::If(node)), none(); }));
+  case Kind::While: return lowerWhile(ast::While(node));
+  case Kind::For: return lowerFor(ast::For(node));
+  case Kind::Def: return writeName(ast::Function(node).name(), defineFunction(ast::Function(node)));
+  case Kind::Class: return writeName(ast::Class(node).name(), defineClass(ast::Class(node)));
+  case Kind::Import:
+    for (ast::Alias alias : ast::Import(node).aliases())
+      writeName(alias.boundName(), importModule(alias.name()));
+    return;
+  case Kind::FromImport: return lowerFromImport(ast::FromImport(node));
+  case Kind::Raise: return lowerRaise(ast::Wrapper(node).value());
+  case Kind::Return: {
+    const Node& result = ast::Wrapper(node).value();
+    return lowerReturn(result ? evaluate(result) : none());
+  }
+  case Kind::Break:
+  case Kind::Continue:
+    assert(frame().onBreak && "the rules of the syntax keep these inside loops");
+    return flow().jump(node.is(Kind::Break) ? *frame().onBreak : *frame().onContinue);
+  case Kind::Assert:
+    return flow().withJoin(&endVariant, [&](Join& holds) {
+      jumpIf(ast::Assert(node).condition(), true, holds);
+      flow().trap("AssertionError");
+    });
+  case Kind::Unsupported: {
+    LookingAt atKeyword(at, ast::Unsupported(node).keyword());
+    refuse(at.spot.node->value);
+    // Their uses need no errors of their own.
+    for (llvm::StringRef name : namesAssignedIn(node))
+      writeName(name, unknown());
+    return;
+  }
+  default: assert(node.is(Kind::Pass) || node.is(Kind::Global) || node.is(Kind::Nonlocal));
+  }
+}
+
+void Lowering::lowerIf(ast::If branch) {
+  if (const Node* name = guardedModuleName(branch.condition()); name && !frame().scope().ownerOf("__name__"))
+    return lowerSuite(name->value == frame().module->name ? branch.body() : branch.otherwise());
+  flow().withJoin(&endVariant, [&](Join& end) {
+    flow().withJoin(&elseVariant, [&](Join& otherwise) {
+      jumpIf(branch.condition(), false, otherwise);
+      lowerSuite(branch.body());
+      flow().jump(end);
+    });
+    lowerSuite(branch.otherwise());
+  });
+}
+
+void Lowering::lowerLoopBody(const Node& body, Join& onBreak) {
+  flow().withJoin(&body, [&](Join& onContinue) {
+    llvm::SaveAndRestore breaks(frame().onBreak, &onBreak), continues(frame().onContinue, &onContinue);
+    lowerSuite(body);
+  });
+}
+
+void Lowering::lowerWhile(ast::While loop) {
+  flow().withJoin(&endVariant, [&](Join& onBreak) {
+    flow().loopForever([&](Join& exhausted) {
+      jumpIf(loop.condition(), false, exhausted);
+      lowerLoopBody(loop.body(), onBreak);
+    });
+    lowerSuite(loop.otherwise());
+  });
+}
+
+void Lowering::lowerFor(ast::For loop) {
+  Value iterable = lowerIterable(loop.iterable());
+  // A closure in the iterable runs between the rounds, and must see what they assign.
+  if (!inLibrary() && iterable.type->holds(TypeKind::Function)) {
+    Names assigned = namesAssignedIn(loop.node());
+    forEachCopiedCapture(iterable.type, [&](Scope& owner, llvm::StringRef name) {
+      if (assigned.contains(name))
+        shareByReference(owner, name);
+    });
+  }
+  flow().withJoin(&endVariant, [&](Join& onBreak) {
+    iterate(iterable, [&](const Value& item) {
+      assign(loop.target(), item);
+      lowerLoopBody(loop.body(), onBreak);
+    });
+    lowerSuite(loop.otherwise());
+  });
+}
+
+void Lowering::lowerReturn(const Value& value) {
+  assert(frame().definition && "the rules of the syntax keep `return` inside functions");
+  if (frame().onReturn) {
+    if (frame().onResult)
+      frame().onResult(value);
+    return flow().jump(*frame().onReturn);
+  }
+  noteCellsLeftUnbound();
+  Value result = integers.conform(inLibrary() ? value : settle(value), frame().definition->syntax.resultAnnotation());
+  if (flow().isReachable())
+    code().returnValues(coerce(result, types.widen(at.active->instance.result, result.type)).words);
+  flow().stop();
+}
+
+/// Nothing can catch it, so the program prints its name, and its message if that is a literal, and stops.
+void Lowering::lowerRaise(const Node& exception) {
+  auto call = ast::match<ast::Call>(exception);
+  const Node& name = call ? call->callee() : exception;
+  const Node* argument = call && !call->arguments().empty() ? &call->arguments().front() : nullptr;
+  if (name.is(Kind::Name, "SystemExit") && !frame().scope().ownerOf(name.value))
+    return void(primitives.exit(argument ? evaluate(*argument) : none()));
+  std::string message = name.is(Kind::Name) ? name.value : "RuntimeError";
+  if (argument && argument->is(Kind::String))
+    message += ": " + llvm::StringRef(argument->value).split('\n').first.str();
+  flow().trap(message);
+}
+
+} // namespace nzc::frontend
