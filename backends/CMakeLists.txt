@@ -1,2 +1,2 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-nzc_library(backends ${sources} USES nzc::ir nzc::frontend nzc::runtime)
+nzc_library(backends ${sources} USES nzc::ir nzc::runtime)

@@ -25,7 +25,7 @@ ir::Module optimized(ir::Module module, ir::Goal goal) {
   return module;
 }
 
-llvm::Expected<Artifact> Backend::assemble(const frontend::Source&, const EmitOptions&) const {
+llvm::Expected<Artifact> Backend::assemble(const Source&, const EmitOptions&) const {
   return failure("this target has no assembly language");
 }
 

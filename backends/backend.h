@@ -1,9 +1,10 @@
 // What a target is to the rest of the compiler. docs/adding-a-target.md walks through one.
 #pragma once
 
-#include "frontend/frontend.h"
 #include "ir/errors.h"
 #include "ir/passes/passes.h"
+#include "ir/source/diagnostics.h"
+#include "ir/target_traits.h"
 #include "runtime/stepper.h"
 
 namespace nzc::backends {
@@ -14,7 +15,7 @@ struct EmitOptions {
   bool isForContest = false;
   bool isForDebugging = false;
   runtime::Settings settings = {};
-  frontend::FileReader readBeside = {};
+  FileReader readBeside = {};
 };
 
 /// A compiled program.
@@ -72,7 +73,7 @@ public:
   /// The module has not been optimised. If the program cannot be made to fit, gives the smallest that it found.
   virtual llvm::Expected<Artifact> emit(const ir::Module& module, const EmitOptions& options) const = 0;
   /// For a target with assembly languages of its own.
-  virtual llvm::Expected<Artifact> assemble(const frontend::Source& source, const EmitOptions& options) const;
+  virtual llvm::Expected<Artifact> assemble(const Source& source, const EmitOptions& options) const;
   virtual llvm::Expected<std::string> disassemble(llvm::StringRef bytes) const;
   /// For the IDE. The streams must outlast the result.
   virtual llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes,

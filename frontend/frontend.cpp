@@ -1,6 +1,6 @@
 #include "frontend/frontend.h"
 
-#include "frontend/assembly/lines.h"
+#include "frontend/assembly/nazuki_assembly.h"
 #include "frontend/lower/lower.h"
 #include "frontend/syntax/parse.h"
 #include "ir/debugging.h"

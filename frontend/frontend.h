@@ -1,20 +1,11 @@
 // Source text to IR.
 #pragma once
 
-#include "frontend/diagnostics.h"
 #include "ir/module.h"
+#include "ir/source/diagnostics.h"
 #include "ir/target_traits.h"
 
-#include <functional>
-
 namespace nzc::frontend {
-
-struct Source {
-  std::string name, text;
-};
-
-/// Reads a file that the program names, such as `helper.nz`, from beside the program.
-using FileReader = std::function<std::optional<Source>(llvm::StringRef)>;
 
 struct Options {
   unsigned intBits = 32;

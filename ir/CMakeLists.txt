@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-nzc_library(ir ${sources} USES LLVMSupport)
+nzc_library(ir ${sources} USES LLVMSupport Boost::boost)
 target_include_directories(nzc_ir PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/nzc>)
 target_include_directories(nzc_ir SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_features(nzc_ir PUBLIC cxx_std_20)

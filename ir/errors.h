@@ -1,4 +1,4 @@
-// Failures of a single line of text. The errors in a source, with their excerpts, are in frontend/diagnostics.h.
+// Failures of a single line of text. The errors in a source, with their excerpts, are in ir/source/diagnostics.h.
 #pragma once
 
 #include "ir/module.h"

@@ -105,8 +105,7 @@ public:
     return artifact;
   }
 
-  llvm::Expected<Artifact> assemble(const frontend::Source& source,
-                                    const backends::EmitOptions& options) const override {
+  llvm::Expected<Artifact> assemble(const Source& source, const backends::EmitOptions& options) const override {
     bool isConsoleText = llvm::StringRef(source.name).endswith_insensitive(".click4");
     llvm::Expected<Image> image =
         isConsoleText ? assembleConsoleText(source) : assembleExtended(source, options.settings.count("strict-ram"));

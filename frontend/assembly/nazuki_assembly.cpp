@@ -1,7 +1,9 @@
 // The top of the stack lives in locals. If its depth at each label is fixed, that is all of it; otherwise the rest is
 // in memory. Within a block of code, values are only named, and move at its end.
-#include "frontend/assembly/lines.h"
+#include "frontend/assembly/nazuki_assembly.h"
+
 #include "ir/builder.h"
+#include "ir/source/lines.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 // The errors of one pass. Only those of the last pass are reported, since the others may come of missing facts.
 #pragma once
 
-#include "frontend/diagnostics.h"
+#include "ir/source/diagnostics.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 

@@ -1,7 +1,7 @@
 // Python's line structure, settled before the grammar runs.
 #pragma once
 
-#include "frontend/diagnostics.h"
+#include "ir/source/diagnostics.h"
 
 #include <llvm/ADT/DenseMap.h>
 

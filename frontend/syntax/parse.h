@@ -1,7 +1,7 @@
 #pragma once
 
-#include "frontend/diagnostics.h"
 #include "frontend/syntax/tree.h"
+#include "ir/source/diagnostics.h"
 
 namespace nzc::frontend {
 

@@ -4,8 +4,8 @@
 // nodes `p` made, and `extend(kind)[p]` also takes in the node before, which gives left recursion.
 #pragma once
 
-#include "frontend/diagnostics.h"
 #include "frontend/syntax/tree.h"
+#include "ir/source/diagnostics.h"
 
 #include <boost/spirit/home/x3.hpp>
 

@@ -147,7 +147,7 @@ BOOST_AUTO_TEST_CASE(an_import_finds_the_file_beside_the_program) {
   driver::Job job = jobFor("import helper\nfrom helper import twice\nprint(twice(helper.base))");
   job.language.readBeside = [](llvm::StringRef name) {
     return name == "helper.nz"
-               ? std::optional(frontend::Source{"helper.nz", "print('once')\nbase = 4\ndef twice(x): return x + base"})
+               ? std::optional(Source{"helper.nz", "print('once')\nbase = 4\ndef twice(x): return x + base"})
                : std::nullopt;
   };
   BOOST_CHECK_EQUAL(run(job).output, "once\n8\n");

@@ -8,7 +8,7 @@
 namespace nzc::driver {
 
 struct Job {
-  frontend::Source source;
+  Source source;
   const backends::Backend* backend = nullptr; ///< Null for the IR interpreter.
   frontend::Options language = {};
   backends::EmitOptions emit = {}; ///< A `maxSize` of 0 means the target's own.

@@ -62,11 +62,11 @@ llvm::Expected<Job> jobForFile(llvm::StringRef path) {
     return text.takeError();
   Job job{{path.str(), std::move(*text)}};
   job.language.readBeside =
-      [folder = llvm::sys::path::parent_path(path).str()](llvm::StringRef name) -> std::optional<frontend::Source> {
+      [folder = llvm::sys::path::parent_path(path).str()](llvm::StringRef name) -> std::optional<Source> {
     llvm::SmallString<128> beside(folder);
     llvm::sys::path::append(beside, name);
     llvm::Optional<std::string> contents = llvm::expectedToOptional(readFile(beside));
-    return contents ? std::optional(frontend::Source{beside.str().str(), std::move(*contents)}) : std::nullopt;
+    return contents ? std::optional(Source{beside.str().str(), std::move(*contents)}) : std::nullopt;
   };
   return job;
 }

@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   if (!size)
     return 0;
   llvm::StringRef name = names[uint8_t(data[0]) % names.size()];
-  frontend::Source source{name.str(), std::string(data + 1, size - 1)};
+  Source source{name.str(), std::string(data + 1, size - 1)};
   std::string output;
   runtime::Streams streams("1 2\n", output);
   if (const backends::Backend* machine = backends::backendForFile(name))

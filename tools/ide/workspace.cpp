@@ -41,8 +41,8 @@ Json describe(llvm::Error error) {
   };
   handleAllErrors(
       std::move(error),
-      [&](const frontend::SourceErrors& errors) {
-        for (const frontend::Report& report : errors.reports)
+      [&](const SourceErrors& errors) {
+        for (const Report& report : errors.reports)
           problems.push_back(Json{{"line", report.line},
                                   {"column", report.column},
                                   {"length", report.length},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/click4/digits.h"
-#include "frontend/frontend.h"
+#include "ir/source/diagnostics.h"
 
 namespace nzc::click4 {
 
@@ -10,11 +10,11 @@ namespace nzc::click4 {
 inline constexpr unsigned assemblyCells = 16;
 
 /// EC4ASM, in `.cs4` files.
-llvm::Expected<Image> assembleExtended(const frontend::Source& source, bool isStrict);
+llvm::Expected<Image> assembleExtended(const Source& source, bool isStrict);
 /// A piece of EC4ASM within a game, whose tables are in `page`.
 llvm::Error assembleInline(Assembler& code, llvm::StringRef text, unsigned page);
 /// The console's own text, in `.click4` files.
-llvm::Expected<Image> assembleConsoleText(const frontend::Source& source);
+llvm::Expected<Image> assembleConsoleText(const Source& source);
 /// EC4ASM that assembles to the same nibbles.
 std::string disassemble(llvm::ArrayRef<uint8_t> nibbles);
 

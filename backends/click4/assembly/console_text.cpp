@@ -1,6 +1,6 @@
 #include "backends/click4/assembly/assembly.h"
 #include "backends/click4/assembly/label_table.h"
-#include "frontend/assembly/lines.h"
+#include "ir/source/lines.h"
 
 namespace nzc::click4 {
 namespace {
@@ -17,12 +17,12 @@ std::optional<unsigned> nibbleNamed(llvm::StringRef word) {
 
 } // namespace
 
-llvm::Expected<Image> assembleConsoleText(const frontend::Source& source) {
-  frontend::Diagnostics diagnostics;
+llvm::Expected<Image> assembleConsoleText(const Source& source) {
+  Diagnostics diagnostics;
   Assembler code;
   LabelTable labels(code, diagnostics);
   std::map<unsigned, llvm::StringRef> texts;
-  for (const frontend::Line& line : frontend::parseLines(source, "", diagnostics)) {
+  for (const Line& line : parseLines(source, "", diagnostics)) {
     if (line.words[0].startswith("#"))
       continue;
     texts[line.number] = line.words[0];

@@ -1,14 +1,13 @@
 #include "backends/click4/assembly/assembly.h"
 #include "backends/click4/assembly/label_table.h"
 #include "backends/click4/tables.h"
-#include "frontend/assembly/lines.h"
+#include "ir/source/lines.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
 namespace nzc::click4 {
 namespace {
 
-using frontend::Line;
 using Words = llvm::ArrayRef<llvm::StringRef>;
 
 constexpr unsigned spriteSide = 8, spriteStart = (side - spriteSide) * side, mostCalls = 256;
@@ -18,8 +17,8 @@ constexpr std::array<llvm::StringLiteral, 16> colourNames{"black",   "red",     
 
 class ExtendedAssembler {
 public:
-  ExtendedAssembler(Assembler& code, const frontend::Source& source, unsigned page, bool isInline)
-      : code(code), page(page), isInline(isInline), lines(frontend::parseLines(source, ";;", diagnostics)),
+  ExtendedAssembler(Assembler& code, const Source& source, unsigned page, bool isInline)
+      : code(code), page(page), isInline(isInline), lines(parseLines(source, ";;", diagnostics)),
         labels(code, diagnostics) {
     for (unsigned value = 0; value < 16; ++value) {
       constants[colourNames[value]] = constants[soundNames[value]] = value;
@@ -333,7 +332,7 @@ private:
   Assembler& code;
   unsigned page;
   bool isInline, isInSprites = false;
-  frontend::Diagnostics diagnostics;
+  Diagnostics diagnostics;
   std::vector<Line> lines;
   LabelTable labels;
   std::map<unsigned, llvm::StringRef> texts;
@@ -349,7 +348,7 @@ private:
 
 } // namespace
 
-llvm::Expected<Image> assembleExtended(const frontend::Source& source, bool isStrict) {
+llvm::Expected<Image> assembleExtended(const Source& source, bool isStrict) {
   Assembler code;
   return ExtendedAssembler(code, source, tablePage, false).assembleCartridge(isStrict);
 }

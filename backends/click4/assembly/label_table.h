@@ -2,13 +2,13 @@
 #pragma once
 
 #include "backends/click4/assembler.h"
-#include "frontend/diagnostics.h"
+#include "ir/source/diagnostics.h"
 
 namespace nzc::click4 {
 
 class LabelTable {
 public:
-  LabelTable(Assembler& code, frontend::Diagnostics& diagnostics) : code(code), diagnostics(diagnostics) {}
+  LabelTable(Assembler& code, Diagnostics& diagnostics) : code(code), diagnostics(diagnostics) {}
 
   void define(llvm::StringRef name);
   Label use(llvm::StringRef name);
@@ -28,7 +28,7 @@ private:
   Entry& find(llvm::StringRef name);
 
   Assembler& code;
-  frontend::Diagnostics& diagnostics;
+  Diagnostics& diagnostics;
   llvm::StringMap<Entry> entries;
   std::vector<std::pair<llvm::StringRef, Label>> skips; ///< Each with the place after it.
 };

@@ -71,7 +71,7 @@ private:
   llvm::Expected<Picture> readSprite(llvm::StringRef text) const {
     if (!text.endswith_insensitive(".png"))
       return parseSprite(text);
-    std::optional<frontend::Source> file = options.readBeside ? options.readBeside(text) : std::nullopt;
+    std::optional<Source> file = options.readBeside ? options.readBeside(text) : std::nullopt;
     return file ? decodePicture(file->text) : failure("cannot read " + text);
   }
 

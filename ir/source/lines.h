@@ -1,9 +1,9 @@
 // What the assembly languages share: lines of words.
 #pragma once
 
-#include "frontend/frontend.h"
+#include "ir/source/diagnostics.h"
 
-namespace nzc::frontend {
+namespace nzc {
 
 struct Line {
   unsigned number;
@@ -13,7 +13,4 @@ struct Line {
 /// A word ends at a space, a comma or a comment, except between double quotes.
 std::vector<Line> parseLines(const Source& source, llvm::StringRef commentStart, Diagnostics& diagnostics);
 
-/// Nazuki assembly, in `.nzasm` files.
-ir::Module lowerNazukiAssembly(const Source& source, Diagnostics& diagnostics);
-
-} // namespace nzc::frontend
+} // namespace nzc

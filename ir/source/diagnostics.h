@@ -1,13 +1,15 @@
 // The sources of one compilation, and the errors found in them.
 #pragma once
 
+#include "ir/source/source.h"
+
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include <optional>
 
-namespace nzc::frontend {
+namespace nzc {
 
 struct Diagnostic {
   llvm::StringRef where; ///< Part of a source.
@@ -51,4 +53,4 @@ private:
   llvm::SourceMgr sources;
 };
 
-} // namespace nzc::frontend
+} // namespace nzc

@@ -1,10 +1,10 @@
-#include "frontend/diagnostics.h"
+#include "ir/source/diagnostics.h"
 
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Locale.h>
 
-namespace nzc::frontend {
+namespace nzc {
 namespace {
 
 constexpr size_t mostErrors = 20, widestExcerpt = 200;
@@ -94,4 +94,4 @@ llvm::Error Diagnostics::takeErrors() {
   return llvm::make_error<SourceErrors>(std::move(reports));
 }
 
-} // namespace nzc::frontend
+} // namespace nzc

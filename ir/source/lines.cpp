@@ -1,8 +1,8 @@
-#include "frontend/assembly/lines.h"
+#include "ir/source/lines.h"
 
 #include <boost/spirit/home/x3.hpp>
 
-namespace nzc::frontend {
+namespace nzc {
 
 std::vector<Line> parseLines(const Source& source, llvm::StringRef commentStart, Diagnostics& diagnostics) {
   namespace x3 = boost::spirit::x3;
@@ -25,4 +25,4 @@ std::vector<Line> parseLines(const Source& source, llvm::StringRef commentStart,
   return lines;
 }
 
-} // namespace nzc::frontend
+} // namespace nzc
