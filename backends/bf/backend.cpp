@@ -1,6 +1,6 @@
 // The Brainfuck target: what to give up, and in which order, until the program fits.
-#include "backends/bf/generator.h"
-#include "backends/bf/memory.h"
+#include "backends/bf/memory/memory.h"
+#include "backends/bf/program/generator.h"
 #include "ir/isa/token_machine.h"
 #include "runtime/address_space.h"
 #include "runtime/bf/interpreter.h"

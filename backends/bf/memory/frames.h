@@ -3,7 +3,7 @@
 // clear.
 #pragma once
 
-#include "backends/bf/words.h"
+#include "backends/bf/words/words.h"
 
 namespace nzc::bf {
 

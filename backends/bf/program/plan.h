@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/bf/tape_layout.h"
+#include "backends/bf/tape/tape_layout.h"
 #include "ir/isa/pieces.h"
 #include "ir/lowering/slots.h"
 #include "ir/passes/passes.h"

@@ -1,4 +1,4 @@
-#include "backends/bf/tape.h"
+#include "backends/bf/tape/tape.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>

@@ -1,14 +1,14 @@
 // Brainfuck cannot jump, so leaving early means clearing `running`: the tape then skips all code up to the block that
 // sets it again. `skips` counts the blocks to pass. A trap or an exit passes them all, and leaves in `outcome` what to
 // print; an overflow strands the head among zeros, so it does the same with an outcome of 0.
-#include "backends/bf/generator.h"
+#include "backends/bf/program/generator.h"
 
-#include "backends/bf/console.h"
-#include "backends/bf/debugging.h"
-#include "backends/bf/expressions.h"
-#include "backends/bf/frames.h"
-#include "backends/bf/memory.h"
-#include "backends/bf/walking_memory.h"
+#include "backends/bf/memory/frames.h"
+#include "backends/bf/memory/memory.h"
+#include "backends/bf/memory/walking_memory.h"
+#include "backends/bf/program/debugging.h"
+#include "backends/bf/program/expressions.h"
+#include "backends/bf/words/console.h"
 #include "ir/call_graph.h"
 
 #include <llvm/Support/FormatVariadic.h>

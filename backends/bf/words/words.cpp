@@ -1,5 +1,5 @@
 // Making, moving and finishing words.
-#include "backends/bf/words.h"
+#include "backends/bf/words/words.h"
 
 namespace nzc::bf {
 

@@ -1,4 +1,4 @@
-#include "backends/bf/expressions.h"
+#include "backends/bf/program/expressions.h"
 
 #include "ir/lowering/slots.h"
 

@@ -3,7 +3,7 @@
 // In each plane `sum` arrives with the carry, takes the terms' digits, and is divided by the radix. A carry may be
 // negative, so it travels with a bias. A term that is already in the target is only touched while another term or
 // the carry lasts, which makes `i += 1` take constant time on average.
-#include "backends/bf/words.h"
+#include "backends/bf/words/words.h"
 
 #include <llvm/ADT/STLExtras.h>
 

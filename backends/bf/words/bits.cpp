@@ -1,4 +1,4 @@
-#include "backends/bf/words.h"
+#include "backends/bf/words/words.h"
 
 namespace nzc::bf {
 namespace {

@@ -1,7 +1,7 @@
 // Operations on words, written once for digits of any width. Each starts and ends with the origin at the base.
 #pragma once
 
-#include "backends/bf/cells.h"
+#include "backends/bf/tape/cells.h"
 #include "ir/range.h"
 
 namespace nzc::bf {

@@ -1,4 +1,4 @@
-#include "backends/bf/walking_memory.h"
+#include "backends/bf/memory/walking_memory.h"
 
 #include <llvm/ADT/STLExtras.h>
 

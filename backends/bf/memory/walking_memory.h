@@ -2,7 +2,7 @@
 // machine moves from plane to plane. A step to the next byte then costs the same however long the text is.
 #pragma once
 
-#include "backends/bf/words.h"
+#include "backends/bf/words/words.h"
 
 namespace nzc::bf {
 

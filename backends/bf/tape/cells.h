@@ -1,7 +1,7 @@
 // Arithmetic on single cells, and moving about the planes.
 #pragma once
 
-#include "backends/bf/tape_layout.h"
+#include "backends/bf/tape/tape_layout.h"
 
 namespace nzc::bf {
 

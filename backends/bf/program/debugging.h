@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "backends/bf/tape_layout.h"
+#include "backends/bf/tape/tape_layout.h"
 
 #include <llvm/ADT/DenseMap.h>
 

@@ -7,7 +7,7 @@
 // single cells for flags and the program counter.
 #pragma once
 
-#include "backends/bf/tape.h"
+#include "backends/bf/tape/tape.h"
 
 namespace nzc::bf {
 

@@ -1,6 +1,6 @@
 // The end of the input may read as 0, as 255, or leave the cell alone, so a byte is read into a zero cell and both
 // values mean the end.
-#include "backends/bf/console.h"
+#include "backends/bf/words/console.h"
 
 namespace nzc::bf {
 namespace {

@@ -1,5 +1,5 @@
 // Long multiplication and division, one digit of one operand at a time from its top.
-#include "backends/bf/words.h"
+#include "backends/bf/words/words.h"
 
 namespace nzc::bf {
 

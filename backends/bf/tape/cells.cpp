@@ -1,4 +1,4 @@
-#include "backends/bf/cells.h"
+#include "backends/bf/tape/cells.h"
 
 #include <llvm/ADT/SmallVector.h>
 

@@ -1,6 +1,6 @@
 // A value travels as nibbles, the highest first, coded like digits; a negative one is a sign digit and its complement.
 // A counter travels as its count plus one. Each counter that is used up moves the origin on by one slot.
-#include "backends/bf/memory.h"
+#include "backends/bf/memory/memory.h"
 
 #include <llvm/ADT/STLExtras.h>
 

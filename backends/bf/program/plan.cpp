@@ -1,6 +1,6 @@
-#include "backends/bf/plan.h"
+#include "backends/bf/program/plan.h"
 
-#include "backends/bf/expressions.h"
+#include "backends/bf/program/expressions.h"
 #include "ir/call_graph.h"
 #include "ir/lowering/reserved_memory.h"
 #include "ir/lowering/static_frames.h"

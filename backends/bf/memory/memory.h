@@ -5,7 +5,7 @@
 // of `>` costs bytes but no time, and marks where it lands so that it can hop back.
 #pragma once
 
-#include "backends/bf/words.h"
+#include "backends/bf/words/words.h"
 
 namespace nzc::bf {
 

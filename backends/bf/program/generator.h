@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "backends/bf/plan.h"
+#include "backends/bf/program/plan.h"
 
 namespace nzc::bf {
 

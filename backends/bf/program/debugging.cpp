@@ -1,4 +1,4 @@
-#include "backends/bf/debugging.h"
+#include "backends/bf/program/debugging.h"
 
 #include "runtime/bf/stepper.h"
 

@@ -1,7 +1,7 @@
 // Numbers and bytes in and out.
 #pragma once
 
-#include "backends/bf/words.h"
+#include "backends/bf/words/words.h"
 
 namespace nzc::bf {
 

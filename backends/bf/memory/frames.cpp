@@ -1,5 +1,5 @@
 // The rail is 0 only at the base of a frame, so the places passed on the way up are known on the way down.
-#include "backends/bf/frames.h"
+#include "backends/bf/memory/frames.h"
 
 namespace nzc::bf {
 namespace {

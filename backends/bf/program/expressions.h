@@ -1,7 +1,7 @@
 // Chooses the word operations for a tree of the IR, and the lanes for what is in between.
 #pragma once
 
-#include "backends/bf/words.h"
+#include "backends/bf/words/words.h"
 #include "ir/lowering/expand.h"
 
 namespace nzc::bf {
