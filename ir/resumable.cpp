@@ -2,7 +2,6 @@
 // the number of a yield, every statement that does not hold that yield is passed over.
 #include "ir/resumable.h"
 
-#include "ir/builder.h"
 #include "ir/liveness.h"
 
 namespace nzc::ir {
@@ -123,9 +122,11 @@ void refuseReentry(Module& module, Function& function) {
   Variable frame{0}, state{function.body[0].results[0]};
   Body guard;
   Builder code(module, function, guard);
-  code.trapIf(equal(state, runningState), error::value);
+  code.trapIf(less(state, 0), "ValueError: this generator is running, or another is yielding from it");
   code.store(frame, runningState, anyRegion);
   function.body.insert(function.body.begin() + 1, guard.begin(), guard.end());
 }
+
+void toggleLock(Builder& code, const Expr& frame) { code.store(frame, 0 - load(frame, anyRegion), anyRegion); }
 
 } // namespace nzc::ir

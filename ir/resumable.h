@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.h"
+#include "ir/builder.h"
 
 namespace nzc::ir {
 
@@ -11,7 +11,9 @@ namespace nzc::ir {
 unsigned makeResumable(Module& module, Function& function, unsigned yieldedWords);
 inline constexpr int startState = 1;
 
-/// Makes a function from `makeResumable` raise ValueError if it is resumed while it runs.
+/// Makes a function from `makeResumable` raise ValueError if it is resumed while it runs, or while it is locked.
 void refuseReentry(Module& module, Function& function);
+/// Locks the frame of a generator that has just yielded, or unlocks it.
+void toggleLock(Builder& code, const Expr& frame);
 
 } // namespace nzc::ir

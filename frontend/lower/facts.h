@@ -95,6 +95,7 @@ struct Instance {
   unsigned hasRunFlag = 0;         ///< Of a module: the global that keeps it from running twice.
   bool repeats = false;            ///< It may run more than once.
   std::optional<Cell> returned;    ///< Of a stored generator, if a `yield from` wants what it returns.
+  bool isDelegatedTo = false;      ///< Of a stored generator: a `yield from` locks it while it waits.
   Context context;
   llvm::SetVector<Cell*> cellsRead; ///< Those of other functions, by this one or its callees.
 

@@ -95,6 +95,7 @@ BOOST_AUTO_TEST_CASE(refuse_what_would_be_ignored) {
 
 BOOST_AUTO_TEST_CASE(stop_where_an_identity_would_decide) {
   for (const char* source : {"a = int(input())\nprint(a is a + 0)", "n = float('nan')\nprint(n in [n])",
+                             "def relay(g): yield from g\ng = (n for n in (1, 2))\nnext(relay(g))\nprint(*g)",
                              "print(sorted([2.0, float('nan'), 1.0]))"})
     BOOST_CHECK_MESSAGE(run(jobFor(source), "1000\n").status == 1, source);
   BOOST_CHECK_EQUAL(run(jobFor("a = int(input())\nprint(a is a + 0, a is a + 1)"), "256\n").output, "True False\n");

@@ -6,9 +6,12 @@
 namespace nzc::frontend {
 namespace {
 
-/// Whether it is one of the library's that takes its items from another iterator, as `map` does.
-bool passesOnAnother(const Definition& definition, llvm::ArrayRef<TypeRef> closureAndArguments) {
-  return definition.module->isLibrary && llvm::any_of(closureAndArguments.drop_front(), [](TypeRef argument) {
+/// Whether the generator or iterator is one of the library's that takes its items from another, as `map` does.
+bool passesOnAnother(TypeRef type) {
+  const Instance* stored = type->is(TypeKind::Iterator) ? type->as<Instance*>() : nullptr;
+  llvm::ArrayRef<TypeRef> closureAndArguments = stored ? stored->parameters : type->parts;
+  return closureAndArguments.front()->definition()->module->isLibrary &&
+         llvm::any_of(closureAndArguments.drop_front(), [](TypeRef argument) {
            return argument->holds(TypeKind::Generator) || argument->holds(TypeKind::Iterator);
          });
 }
@@ -39,7 +42,7 @@ void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer o
     if (outer->definition == definition)
       depth += definition->module->isLibrary ? 1 : deepestInlining;
   if (depth >= deepestInlining)
-    return onResult ? onResult(delegateTo(settle(generator), body)) : iterate(settle(generator), body);
+    return onResult ? onResult(delegateTo(settle(generator), body, true)) : iterate(settle(generator), body);
 
   Frame* consumer = &frame();
   const Node *loopNode = at.spot.node, *loopUserNode = at.userNode;
@@ -60,8 +63,8 @@ Value Lowering::lowerYield(const Node& node) {
   assert(yield && "the rules of the syntax keep `yield` inside functions");
   const Node& operand = ast::Wrapper(node).value();
   Value value = operand ? evaluate(operand) : none();
-  if (node.is(Kind::YieldFrom) && &node != discarded)
-    return delegateTo(value, yield);
+  if (node.is(Kind::YieldFrom) && !inLibrary())
+    return delegateTo(value, yield, &node != discarded);
   if (node.is(Kind::YieldFrom))
     iterate(value, yield);
   else if (flow().isReachable())
@@ -69,37 +72,52 @@ Value Lowering::lowerYield(const Node& node) {
   return none();
 }
 
-/// `yield from`, with the value that the generator returns.
-Value Lowering::delegateTo(const Value& anyIterable, Consumer yield) {
+/// `yield from`. If the result is wanted, gives what the generator returns.
+Value Lowering::delegateTo(const Value& anyIterable, Consumer yield, bool wantsResult) {
   return dispatch(anyIterable, [&](const Value& iterable) {
     if (iterable.is(TypeKind::Tuple))
       return iterate(iterable, yield), none();
     if (!iterable.is(TypeKind::Generator) && !iterable.is(TypeKind::Iterator))
-      return delegateTo(callIter(iterable), yield);
-    Instance* stored = iterable.is(TypeKind::Iterator) ? iterable.type->as<Instance*>() : nullptr;
-    if (stored ? passesOnAnother(*stored->definition, stored->parameters)
-               : passesOnAnother(*iterable.type->definition(), iterable.type->parts))
+      return delegateTo(callIter(iterable), yield, wantsResult);
+    if (wantsResult && passesOnAnother(iterable.type))
       return error("nz does not pass a generator's result through `map` and its kind", "write a generator of your own");
-    if (!stored) {
-      TypeRef& type = at.spot.type(iterable.type->definition());
-      Row row;
-      inlineGenerator(iterable, yield, [&](const Value& result) {
-        Value kept = settle(result);
-        row.set(code(), coerce(kept, types.widen(type, kept.type)));
-      });
-      return row.get(code(), types.widen(type, types.unknown));
-    }
-    types.changed |= !stored->returned;
-    Cell& result = stored->returned ? *stored->returned : stored->returned.emplace();
-    flow().loopForever([&](Join& finished) {
-      // One that has already finished returns nothing.
-      writeCell(result, none());
-      std::vector<Value> moreAndItem = resume(iterable).parts();
-      flow().jumpIf(!moreAndItem.front().word(), finished);
-      yield(moreAndItem.back());
+    if (iterable.is(TypeKind::Iterator))
+      return delegateToStored(iterable, yield, wantsResult);
+    if (!wantsResult)
+      return iterate(iterable, yield), none();
+    TypeRef& type = at.spot.type(iterable.type->definition());
+    Row row;
+    inlineGenerator(iterable, yield, [&](const Value& result) {
+      Value kept = settle(result);
+      row.set(code(), coerce(kept, types.widen(type, kept.type)));
     });
-    return loadCell(result);
+    return row.get(code(), types.widen(type, types.unknown));
   });
+}
+
+/// When CPython frees a generator, it closes the one that that is yielding from. nz does not know when that would be,
+/// so nothing else may resume the inner one meanwhile.
+Value Lowering::delegateToStored(const Value& iterator, Consumer yield, bool wantsResult) {
+  Instance& inner = *iterator.type->as<Instance*>();
+  if (!inner.definition->module->isLibrary)
+    types.learn(inner.isDelegatedTo);
+  if (wantsResult && !inner.returned) {
+    inner.returned.emplace();
+    types.changed = true;
+  }
+  flow().loopForever([&](Join& finished) {
+    // One that has already finished returns nothing.
+    if (wantsResult)
+      writeCell(*inner.returned, none());
+    std::vector<Value> moreAndItem = resume(iterator).parts();
+    flow().jumpIf(!moreAndItem.front().word(), finished);
+    if (inner.isDelegatedTo)
+      ir::toggleLock(code(), iterator.word());
+    yield(moreAndItem.back());
+    if (inner.isDelegatedTo)
+      ir::toggleLock(code(), iterator.word());
+  });
+  return wantsResult ? loadCell(*inner.returned) : none();
 }
 
 Value Lowering::startIterator(const Value& generator) {

@@ -133,7 +133,7 @@ void Lowering::prepareFunction(Instance& instance) {
   if (definition.role.has(Mark::NeedsWideWords))
     library.noteTrait(trait::wide);
   if (isGenerator) {
-    generators.insert(instance.function);
+    storedGenerators.push_back(&instance);
     unsigned words = ir::makeResumable(module, module.functions[instance.function], instance.result->words);
     types.changed |= std::exchange(instance.frameWords, words) != words;
   }

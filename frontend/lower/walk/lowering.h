@@ -121,7 +121,8 @@ private:
   void inlineGenerator(const Value& generator, Consumer body, Consumer onResult = {});
   void runGeneratorBody(Context& home, llvm::ArrayRef<Value> closureAndArguments, Consumer onYield, Consumer onResult);
   Value lowerYield(const Node& node);
-  Value delegateTo(const Value& iterable, Consumer yield);
+  Value delegateTo(const Value& iterable, Consumer yield, bool wantsResult);
+  Value delegateToStored(const Value& iterator, Consumer yield, bool wantsResult);
   Value startIterator(const Value& generator);
   Value resume(const Value& iterator) override;
 
@@ -247,7 +248,8 @@ private:
   // Renewed in every pass:
   /// The names that act as literals, where the device says that they do.
   std::map<std::pair<const Scope*, llvm::StringRef>, int64_t> namedConstants;
-  std::set<ir::FunctionId> allocators, amortized, generators;
+  std::set<ir::FunctionId> allocators, amortized;
+  std::vector<const Instance*> storedGenerators;
   /// Where a starred call gave errors for one number of arguments, and has others left to try.
   std::optional<Program::StarredCount> doubtfulCount;
   const Node* discarded = nullptr; ///< The expression that is a statement, and whose value nothing wants.

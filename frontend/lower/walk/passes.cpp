@@ -67,7 +67,7 @@ void Lowering::runPass() {
   namedConstants.clear();
   allocators.clear();
   amortized.clear();
-  generators.clear();
+  storedGenerators.clear();
   doubtfulCount.reset();
   at.spot.node = at.userNode = &program.main->tree;
   runModule(*program.main);
@@ -97,14 +97,14 @@ bool Lowering::allocatesRepeatedly() const {
   return repeatedly;
 }
 
-/// Only a generator that can reach itself through calls needs to notice that it is already running.
+/// Only a generator that can reach itself through calls, or that gets locked, needs to check that it may run.
 void Lowering::guardGenerators() {
-  if (generators.empty())
+  if (storedGenerators.empty() || program.diagnostics.hasErrors())
     return;
   ir::CallGraph graph(module);
-  for (ir::FunctionId id : generators)
-    if (graph.isRecursive(id))
-      ir::refuseReentry(module, module.functions[id]);
+  for (const Instance* generator : storedGenerators)
+    if (generator->isDelegatedTo || graph.isRecursive(generator->function))
+      ir::refuseReentry(module, module.functions[generator->function]);
 }
 
 /// Whether the statement that is being lowered can run more than once.
