@@ -132,7 +132,7 @@ BOOST_AUTO_TEST_CASE(state_each_limit) {
   checkError("x = 9**9**9**9", "1:5: error: this constant does not fit");
   checkError(repeated("#", 9 << 20), "1:1: error: the file is larger than 8 MiB");
   checkError("def f(t): return f((t, 1))\nf(0)", "1:", "without end");
-  checkError("a = 1, 2\n" + repeated("a = a, a\n", 10) + "print(a == a, a)", "12:", "too many copies");
+  checkError("print([0 " + repeated("for _ in (1, 'a', None, ()) ", 12) + "])", "1:", "too many copies");
   checkError("x = '\xFF'", "1:6: error: this is not UTF-8");
 }
 

@@ -19,7 +19,7 @@ BOOST_AUTO_TEST_CASE(has_every_hook) {
 BOOST_AUTO_TEST_CASE(is_documented) {
   std::string page = readSource("docs/library.md");
   std::vector<llvm::StringRef> names = frontend::Primitives::names();
-  llvm::append_range(names, frontend::markNames);
+  llvm::append_range(names, llvm::ArrayRef(frontend::markNames));
   for (const frontend::HookRow& row : frontend::hookRows)
     names.push_back(row.name);
   for (llvm::StringRef name : names)

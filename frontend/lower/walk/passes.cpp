@@ -114,7 +114,7 @@ bool Lowering::runsAgain(Repetition& repetition) {
 
 /// Types that keep multiplying would never let a pass end. The limit is far above what the longest programs need.
 bool Lowering::hasWorkedTooLong() {
-  constexpr size_t statementsForAnyProgram = 1'000'000, statementsForEachByte = 200;
+  constexpr size_t statementsForAnyProgram = 200'000, statementsForEachByte = 200;
   if (++statementsLowered <= statementsForAnyProgram + statementsForEachByte * program.userBytes)
     return false;
   if (!program.diagnostics.hasErrors())
