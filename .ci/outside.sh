@@ -15,3 +15,20 @@ done
 carts=$outside/click4/carts
 nzc "$carts/default.click4" --background="$carts/default_bg.png" -o "$scratch/default.png"
 cmp <(nzc disasm "$scratch/default.png") <(nzc disasm "$carts/default.png")
+
+# Programs that must print CPython's answer, and others that may be refused but must not print another.
+for options in "" --target=bf "--target=bf --contest" --target=whitespace --target=click4; do
+  read -ra words <<<"$options"
+  "$outside/tools/suite.py" "$outside"/faults/answer/*.py "${words[@]}" >"$scratch/answers"
+  "$outside/tools/suite.py" "$outside"/faults/answer_or_refuse/*.py "${words[@]}" >"$scratch/others"
+  echo "faults $options: $(tail -n 1 "$scratch/answers")"
+  # A cartridge is too small for the code of some, and for the data of one.
+  allowed='\tright\t|click4 holds'
+  [ "$options" != --target=click4 ] || allowed+='|big_concat.py\tstopped'
+  if grep -P '\t' "$scratch/answers" | grep -vP "$allowed" || grep -P '\t(wrong|slow|crashed)\t' "$scratch/others"; then
+    exit 1
+  fi
+done
+for target in bf whitespace click4; do
+  [ "$(nzc run "$outside/faults/ackermann.nzasm" --target=$target <<<"2 6")" = 15 ]
+done

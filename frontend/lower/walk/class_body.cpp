@@ -87,7 +87,7 @@ std::optional<llvm::StringSet<>> findSlots(const Node& classBody, llvm::StringRe
   for (const Node& slot : value.is(Kind::Tuple) || value.is(Kind::List) ? llvm::ArrayRef(value.children) : value) {
     if (!slot.is(Kind::String) || isSpecialName(slot.value))
       return {};
-    slots.insert(slot.value.starts_with("__") ? ("_" + className.ltrim('_') + slot.value).str() : slot.value);
+    slots.insert(slot.value.starts_with("__") ? "_" + className.ltrim('_').str() + slot.value : slot.value);
   }
   return slots;
 }
