@@ -60,7 +60,7 @@ Expr wrapping(Op op, Expr left, Expr right) {
   return ir::apply(op, std::move(left), std::move(right), ir::Safety::Wrapping);
 }
 
-Expr compute(llvm::StringRef name, Expr a, Expr b) {
+Expr compute(llvm::StringRef name, const Expr& a, const Expr& b) {
   if (name == "shr_u")
     return (a >> (b & 31)) & ~wrapping(Op::Shl, -2, 31 - (b & 31));
   if (name.consume_back("_u"))

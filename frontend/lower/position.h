@@ -4,6 +4,8 @@
 #include "frontend/lower/type_flow.h"
 
 #include <llvm/Support/SaveAndRestore.h>
+#include <map>
+#include <tuple>
 
 namespace nzc::frontend {
 
@@ -35,6 +37,9 @@ struct Activation {
   TypeFlow& flow;
   Activation* caller;
   Frame* frame = nullptr;
+  /// By the user's code, the loop and the generator: how many more copies of the loop's body there are than of the
+  /// loop.
+  std::map<std::tuple<const Node*, const Node*, const Definition*>, int> extraBodies = {};
 
   /// Whether the code that is being written can run more than once.
   bool repeats() const { return flow.isInLoop() || instance.repeats; }

@@ -36,16 +36,20 @@ void Lowering::runGeneratorBody(Context& home, llvm::ArrayRef<Value> closureAndA
 void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer onResult) {
   // Past this depth a generator is taken to be recursive.
   constexpr unsigned deepestInlining = 6;
+  // Nested loops over generators with several `yield`s multiply their code. A stored generator needs one body.
+  constexpr int mostExtraBodies = 32;
+  const Node *loopNode = at.spot.node, *loopUserNode = at.userNode;
   const Definition* definition = generator.type->definition();
   unsigned depth = 0;
   for (Frame* outer = &frame(); outer; outer = outer->caller)
     if (outer->definition == definition)
       depth += definition->module->isLibrary ? 1 : deepestInlining;
-  if (depth >= deepestInlining)
+  int& extraBodies = at.active->extraBodies[{loopUserNode, loopNode, definition}];
+  if (depth >= deepestInlining || extraBodies > mostExtraBodies)
     return onResult ? onResult(delegateTo(settle(generator), body, true)) : iterate(settle(generator), body);
 
+  --extraBodies;
   Frame* consumer = &frame();
-  const Node *loopNode = at.spot.node, *loopUserNode = at.userNode;
   ir::Place loopPlace = code().place;
   auto runBody = [&](const Value& item) {
     // Each `yield` has its own copy of the body, which is lowered as where the loop stands.
@@ -53,6 +57,7 @@ void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer o
     llvm::SaveAndRestore inFrame(at.active->frame, consumer);
     llvm::SaveAndRestore atLoop(at.userNode, loopUserNode);
     llvm::SaveAndRestore atPlace(code().place, loopPlace);
+    ++extraBodies;
     body(item);
   };
   runGeneratorBody(at.spot.child(definition), generator.parts(), runBody, onResult);
