@@ -3,39 +3,51 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace nzc::bf {
+namespace {
+
+constexpr unsigned highLane = 0, lowLane = 1;
+
+/// Moves a cell `planes` up, to where there is a 0. The origin stays.
+void moveCell(Words& bf, Cell cell, int planes) { bf.drain(cell, cell + planes * bf.stride()); }
+
+/// The same for this plane's cell of every word, in tape order so that the head sweeps once.
+void moveWords(Words& bf, int planes) {
+  std::vector<int> offsets;
+  for (unsigned index = 0; index < bf.wordLanes; ++index)
+    offsets.push_back(bf.word(index).offset);
+  llvm::sort(offsets);
+  for (int offset : offsets)
+    moveCell(bf, bf.at({offset}), planes);
+}
+
+} // namespace
 
 void writeWalkingData(Words& bf, llvm::ArrayRef<int64_t> data) {
   for (int plane = 0; plane < int(data.size()); ++plane) {
-    bf.add(bf.at(bf.memoryLane(0), plane), int(data[plane] >> 4));
-    bf.add(bf.at(bf.memoryLane(1), plane), int(data[plane] & 15));
+    assert(data[plane] >= 0 && data[plane] <= UINT8_MAX && "this memory holds only bytes");
+    bf.add(bf.at(bf.memoryLane(highLane), plane), int(data[plane] / nibbleValues));
+    bf.add(bf.at(bf.memoryLane(lowLane), plane), int(data[plane] % nibbleValues));
   }
 }
 
-void stepMachine(Words& bf, int direction) {
-  auto move = [&](Cell cell) { bf.drain(cell, cell + direction * bf.stride()); };
-  auto movePlane = [&] {
-    std::vector<int> offsets;
-    for (unsigned index = 0; index < bf.wordLanes; ++index)
-      offsets.push_back(bf.word(index).offset);
-    llvm::sort(offsets);
-    for (int offset : offsets)
-      move(bf.at({offset}));
-    bf.down(direction);
-  };
-  if (direction > 0) {
-    bf.goPastEnd(bf.rail);
-    bf.add(bf.at(bf.rail), 1);
-    bf.down();
-    bf.loop(bf.at(bf.rail), movePlane);
-    bf.add(bf.at(bf.rail, 1), -1);
-    for (unsigned index = 0; index < bf.headerCells; ++index)
-      move(bf.header(index));
-    return bf.up();
-  }
-  for (unsigned index = bf.headerCells; index--;)
-    move(bf.header(index));
+// What is in front moves first, to make room for what follows. The rail only gains a cell there and loses one behind.
+
+void stepMachineUp(Words& bf) {
+  bf.goPastEnd(bf.rail);
+  bf.add(bf.at(bf.rail), 1);
+  bf.down();
+  bf.descend(bf.rail, [&] { moveWords(bf, 1); });
+  bf.add(bf.at(bf.rail, 1), -1);
+  for (unsigned index = 0; index < bf.headerCells; ++index)
+    moveCell(bf, bf.header(index), 1);
   bf.up();
-  bf.loop(bf.at(bf.rail), movePlane);
+}
+
+void stepMachineDown(Words& bf) {
+  for (unsigned index = bf.headerCells; index--;)
+    moveCell(bf, bf.header(index), -1);
+  bf.up();
+  bf.climb(bf.rail, [&] { moveWords(bf, -1); });
   bf.down();
   bf.add(bf.at(bf.rail), -1);
   bf.down();
@@ -44,12 +56,12 @@ void stepMachine(Words& bf, int direction) {
   bf.down();
 }
 
-// Each of these runs twice, with the nibbles passing through the first lane, so that its code is there only once.
+// Each of these has a round for each nibble. Both pass through the high lane, so that the code is there only once.
 
 void takeByte(Words& bf, Lane target) {
-  Cell high = bf.at(bf.memoryLane(0)), low = bf.at(bf.memoryLane(1));
-  bf.add(bf.note(0), walkingLanes);
-  bf.when(bf.note(0), [&] {
+  Cell high = bf.at(bf.memoryLane(highLane)), low = bf.at(bf.memoryLane(lowLane)), rounds = bf.note(0);
+  bf.add(rounds, walkingLanes);
+  bf.repeat(rounds, [&] {
     bf.drain(high, bf.result());
     bf.drain(low, high);
     bf.copy(bf.result(), Share(low), bf.at(bf.spare));
@@ -59,9 +71,9 @@ void takeByte(Words& bf, Lane target) {
 }
 
 void putByte(Words& bf, Lane byte) {
-  Cell high = bf.at(bf.memoryLane(0)), low = bf.at(bf.memoryLane(1));
-  bf.add(bf.note(0), walkingLanes);
-  bf.when(bf.note(0), [&] {
+  Cell high = bf.at(bf.memoryLane(highLane)), low = bf.at(bf.memoryLane(lowLane)), rounds = bf.note(0);
+  bf.add(rounds, walkingLanes);
+  bf.repeat(rounds, [&] {
     bf.popNibble(byte);
     bf.clear(low);
     bf.drain(high, low);

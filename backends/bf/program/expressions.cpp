@@ -8,14 +8,6 @@ using ir::Expr;
 using ir::Op;
 using ir::Safety;
 
-namespace {
-
-bool isSigned(const Expr& expr) { return !expr.range.isNatural() || expr.safety == Safety::Wrapping; }
-
-bool isConstantIn(const Expr& expr, ir::Range range) { return expr.isConstant() && range.contains(expr.immediate); }
-
-} // namespace
-
 ir::Capabilities capabilitiesOf(const TapeLayout& layout, ir::Goal goal) {
   int64_t coefficient = Words::largestCoefficient, divisor = Words(layout).largestDivisor();
   bool sharesBits = goal == ir::Goal::Size;
@@ -40,23 +32,38 @@ ir::Capabilities capabilitiesOf(const TapeLayout& layout, ir::Goal goal) {
   };
 }
 
+Lane Expressions::slot(ir::Local local) const {
+  assert(local < places.slots && "the local has no lane");
+  return bf.word(places.temporaries + local);
+}
+
+Lane Expressions::global(unsigned index) const {
+  assert(index < places.globals && "the global has no lane");
+  return bf.word(places.temporaries + places.slots + index);
+}
+
 std::optional<Cell> Expressions::flagSlot(ir::Local local) const {
   if (local < ir::firstFlagSlot)
     return {};
   return bf.header(places.firstFlag + local - ir::firstFlagSlot);
 }
 
+/// A draft does not know yet how many it needs. Those that it has no room for lie beyond the plane, where at least they
+/// are not mistaken for variables.
+Lane Expressions::temporaryLane(unsigned index) const {
+  return bf.word(index < places.temporaries ? index : places.slots + places.globals + index);
+}
+
 Lane Expressions::temporary() {
   unsigned index = llvm::find(busy, false) - busy.begin();
   busy.resize(std::max<size_t>(busy.size(), index + 1));
   busy[index] = true;
-  mostTemporaries = std::max(mostTemporaries, index + 1);
-  return bf.word(index);
+  return temporaryLane(index);
 }
 
 void Expressions::used(Word word) {
   for (unsigned index = 0; word.isOwned && index < busy.size(); ++index)
-    if (bf.word(index) == word.lane)
+    if (temporaryLane(index) == word.lane)
       busy[index] = false;
 }
 
@@ -99,7 +106,7 @@ Word Expressions::evaluate(const Expr& expr, std::optional<Lane> wanted) {
   if (std::optional<int> bound = evaluateInCell(expr)) {
     Lane lane = wanted ? *wanted : temporary();
     bf.fromResult(lane, *bound);
-    return {lane, false, true};
+    return ownedNatural(lane);
   }
   if (expr.op == Op::Add || expr.op == Op::Sub || smallMultiplier(expr))
     return evaluateSum(expr, wanted);
@@ -114,8 +121,15 @@ Word Expressions::evaluate(const Expr& expr, std::optional<Lane> wanted) {
   case Op::And:
   case Op::Or:
   case Op::Xor: return evaluateBits(expr, wanted);
-  default: break;
+  case Op::Shl:
+  case Op::Shr:
+  case Op::Div: return evaluateByConstant(expr, wanted);
+  default: llvm_unreachable("the plan leaves no other operation");
   }
+}
+
+Word Expressions::evaluateByConstant(const Expr& expr, std::optional<Lane> wanted) {
+  assert(expr.operands[1].isConstant() && "the plan replaces the others");
   Word word = own(evaluate(expr.operands[0], wanted), wanted);
   auto amount = unsigned(std::min<int64_t>(expr.operands[1].immediate, bf.wordBits + 1));
   if (expr.op == Op::Shl) {
@@ -123,7 +137,7 @@ Word Expressions::evaluate(const Expr& expr, std::optional<Lane> wanted) {
   } else if (expr.op == Op::Shr) {
     bf.shiftRight(word, amount);
   } else {
-    bf.divideByConstant(word, int(expr.operands[1].immediate), true);
+    bf.divideByConstant(word, int(expr.operands[1].immediate), /*keepsQuotient=*/true);
     bf.clear(bf.result());
   }
   return {word.lane, isSigned(expr), true};
@@ -138,6 +152,7 @@ std::optional<int> Expressions::evaluateInCell(const Expr& expr) {
                    llvm::isMask_64(expr.operands[1].immediate);
   if (expr.op != Op::Mod && !isLowBits)
     return {};
+  assert(expr.operands[1].isConstant() && "the plan replaces the others");
   int operand = int(expr.operands[1].immediate);
   Word word = evaluate(expr.operands[0]);
   if (isLowBits) {
@@ -145,69 +160,9 @@ std::optional<int> Expressions::evaluateInCell(const Expr& expr) {
     discard(word);
     return operand;
   }
-  bf.divideByConstant(word, operand, false);
+  bf.divideByConstant(word, operand, /*keepsQuotient=*/false);
   used(word);
   return operand - 1;
-}
-
-std::optional<int64_t> Expressions::smallMultiplier(const Expr& expr) const {
-  int64_t largest = Words::largestCoefficient;
-  if (expr.op == Op::Mul && isConstantIn(expr.operands[1], {-largest, largest}))
-    return expr.operands[1].immediate;
-  // Whole planes are quicker to shift.
-  if (expr.op == Op::Shl && isConstantIn(expr.operands[1], {1, 3}) && bf.usesIdioms())
-    return 1 << expr.operands[1].immediate;
-  return {};
-}
-
-/// Takes in an inner sum only if leaving out its own check changes nothing.
-void Expressions::gatherAddends(const Expr& expr, int64_t coefficient, const Expr& root,
-                                std::vector<Addend>& addends) const {
-  constexpr size_t mostAddends = 3;
-  bool overflowShows = root.safety == Safety::Checked && expr.safety == Safety::Checked && root.op == Op::Add &&
-                       areNatural(root.operands) && &expr >= root.operands.data() && &expr <= &root.operands.back();
-  bool mayMerge = &expr == &root || ((expr.safety == Safety::Proven || overflowShows ||
-                                      (expr.safety == Safety::Wrapping && root.safety == Safety::Wrapping)) &&
-                                     addends.size() + 1 < mostAddends && std::abs(coefficient) == 1);
-  std::optional<int64_t> multiplier = smallMultiplier(expr);
-  if (!multiplier && expr.op == Op::Shl && &expr != &root && isConstantIn(expr.operands[1], {1, 3}))
-    multiplier = 1 << expr.operands[1].immediate;
-  bool hasMultiplier = llvm::any_of(addends, [](Addend addend) { return std::abs(addend.coefficient) > 1; });
-  if (mayMerge && multiplier && !hasMultiplier) {
-    addends.push_back({expr.operands.data(), coefficient * *multiplier});
-  } else if (mayMerge && (expr.op == Op::Add || expr.op == Op::Sub) &&
-             (&expr == &root || &expr == root.operands.data())) {
-    gatherAddends(expr.operands[0], coefficient, root, addends);
-    gatherAddends(expr.operands[1], expr.op == Op::Add ? coefficient : -coefficient, root, addends);
-  } else {
-    addends.push_back({&expr, coefficient});
-  }
-}
-
-Word Expressions::evaluateSum(const Expr& expr, std::optional<Lane> wanted) {
-  std::vector<Addend> addends;
-  gatherAddends(expr, 1, expr, addends);
-  ir::Range smallConstants =
-      bf.smallConstants(llvm::any_of(addends, [](Addend addend) { return std::abs(addend.coefficient) > 1; }));
-  Sum sum;
-  std::vector<Word> words;
-  for (auto [addend, coefficient] : addends) {
-    if (isConstantIn(*addend, {-255, 255}) && smallConstants.contains(sum.constant + addend->immediate * coefficient)) {
-      sum.constant += int(addend->immediate * coefficient);
-      continue;
-    }
-    Word word = evaluate(*addend);
-    auto* twin = llvm::find_if(sum.terms, [&](const Term& term) { return term.word.lane == word.lane; });
-    if (twin != sum.terms.end()) {
-      twin->coefficient += int(coefficient);
-      continue;
-    }
-    sum.terms.push_back({word, int(coefficient)});
-    words.push_back(word);
-  }
-  Word target{targetFor(words, wanted), isSigned(expr), true};
-  bf.addUp(target, std::move(sum), expr.safety);
-  return target;
 }
 
 Word Expressions::evaluateProduct(const Expr& expr, std::optional<Lane> wanted) {
@@ -230,79 +185,16 @@ Word Expressions::evaluateBits(const Expr& expr, std::optional<Lane> wanted) {
   return target;
 }
 
+/// The roots are the slots, and then the globals.
 Word Expressions::evaluateRoot(const Expr& index) {
   Word number = evaluate(index);
   bf.toResult(number);
   used(number);
   Lane target = temporary();
-  bf.switchOnResult(places.slots + places.globals, [&](unsigned root) { bf.assign(target, {slot(root)}); });
-  return {target, true, true};
-}
-
-bool Expressions::testComparison(const Expr& expr) {
-  const Expr& left = expr.operands[0];
-  const Expr right = expr.operands[1].op == Op::HeapEnd ? Expr(places.heapEnd) : expr.operands[1];
-  auto testOne = [&](const Expr& operand, auto run) {
-    Word word = evaluate(operand);
-    run(word);
-    discard(word);
-  };
-  if (expr.op == Op::Eq && right.isConstant() && bf.cellsOf(right.immediate).size() <= 2) {
-    testOne(left, [&](Word word) { bf.testDiffersFrom(word.lane, right.immediate); });
-    return true;
-  }
-  if (expr.op == Op::Lt && (left.isConstant() || right.isConstant())) {
-    // As `x < bound` or its opposite.
-    bool isOpposite = !right.isConstant();
-    const Expr& subject = isOpposite ? right : left;
-    ir::Wide bound = isOpposite ? ir::Wide(left.immediate) + 1 : right.immediate;
-    if (bound == 0) {
-      testOne(subject, [&](Word word) { bf.testNegative(word.lane); });
-      return isOpposite;
-    }
-    for (int planes = 0; planes < bf.digits() - 1; ++planes)
-      if (bound == ir::Wide(1) << planes * bf.digitBits) {
-        testOne(subject, [&](Word word) { bf.testLongerThan(word, planes); });
-        return !isOpposite;
-      }
-  }
-  Word a = evaluate(left), b = evaluate(right);
-  expr.op == Op::Eq ? bf.testDiffers(a, b) : bf.testLess(a, b);
-  discard(a);
-  discard(b);
-  return expr.op == Op::Eq;
-}
-
-bool Expressions::testOrOpposite(const Expr& expr) {
-  if (expr.op == Op::Not)
-    return !testOrOpposite(expr.operands[0]);
-  if (expr.op == Op::Eq || expr.op == Op::Lt)
-    return testComparison(expr);
-  if (expr.isConstant()) {
-    bf.add(bf.result(), expr.immediate != 0);
-  } else if (std::optional<Cell> flag = expr.isLocal() ? flagSlot(expr.immediate) : std::nullopt) {
-    expr.isLastUse ? bf.drain(*flag, bf.result()) : bf.copyCell(*flag, Share(bf.result()));
-  } else if (std::optional<int> bound = evaluateInCell(expr)) {
-    if (*bound == 1)
-      return false;
-    bf.add(bf.at(bf.flag), 1);
-    bf.loop(bf.result(), [&] {
-      bf.clear(bf.result());
-      bf.add(bf.at(bf.flag), -1);
-    });
-    bf.drain(bf.at(bf.flag), bf.result());
-    return true;
-  } else {
-    Word word = evaluate(expr);
-    bf.testNonZero(word.lane);
-    discard(word);
-  }
-  return false;
-}
-
-void Expressions::test(const Expr& expr) {
-  if (testOrOpposite(expr))
-    bf.invertResult();
+  bf.switchOnResult(places.slots + places.globals, [&](unsigned root) {
+    bf.assign(target, {root < places.slots ? slot(root) : global(root - places.slots)});
+  });
+  return {.lane = target, .isSigned = true, .isOwned = true};
 }
 
 } // namespace nzc::bf

@@ -1,4 +1,4 @@
-// Statements, control flow and the dispatch between pieces.
+// From a plan to Brainfuck.
 #pragma once
 
 #include "backends/backend.h"

@@ -2,12 +2,30 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace nzc::bf {
+namespace {
+
+constexpr unsigned cellBits = 8;
+
+/// The amount with the same effect on a cell that is nearest to 0.
+int wrapped(int amount) { return llvm::SignExtend32<cellBits>(amount); }
+
+char oppositeOf(char command) {
+  switch (command) {
+  case '+': return '-';
+  case '-': return '+';
+  case '<': return '>';
+  case '>': return '<';
+  default: return 0;
+  }
+}
+
+} // namespace
 
 void Tape::emit(char command, int count) {
-  char opposite = command == '+' ? '-' : command == '-' ? '+' : command == '<' ? '>' : command == '>' ? '<' : 0;
-  for (; count && !text.empty() && text.back() == opposite; --count)
+  for (; count && !text.empty() && text.back() == oppositeOf(command); --count)
     text.pop_back();
   text.append(count, command);
 }
@@ -29,9 +47,10 @@ void Tape::scoped(Code body) {
   unsigned outer = std::exchange(openGuards, 0);
   body();
   if (unsigned count = std::exchange(openGuards, outer)) {
+    // The guards end on `running`, which must be 0 for that moment so that they do not go round again.
     isStopping = false;
     drain(guard.running, guard.parking);
-    emit(']', count);
+    emit(']', int(count));
     drain(guard.parking, guard.running);
     isStopping = true;
   }
@@ -45,7 +64,7 @@ void Tape::recover(Code body, llvm::function_ref<bool()> handler) {
 }
 
 void Tape::add(Cell cell, int amount) {
-  amount = int8_t(amount);
+  amount = wrapped(amount);
   if (!amount)
     return;
   openGuard();
@@ -54,10 +73,14 @@ void Tape::add(Cell cell, int amount) {
 }
 
 void Tape::addLarge(Cell cell, int amount, Cell spare) {
-  amount = int8_t(amount);
-  int overhead = 3 + 4 * std::abs(cell.offset - spare.offset), bestRounds = 0, bestFactor = 0,
-      bestSize = std::abs(amount);
-  for (int rounds = 2; rounds < 12; ++rounds)
+  assert(cell != spare && "the loop counts in a cell of its own");
+  // Looks for the shortest `rounds * factor + rest`. The loop takes `[-]` and four trips between the two cells.
+  constexpr int loopLength = 3, trips = 4;
+  constexpr int mostRounds = 11; // The square root of the largest amount.
+  amount = wrapped(amount);
+  int overhead = loopLength + trips * std::abs(cell.offset - spare.offset);
+  int bestRounds = 0, bestFactor = 0, bestSize = std::abs(amount);
+  for (int rounds = 2; rounds <= mostRounds; ++rounds)
     for (int factor = amount / rounds - 1; factor <= amount / rounds + 1; ++factor)
       if (int size = overhead + rounds + std::abs(factor) + std::abs(amount - rounds * factor); size < bestSize)
         std::tie(bestRounds, bestFactor, bestSize) = std::tie(rounds, factor, size);
@@ -79,8 +102,7 @@ void Tape::command(Cell cell, llvm::StringRef commands) {
 void Tape::drain(Cell cell, llvm::ArrayRef<Share> targets) {
   llvm::SmallVector<Share, 4> inOrder(targets.begin(), targets.end());
   llvm::stable_sort(inOrder, [](Share a, Share b) { return a.cell.offset < b.cell.offset; });
-  loop(cell, [&] {
-    add(cell, -1);
+  repeat(cell, [&] {
     for (Share target : inOrder)
       add(target.cell, target.factor);
   });
@@ -100,16 +122,17 @@ void Tape::loop(Cell cell, Code body) {
   emit(']');
 }
 
-void Tape::when(Cell flag, Code body) {
-  loop(flag, [&] {
-    add(flag, -1);
+void Tape::repeat(Cell counter, Code body) {
+  loop(counter, [&] {
+    add(counter, -1);
     body();
   });
 }
 
-void Tape::when(Cell flag, Cell spare, Code then, Code otherwise) {
+void Tape::when(Cell cell, Cell spare, Code then, Code otherwise) {
+  assert(cell != spare && "the second branch needs a flag of its own");
   add(spare, 1);
-  when(flag, [&] {
+  when(cell, [&] {
     add(spare, -1);
     then();
   });
@@ -119,13 +142,37 @@ void Tape::when(Cell flag, Cell spare, Code then, Code otherwise) {
   isStopping |= firstMayStop;
 }
 
+void Tape::whenAny(Cell cell, Code body) {
+  once(cell, [&] {
+    clear(cell);
+    body();
+  });
+}
+
+void Tape::doWhile(Cell again, Code body) {
+  add(again, 1);
+  repeat(again, body);
+}
+
 void Tape::shift(int distance) {
   openGuard();
   head -= distance;
 }
 
 void Tape::scan(Cell cell, int stride) {
+  assert(stride && "the scan would never end");
   loop(cell, [&] { shift(stride); });
+}
+
+Cell Tape::breakLine() {
+  text += '\n';
+  return {head};
+}
+
+std::string Tape::finish(Cell last) {
+  assert(!openGuards && "code that may stop must lie within `recover`");
+  moveTo(last);
+  return std::move(text);
 }
 
 } // namespace nzc::bf

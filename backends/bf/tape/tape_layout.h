@@ -18,17 +18,20 @@ struct Lane {
 };
 
 inline constexpr int digitBias = 2, signDigit = 1;
+inline constexpr int largestCell = 255;
+/// Memory holds nibbles, whatever the width of a digit.
+inline constexpr int nibbleBits = 4, nibbleValues = 1 << nibbleBits, largestNibble = nibbleValues - 1;
 
 struct TapeLayout {
   unsigned wordBits = 32;
-  unsigned digitBits = 1;
+  unsigned digitBits = 1; ///< Digits of one bit are *narrow*, others *wide*.
   unsigned wordLanes = 0;
   unsigned headerCells = 0;
   /// With memory to the right of the machine, planes run left.
   bool planesRunLeft = false;
   unsigned memoryLanes = 0;
 
-  /// Zero between operations. The last three exist only for wide digits.
+  /// The *scratch* lanes, which are 0 between operations. The last three exist only for wide digits.
   static constexpr Lane sum{0}, spare{1}, flag{2}, go{3}, fifth{4}, sixth{5}, factor{6};
   /// Holds 1 in every plane that a word may reach. An operation that ends beyond it cannot find its way back to the
   /// base, which is how overflow stops the program.
@@ -42,7 +45,8 @@ struct TapeLayout {
   /// digit, the sign takes the place of the top digit.
   int railSlack() const { return usesIdioms() ? 2 : 1; }
 
-  int scratchLanes() const { return usesIdioms() ? 8 : 5; }
+  /// With the rail, which follows the last of them.
+  int scratchLanes() const { return (usesIdioms() ? factor : go).offset + 2; }
   int wordsOnLeft() const { return int(std::min(wordLanes, (wordLanes + nearOnLeft()) / 2)); }
   int lanesOnLeft() const { return wordsOnLeft() + int(memoryLanes); }
   /// The base plane has six zero cells from `sum` on, for dividing a byte.
@@ -50,13 +54,19 @@ struct TapeLayout {
     return lanesOnLeft() + std::max<int>(scratchLanes() + int(wordLanes) - wordsOnLeft(), sixth.offset + 1);
   }
   int stride() const { return planesRunLeft ? -width() : width(); }
-  /// Words lie on both sides of the scratch lanes, the first nearest to `sum`.
+  /// Words lie on both sides of the scratch lanes, the first nearest to `sum`. So many go on the left, and the later
+  /// ones right and left in turn.
   unsigned nearOnLeft() const { return scratchLanes() - 2; }
   Lane word(unsigned index) const {
     int later = int(index) - int(nearOnLeft());
-    return {later < 0 ? -int(index) - 1 : later % 2 ? -int(nearOnLeft()) - 1 - later / 2 : scratchLanes() + later / 2};
+    if (later < 0)
+      return {-int(index) - 1};
+    return {later % 2 ? -int(nearOnLeft()) - 1 - later / 2 : scratchLanes() + later / 2};
   }
-  Lane memoryLane(unsigned index) const { return {-wordsOnLeft() - 1 - int(index)}; }
+  Lane memoryLane(unsigned index) const {
+    assert(index < memoryLanes && "the lane would be one of the next plane");
+    return {-wordsOnLeft() - 1 - int(index)};
+  }
   Cell at(Lane lane, int plane = 0) const { return {lane.offset + plane * stride()}; }
 
   /// The header leaves the rail's lane free, as a new frame lies over the rail of the old, and the memory's.
@@ -64,6 +74,7 @@ struct TapeLayout {
   int headerPlanes() const { return (int(headerCells) + headerWidth() - 1) / headerWidth(); }
   /// The nearest first.
   Cell header(unsigned index) const {
+    assert(index < headerCells && "the tape has no room for this cell");
     int plane = int(index) / headerWidth(), rank = int(index) % headerWidth();
     int offset = (planesRunLeft ? rank : headerWidth() - 1 - rank) - wordsOnLeft();
     return at({offset + (offset >= rail.offset)}, -1 - plane);

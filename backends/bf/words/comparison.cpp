@@ -1,3 +1,4 @@
+// Tests of words.
 #include "backends/bf/words/words.h"
 
 namespace nzc::bf {
@@ -14,21 +15,22 @@ void Words::testNonZero(Lane lane) {
 }
 
 void Words::testNegative(Lane lane) {
-  goPastEnd(lane);
-  down();
-  lookUp(at(lane), {0, 1, 0}, at(go));
+  goToTop(lane);
+  lookUp(at(lane), isSignDigit, at(go));
   returnWith(go);
 }
 
 void Words::testLongerThan(Word word, int planes) {
+  assert(planes >= 0 && planes < digits() && "the plane to look at must be on the rail");
   if (!word.isSigned)
     return ifNonZero(
         at(word.lane, planes + 1), [&] { add(result(), 1); }, planes + 1);
   up(planes + 1);
-  loop(at(word.lane), [&] {
+  once(at(word.lane), [&] {
+    // It is long enough, but may be negative.
     scan(at(word.lane), stride());
     down();
-    lookUp(at(word.lane), {0, 0, 1}, at(go));
+    lookUp(at(word.lane), isDigit, at(go));
     returnWith(go);
   });
   returnAlong(rail);
@@ -37,71 +39,75 @@ void Words::testLongerThan(Word word, int planes) {
 void Words::testDiffersFrom(Lane lane, int64_t constant) {
   std::vector<int> cells = cellsOf(constant);
   cells.push_back(0);
+  Cell differences = at(go, 1);
   for (int plane = 1; plane <= int(cells.size()); ++plane) {
     int expected = cells[plane - 1];
     if (usesIdioms() || !expected) {
       add(at(lane, plane), -expected);
       ifNonZero(
-          at(lane, plane), [&] { add(at(go, 1), 1); }, plane);
+          at(lane, plane), [&] { add(differences, 1); }, plane);
       add(at(lane, plane), expected);
     } else {
-      std::vector<int> differs(std::min(expected + 2, radix() + digitBias), 1);
+      // A cell that wrapped below 0 would be slow to move. The table ends with the next value, if a cell can hold it.
+      int lastEntry = std::min(expected + 1, radix() - 1 + digitBias);
+      std::vector<int> differs(lastEntry + 1, 1);
       differs[expected] = 0;
-      lookUp(at(lane, plane), differs, at(go, 1), plane);
+      lookUp(at(lane, plane), differs, differences, plane);
     }
   }
-  loop(at(go, 1), [&] {
-    clear(at(go, 1));
-    add(result(), 1);
+  whenAny(differences, [&] { add(result(), 1); });
+}
+
+/// Adds the *rank* of the lane's cell in this plane to `target`: 0 for a sign digit, 1 for an empty cell, and the cell
+/// itself for a digit. The origin and the cell stay. Borrows `spare`.
+void Words::loadRank(Lane lane, Cell target) {
+  Cell cell = at(lane);
+  add(target, 1);
+  when(cell, [&] {
+    add(target, -1);
+    add(at(spare), 1);
+    once(cell, [&] {
+      add(target, 1);
+      drain(cell, {target, at(spare)});
+    });
+  });
+  drain(at(spare), cell);
+}
+
+/// Before: `sum` and `flag` hold two ranks.
+/// After: `flag` is 0. `go` is not 0 if the first was less; otherwise `sum` is not 0 if it was greater. The origin
+/// stays.
+void Words::compareRanks() {
+  if (usesIdioms())
+    return subtractNoting(at(sum), at(flag), at(go), at(spare));
+  // The same, but `sum` stops at 0.
+  repeat(at(flag), [&] {
+    add(at(go), 1);
+    when(at(sum), [&] {
+      add(at(go), -1);
+      drain(at(sum), at(spare));
+    });
+    drain(at(spare), at(sum));
   });
 }
 
-/// From the top of the longer word down to the first difference, where a sign digit < no digit < any other digit.
+/// From the top of the longer word down to the first difference. Starts and ends at rest, as the tests do.
 void Words::compareFromTop(Word a, Word b, bool onlyDiffers) {
-  bool swapsSign = !onlyDiffers && (a.isSigned || b.isSigned);
-  auto loadRank = [&](Word word, Cell target) {
-    Cell digit = at(word.lane);
-    if (!swapsSign)
-      return copyCell(digit, Share(target));
-    add(target, 1);
-    when(digit, [&] {
-      add(target, -1);
-      add(at(spare), 1);
-      loop(digit, [&] {
-        add(target, 1);
-        drain(digit, {target, at(spare)});
-      });
-    });
-    drain(at(spare), digit);
-  };
+  // Unless a sign digit has to come before an empty cell, the cells can be their own ranks.
+  bool needsRanks = !onlyDiffers && (a.isSigned || b.isSigned);
+  auto load = [&](Lane lane, Cell target) { needsRanks ? loadRank(lane, target) : copyCell(at(lane), Share(target)); };
+  Cell again = at(flag), holds = at(go);
   goPastEnd(a.lane);
   scan(at(b.lane), stride());
-  add(at(flag), 1);
-  when(at(flag), [&] {
+  doWhile(again, [&] {
     down();
-    loadRank(a, at(sum));
-    loadRank(b, at(flag));
-    // Leaves `go` above 0 if a is less, and otherwise `sum` if it is greater.
-    if (usesIdioms()) {
-      subtractNoting(at(sum), at(flag), at(go), at(spare));
-    } else {
-      when(at(flag), [&] {
-        add(at(go), 1);
-        when(at(sum), [&] {
-          add(at(go), -1);
-          drain(at(sum), at(spare));
-        });
-        drain(at(spare), at(sum));
-      });
-    }
-    copyCell(at(rail), Share(at(flag)));
-    loop(at(sum), [&] {
-      clear(at(sum));
-      onlyDiffers ? add(at(go), 1) : clear(at(flag));
-    });
-    loop(at(go), [&] {
-      clear(at(go));
-      clear(at(flag));
+    load(a.lane, at(sum));
+    load(b.lane, at(flag));
+    compareRanks();
+    copyCell(at(rail), Share(again)); // The base is the last plane to look at.
+    whenAny(at(sum), [&] { onlyDiffers ? add(holds, 1) : clear(again); });
+    whenAny(holds, [&] {
+      clear(again);
       returnAlong(rail);
       add(result(), 1);
     });
@@ -109,7 +115,7 @@ void Words::compareFromTop(Word a, Word b, bool onlyDiffers) {
   returnAlong(rail);
 }
 
-void Words::testLess(Word a, Word b) { compareFromTop(a, b, false); }
-void Words::testDiffers(Word a, Word b) { compareFromTop(a, b, true); }
+void Words::testLess(Word a, Word b) { compareFromTop(a, b, /*onlyDiffers=*/false); }
+void Words::testDiffers(Word a, Word b) { compareFromTop(a, b, /*onlyDiffers=*/true); }
 
 } // namespace nzc::bf

@@ -1,158 +1,82 @@
-// Long multiplication and division, one digit of one operand at a time from its top.
+// Long multiplication, one digit of the shorter operand at a time from its top.
 #include "backends/bf/words/words.h"
 
 namespace nzc::bf {
 
-void Words::popTop(Lane lane) {
-  goPastEnd(lane);
+/// Before: a value waits in `sum` of the plane below this one, and `along` is filled from there down.
+/// After: the origin is at the base, and the value in `result()`.
+void Words::carrySumToBase(Lane along) {
   down();
+  descend(along, [&] { drain(at(sum), at(sum, -1)); });
+}
+
+void Words::popTop(Lane lane) {
+  goToTop(lane);
   add(at(lane), -digitBias);
   if (!usesIdioms())
     return returnWith(lane);
   drain(at(lane), at(sum, -1));
-  down();
-  loop(at(lane), [&] {
-    drain(at(sum), at(sum, -1));
-    down();
-  });
+  carrySumToBase(lane);
 }
 
-/// Multiplies by radix ** planes.
-void Words::appendZero(Word word, int planes) {
+/// word *= radix ** planes, unchecked. Starts and ends at rest.
+void Words::appendZeros(Word word, int planes) {
   testNonZero(word.lane);
   when(result(), [&] { raise(word, planes, digitBias); });
 }
 
-void Words::multiply(Lane product, Word left, Word right, Safety safety) {
-  Word running{product, false, true};
-  Lane a = left.lane, b = right.lane;
-  Cell negatives = note(0);
-  for (Word operand : {left, right}) {
-    if (!operand.isSigned)
-      continue;
-    testNegative(operand.lane);
-    when(result(), [&] {
-      negate(operand, false);
-      add(negatives, 1);
-    });
-  }
-  // There is a round for each digit of `b`, so that should be the shorter.
+/// Swaps the two words if `b` is the longer. Starts and ends at rest.
+void Words::putShorterSecond(Lane a, Lane b) {
   goPastEnd(a);
-  loop(at(b), [&] {
+  once(at(b), [&] {
     returnAlong(rail);
     up();
-    loop(at(b), [&] {
+    climb(b, [&] {
       drain(at(b), at(spare));
       drain(at(a), at(b));
       drain(at(spare), at(a));
-      up();
     });
     returnAlong(rail);
   });
   returnAlong(rail);
-  loop(at(b, 1), [&] {
-    appendZero(running, 1);
-    popTop(b);
-    loop(result(), [&] {
-      add(result(), usesIdioms() ? 0 : -1);
-      addUp(running, {{{running}, {{a}, 1, usesIdioms()}}}, Safety::Proven);
+}
+
+void Words::multiply(Lane product, Word a, Word b, Safety safety) {
+  assert(a.isOwned && b.isOwned && "both operands are used up");
+  assert(a.lane != b.lane && product != a.lane && product != b.lane && "each word needs a lane of its own");
+  Word total = ownedNatural(product);
+  Cell negatives = note(0);
+  for (Word operand : {a, b}) {
+    if (!operand.isSigned)
+      continue;
+    testNegative(operand.lane);
+    when(result(), [&] {
+      negate(operand, /*resultIsSigned=*/false);
+      add(negatives, 1);
+    });
+  }
+  putShorterSecond(a.lane, b.lane);
+  // While `b` has digits: total = total * radix + a * the top one.
+  loop(at(b.lane, 1), [&] {
+    appendZeros(total, 1);
+    popTop(b.lane);
+    once(result(), [&] {
+      if (!usesIdioms())
+        add(result(), -1); // The digit is 1, so there is nothing to scale by.
+      addUp(total, {.terms = {{total}, {.word = {a.lane}, .isScaled = usesIdioms()}}}, Safety::Proven);
     });
   });
-  erase(a);
-  if (left.isSigned || right.isSigned) {
+  erase(a.lane);
+  if (a.isSigned || b.isSigned) {
+    // Two negatives cancel.
     countDown(negatives, 2, [&](int count) { add(result(), count == 1 ? 1 : -1); });
-    when(result(), [&] { negate(running, true); });
-    running.isSigned = true;
+    when(result(), [&] { negate(total, /*resultIsSigned=*/true); });
+    total.isSigned = true;
   }
-  if (safety == Safety::Wrapping || (safety == Safety::Checked && running.isSigned))
-    return normalise(running, safety);
+  if (safety == Safety::Wrapping || (safety == Safety::Checked && total.isSigned))
+    return normalise(total, safety);
   if (safety == Safety::Checked)
     checkLength(product);
-}
-
-/// Leaves in `result()` a digit from 1 up to the true quotient: the remainder's top two digits over one more than the
-/// divisor's top digit.
-void Words::estimateQuotient(Lane remainder, Lane divisor) {
-  goPastEnd(divisor);
-  loadDigit({remainder}, Share(at(sum, -1), radix()));
-  down();
-  loadDigit({remainder}, Share(at(sum)));
-  copy(at(divisor), Share(at(spare)), at(flag));
-  add(at(spare), 1 - digitBias);
-  divideSumBySpare(Share(at(sum, -1)), {});
-  down();
-  loop(at(divisor), [&] {
-    drain(at(sum), at(sum, -1));
-    down();
-  });
-  add(at(flag), 1);
-  ifNonZero(result(), [&] { add(at(flag), -1); });
-  drain(at(flag), result());
-}
-
-void Words::divide(Lane quotient, Lane remainder, Lane a, Word b) {
-  Word rest{remainder, false, true}, divisor{b.lane};
-  auto ensureDigit = [&](Lane lane) {
-    add(at(flag, 1), digitBias);
-    ifNonZero(
-        at(lane, 1), [&] { add(at(flag, 1), -digitBias); }, 1);
-    drain(at(flag, 1), at(lane, 1));
-  };
-  auto subtract = [&] {
-    ensureDigit(quotient);
-    if (usesIdioms()) {
-      estimateQuotient(remainder, b.lane);
-      copyCell(result(), Share(at(quotient, 1)));
-    } else {
-      add(at(quotient, 1), 1);
-    }
-    addUp(rest, {{{rest}, {divisor, -1, usesIdioms()}}}, Safety::Proven);
-  };
-  loop(at(a, 1), [&] {
-    appendZero({quotient}, 1);
-    appendZero(rest, 1);
-    popTop(a);
-    loop(result(), [&] {
-      ensureDigit(remainder);
-      drain(result(), at(remainder, 1));
-    });
-    if (!usesIdioms()) {
-      testLess(rest, divisor);
-      return when(
-          result(), at(flag), [] {}, subtract);
-    }
-    add(note(0), 1);
-    loop(note(0), [&] {
-      testLess(rest, divisor);
-      when(
-          result(), at(flag), [&] { add(note(0), -1); }, subtract);
-    });
-  });
-  release(b);
-}
-
-void Words::divideByConstant(Word word, int divisor, bool keepsQuotient) {
-  goPastEnd(word.lane);
-  down();
-  if (word.isSigned) {
-    // -1 is -1 times the divisor, and the divisor less one.
-    lookUp(at(word.lane), {0, 1, 0}, at(flag));
-    when(at(flag), [&] {
-      add(at(word.lane), word.isOwned && !keepsQuotient ? -signDigit : 0);
-      down();
-      add(at(go), divisor - 1);
-    });
-  }
-  loop(at(word.lane), [&] {
-    drain(at(go), Share(at(sum), radix()));
-    loadDigit({word.lane, false, word.isOwned}, Share(at(sum)));
-    add(at(word.lane), keepsQuotient ? digitBias : 0);
-    divideSum(divisor * radix() - 1, divisor, Share(at(word.lane), keepsQuotient), Share(at(go, -1)));
-    down();
-  });
-  drain(at(go), result());
-  if (keepsQuotient)
-    normalise(word, Safety::Proven);
 }
 
 } // namespace nzc::bf

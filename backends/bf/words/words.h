@@ -1,4 +1,11 @@
-// Operations on words, written once for digits of any width. Each starts and ends with the origin at the base.
+// Operations on words, written once for digits of any width.
+//
+// Every public operation starts and ends *at rest*: the origin is at the base, and the scratch lanes and the notes are
+// 0. `result()` is 0 too, unless the operation is said to take or leave a value there. What is said of each is
+// therefore what happens to its words. The private steps start and end elsewhere, and say where.
+//
+// A word is *normal* if it has no leading digit that says nothing: no 0 on top, and no digit of ones below a sign
+// digit. Operations take and leave normal words, unless they say otherwise.
 #pragma once
 
 #include "backends/bf/tape/cells.h"
@@ -8,9 +15,12 @@ namespace nzc::bf {
 
 struct Word {
   Lane lane;
-  bool isSigned = false; ///< It may be negative.
+  bool isSigned = false; ///< It may be negative. Otherwise it is *natural*.
   bool isOwned = false;  ///< The operation must leave its lane empty, unless the result goes there.
 };
+
+/// A word that is natural, and that the operation may use up.
+inline Word ownedNatural(Lane lane) { return {.lane = lane, .isOwned = true}; }
 
 struct Term {
   Word word;
@@ -32,41 +42,52 @@ public:
   using Cells::Cells;
   using Safety = ir::Safety;
 
-  // words.cpp
+  // words.cpp: making and moving.
+
+  /// What the lane of a word with this value holds, from plane 1 up.
+  std::vector<int> cellsOf(int64_t value) const;
+  /// The lane is empty before.
   void setConstant(Lane lane, int64_t value);
+  /// The lane is empty after.
   void erase(Lane lane);
   void release(Word word) { word.isOwned ? erase(word.lane) : void(); }
+  /// The target is empty before, or is the source's own lane.
   void assign(Lane target, Word source);
-  /// Moves the digits away from the base, and puts `filler` in the planes below them.
+  /// Moves the word away from the base, and puts `filler` in the planes below it. With 0 there, it is a word only to an
+  /// origin that follows it.
   void raise(Word word, int planes, int filler = 0);
-  /// Moves the digits towards the base, over planes that are empty.
+  /// Moves the word towards the base, over planes that are empty before.
   void lower(Word word, int planes);
+  /// Moves `result()`, which is at most `bound`, to a lane that is empty before.
   void fromResult(Lane target, int bound);
-  /// The word must be from 0 to 255.
+  /// Leaves in `result()` a word that is from 0 to 255.
   void toResult(Word word);
-  /// Takes the lowest four bits of a natural word into `result()`, or puts them there. After the last `pushNibble`,
-  /// the word needs `normalise`.
+  /// Of a natural word: `result()` = word % 16, word /= 16.
   void popNibble(Lane lane);
+  /// Of a natural word: word = 16 * word + `result()`, `result()` = 0. It need not be normal before, and may not be
+  /// after.
   void pushNibble(Lane lane);
-  /// Removes leading digits that say nothing, and checks or wraps a word that may be too long.
+
+  // finishing.cpp
+
+  /// Makes a word normal in its lane, and checks or wraps it if it may be too long.
   void normalise(Word word, Safety safety);
-  /// Of a natural word.
+  /// Stops the program if a natural word is too long. Keeps the word.
   void checkLength(Lane lane);
 
   // addition.cpp
+
   // These keep every total within a cell, and the ladders short.
   static constexpr int largestCoefficient = 10;
-  ir::Range smallConstants(bool hasMultiplier) const {
-    return !usesIdioms() ? ir::Range{-2, 12} : hasMultiplier ? ir::Range{-3, 15} : ir::Range{-12, 60};
-  }
-  /// The target is empty, or the lane of an owned term.
+  ir::Range smallConstants(bool hasMultiplier) const;
+  /// target = sum. The target is empty before, or the lane of an owned term. If the sum takes `result()`, it is 0
+  /// after.
   void addUp(Word target, Sum sum, Safety safety);
-  /// In place and unchecked, so the result may have one bit too many.
-  void negate(Word word, bool resultIsSigned) {
-    addUp({word.lane, resultIsSigned}, {{{{word.lane, word.isSigned, true}, -1}}}, Safety::Proven);
-  }
+  /// In its lane and unchecked, so the result may have one bit too many.
+  void negate(Word word, bool resultIsSigned);
 
-  // comparison.cpp: each sets `result()`, and keeps its operands.
+  // comparison.cpp: each leaves 1 in `result()` if it holds, and keeps its operands, even those that are owned.
+
   void testNonZero(Lane lane);
   void testNegative(Lane lane);
   /// word >= radix ** planes
@@ -74,47 +95,76 @@ public:
   void testDiffersFrom(Lane lane, int64_t constant);
   void testLess(Word a, Word b);
   void testDiffers(Word a, Word b);
+  /// `result()` = 1 - `result()`
   void invertResult();
-  std::vector<int> cellsOf(int64_t value) const;
 
   // multiplication.cpp
-  int largestDivisor() const { return usesIdioms() ? 16 : 20; }
-  /// Takes the top digit of a natural word that is not 0 into `result()`.
+
+  /// Moves the top digit of a natural word that is not 0 to `result()`. Any zeros below it stay, so the word may not be
+  /// normal after, and need not be before.
   void popTop(Lane lane);
-  /// Both must be owned.
+  /// product = a * b. The product's lane is empty before, and those of `a` and `b` after.
   void multiply(Lane product, Word a, Word b, Safety safety);
-  /// Natural words; `a` is used up.
+
+  // division.cpp
+
+  int largestDivisor() const;
+  /// Of natural words, with `b` not 0. The lanes of the answers are empty before, and that of `a` after.
   void divide(Lane quotient, Lane remainder, Lane a, Word b);
-  /// Leaves the remainder in `result()`. With `keepsQuotient` the word must be owned, and becomes the quotient.
+  /// Rounds down, and leaves the remainder in `result()`. With `keepsQuotient`, the quotient takes the word's place.
   void divideByConstant(Word word, int divisor, bool keepsQuotient);
 
   // bits.cpp
+
+  /// Both shifts leave the answer in the word's lane.
   void shiftLeft(Word word, bool mayBecomeNegative, unsigned count, Safety safety);
   void shiftRight(Word word, unsigned count);
-  /// Leaves `word % 2**bits` in `result()`; `bits` is at most those of one digit.
+  /// Leaves `word % 2**bits` in `result()`, and keeps the word even if it is owned.
   void lowBits(Word word, unsigned bits);
-  /// Operands that are signed must be owned.
+  /// target = a `op` b. The target is empty before, or the lane of an owned operand.
   void combineBits(ir::Op op, Word target, Word a, Word b);
 
 private:
-  struct Carries;
+  struct Addition;
 
-  static int floorOf(Word word) { return word.isSigned ? signDigit : digitBias; }
+  /// Tables for `lookUp` on a cell of a word, which is empty, a sign digit or a digit.
+  static constexpr int isSignDigit[] = {0, 1, 0}, isDigit[] = {0, 0, 1};
+
+  // words.cpp
   void addToPlanes(Lane lane, int first, int count, int amount);
   void moveAboveFloor(Word word, int planes);
-  /// Adds this plane's digit to the targets, and runs `ifPresent` if there is one.
   void loadDigit(Word word, llvm::ArrayRef<Share> targets, Code ifPresent = {});
-  void loadTerm(const Term& term, bool marksCarry, Code ifPresent);
-  void continueIfCarrying(const Carries& carries, Word target, bool isInPlace);
+  // finishing.cpp
   void trim(Lane lane, int filler);
   void wrapAround(Lane lane);
-  /// Ends an operation at the first plane past its digits. For a signed word, `sum` is 1 there unless it is negative.
-  void finishWord(Word word, bool needsTrim, Safety safety);
   void finishDigits(Word word, Safety safety);
   void returnChecking(Word word, Safety safety);
+  void returnIfTopBitFits(Word word);
+  void finishWord(Word word, bool needsTrim, Safety safety);
+  // addition.cpp
+  Addition planAddition(Word target, Sum sum, Safety safety) const;
+  void loadTerm(const Term& term, bool marksCarry, Code ifPresent);
+  void writeDigit(const Addition& addition);
+  void addSingleTerm(const Addition& addition);
+  void addSeveralTerms(const Addition& addition);
+  void continueIfCarrying(const Addition& addition);
+  void finishInPlace(const Addition& addition, Safety safety);
+  // comparison.cpp
+  void loadRank(Lane lane, Cell target);
+  void compareRanks();
   void compareFromTop(Word a, Word b, bool onlyDiffers);
-  void appendZero(Word word, int planes);
+  // multiplication.cpp
+  void carrySumToBase(Lane along);
+  void appendZeros(Word word, int planes);
+  void putShorterSecond(Lane a, Lane b);
+  // division.cpp
+  void ensureLowestDigit(Lane lane);
   void estimateQuotient(Lane remainder, Lane divisor);
+  // bits.cpp
+  void shiftInRounds(int planes, llvm::function_ref<void(int)> shiftBy);
+  void dropDigits(Word word, int planes);
+  void loadBits(Word word, Cell target);
+  void combineDigits(ir::Op op, Cell left, Cell right, Cell target);
 };
 
 } // namespace nzc::bf

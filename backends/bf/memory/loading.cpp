@@ -1,0 +1,116 @@
+// Between the machine's lanes and the courier at home. Each routine starts and ends with the origin at the base.
+#include "backends/bf/memory/memory.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace nzc::bf {
+namespace {
+
+/// word = -1 - word, in its lane. Starts and ends at rest.
+void complement(Words& bf, Lane lane, bool isNegative) {
+  Word word{.lane = lane, .isSigned = isNegative, .isOwned = true};
+  bf.addUp({.lane = lane, .isSigned = !isNegative}, {.terms = {{word, -1}}, .constant = -1}, ir::Safety::Proven);
+}
+
+} // namespace
+
+/// Before: the address's cell in `plane` holds a digit without its bias, and with narrow digits the higher bits of the
+/// same counter too.
+/// After: that cell is 0. Its bits are in their counters, or in the plane below if the counter has lower bits still.
+void Memory::loadAddressDigit(Words& bf, Lane address, int plane) const {
+  Cell digit = bf.at(address, plane);
+  // A wide digit may belong to several counters, and gives each its bits in turn.
+  for (unsigned bit = (plane - 1) * bf.digitBits, end = bit + bf.digitBits; bit < end;) {
+    auto index = llvm::partition_point(counters, [&](Counter each) { return each.firstBit <= bit; }) - counters.begin();
+    Counter counter = counters[index - 1];
+    unsigned counterEnd = counter.firstBit + counter.bits, next = counterEnd > bit ? std::min(end, counterEnd) : end;
+    // Single bits gather in their counter's lowest plane, so that only that one makes the long trip.
+    bool gathers = !bf.usesIdioms() && bit != counter.firstBit;
+    Share target = gathers ? Share(bf.at(address, plane - 1), bf.radix())
+                           : Share(homeBus(bf, int(index)), 1 << (bit - counter.firstBit));
+    if (next == end) {
+      bf.drain(digit, target);
+    } else {
+      bf.drain(digit, bf.at(bf.sum, plane));
+      bf.divideSum((1 << (end - bit)) - 1, 1 << (next - bit), Share(digit), target, plane);
+    }
+    bit = next;
+  }
+}
+
+/// Before: the counters are 0.
+/// After: they are set, and the address's lane is empty.
+void Memory::loadCounters(Words& bf, Lane address) const {
+  // Nested, so that the work stops with the word. The digits are loaded on the way out, from the top.
+  auto from = [&](auto& self, int plane) -> void {
+    bf.once(bf.at(address, plane), [&] {
+      bf.add(bf.at(address, plane), -digitBias);
+      if (plane * bf.digitBits < addressBits)
+        self(self, plane + 1);
+      loadAddressDigit(bf, address, plane);
+    });
+  };
+  from(from, 1);
+  for (int slot = 1; slot <= counterCount(); ++slot)
+    bf.add(homeBus(bf, slot), 1);
+}
+
+/// Before: the bus is empty.
+/// After: it holds `store` and the value, whose lane is empty.
+void Memory::loadValue(Words& bf, Lane value) const {
+  Cell store = homeBus(bf, counterCount() + storeSlot), first = homeBus(bf, counterCount() + valueSlot);
+  Cell isNegative = bf.note(0);
+  // Empties `first`. `store` is still 0, and so can be the tail.
+  auto makeRoom = [&] {
+    bf.shift(store.offset);
+    pushRight(bf, 1);
+    bf.shift(-store.offset);
+  };
+  if (isSigned) {
+    bf.testNegative(value);
+    bf.when(bf.result(), [&] {
+      complement(bf, value, /*isNegative=*/true);
+      bf.add(isNegative, 1);
+    });
+  }
+  // While the word lasts, its lowest nibble goes before those that are on the bus.
+  bf.loop(bf.at(value, 1), [&] {
+    bf.popNibble(value);
+    makeRoom();
+    bf.drain(bf.result(), first);
+    bf.add(first, digitBias);
+  });
+  if (isSigned)
+    bf.when(isNegative, [&] {
+      makeRoom();
+      bf.add(first, signDigit);
+    });
+  bf.add(store, 1);
+}
+
+/// Before: the bus holds a value and nothing else, and the target's lane is empty. After a store, that value is 0.
+/// After: the value is in the lane, and the bus is empty.
+void Memory::unloadValue(Words& bf, Lane target) const {
+  Cell first = homeBus(bf, counterCount() + valueSlot), isNegative = bf.note(0);
+  // While the value lasts, its first cell is taken and the rest move up.
+  bf.loop(first, [&] {
+    bf.add(first, -signDigit);
+    bf.drain(first, bf.result());
+    bf.shift(first.offset);
+    pullLeft(bf, 1);
+    bf.shift(slots(1) - first.offset);
+    // `result()` is now 0 for a sign digit, and otherwise one more than the nibble.
+    if (isSigned)
+      return bf.when(
+          bf.result(), bf.at(bf.flag), [&] { bf.pushNibble(target); }, [&] { bf.add(isNegative, 1); });
+    bf.add(bf.result(), -1);
+    bf.pushNibble(target);
+  });
+  // The highest nibble is not 0, but its highest bits may be.
+  if (!bf.usesIdioms())
+    bf.normalise({target}, ir::Safety::Proven);
+  if (isSigned)
+    bf.when(isNegative, [&] { complement(bf, target, /*isNegative=*/false); });
+}
+
+} // namespace nzc::bf
