@@ -5,7 +5,7 @@ namespace nzc::backends {
 void Artifact::mark(size_t address, std::string owner, ir::Place place) {
   while (!marks.empty() && marks.back().address >= address)
     marks.pop_back();
-  if (marks.empty() || marks.back().owner != owner || marks.back().place != place)
+  if (marks.empty() || marks.back().owner != owner || !marks.back().place.isOnLineOf(place))
     marks.push_back({address, std::move(owner), place});
 }
 
@@ -19,9 +19,9 @@ std::vector<std::pair<std::string, size_t>> Artifact::shares() const {
   return sorted;
 }
 
-ir::Module optimized(ir::Module module, ir::Goal goal) {
+ir::Module optimized(ir::Module module, ir::Goal goal, ir::OptionalPasses optional) {
   ir::releaseAllocator(module);
-  ir::optimize(module, goal);
+  ir::optimize(module, goal, optional);
   return module;
 }
 

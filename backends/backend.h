@@ -42,7 +42,10 @@ struct Artifact {
   std::function<int64_t(const runtime::Stepper&, unsigned global)> readGlobal;
 
   void mark(size_t address, std::string owner, ir::Place place = {});
-  size_t endOf(const Mark& mark) const { return &mark == &marks.back() ? std::max(size, end) : (&mark)[1].address; }
+  size_t endOf(const Mark& mark) const {
+    assert(&mark >= marks.data() && &mark <= &marks.back());
+    return &mark == &marks.back() ? std::max(size, end) : (&mark)[1].address;
+  }
   /// How much of the size each owner takes, the largest first.
   std::vector<std::pair<std::string, size_t>> shares() const;
 };
@@ -84,6 +87,6 @@ public:
 };
 
 /// An optimised copy of the module.
-ir::Module optimized(ir::Module module, ir::Goal goal);
+ir::Module optimized(ir::Module module, ir::Goal goal, ir::OptionalPasses optional = {});
 
 } // namespace nzc::backends

@@ -3,12 +3,14 @@
 namespace nzc::ir {
 
 Expr apply(Op op, Expr operand, int64_t immediate) {
+  assert(isValue(op) && info(op).pops == 1);
   Expr node(op, immediate);
   node.operands.push_back(std::move(operand));
   return node;
 }
 
 Expr apply(Op op, Expr left, Expr right, Safety safety) {
+  assert(isValue(op) && info(op).pops == 2);
   Expr node(op, 0);
   node.safety = isFallible(op) ? safety : Safety::Proven;
   node.operands.reserve(2);
@@ -42,6 +44,7 @@ void Builder::store(Expr address, Expr value, Region region) {
 
 llvm::SmallVector<Variable, 4> Builder::perform(Op op, int64_t immediate, std::vector<Expr> operands,
                                                 unsigned results) {
+  assert(!isValue(op) && (info(op).pops < 0 || operands.size() == size_t(info(op).pops)));
   Stmt stmt{op, immediate, std::move(operands)};
   llvm::SmallVector<Variable, 4> variables;
   for (unsigned count = info(op).pushes < 0 ? results : info(op).pushes; count; --count) {
@@ -53,7 +56,14 @@ llvm::SmallVector<Variable, 4> Builder::perform(Op op, int64_t immediate, std::v
 }
 
 llvm::SmallVector<Variable, 4> Builder::call(FunctionId callee, std::vector<Expr> arguments) {
+  assert(callee < module.functions.size());
   return perform(Op::Call, callee, std::move(arguments), module.functions[callee].results);
+}
+
+llvm::SmallVector<Variable, 4> Builder::useDevice(llvm::StringRef operation, std::vector<Expr> operands) {
+  const DeviceOperation* declared = module.findDeviceOperation(operation);
+  assert(declared && operands.size() == declared->operands.size());
+  return perform(Op::Device, module.internText(operation), std::move(operands), declared->results);
 }
 
 void Builder::emit(Stmt stmt) {
@@ -137,6 +147,7 @@ Stmt returnsAsBreaks(Body body, Label label, llvm::ArrayRef<Local> results) {
   rewriteStmts(body, [&](Stmt& stmt, Body& out) {
     if (stmt.op != Op::Return)
       return out.push_back(std::move(stmt));
+    assert(stmt.operands.size() == results.size());
     for (auto [result, value] : llvm::zip(results, stmt.operands))
       out.push_back({Op::SetLocal, 0, {std::move(value)}, {result}, stmt.place});
     out.push_back({.op = Op::Break, .immediate = label, .place = stmt.place});

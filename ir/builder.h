@@ -54,6 +54,7 @@ public:
   llvm::SmallVector<Variable, 4> perform(Op op, int64_t immediate = 0, std::vector<Expr> operands = {},
                                          unsigned results = 0);
   llvm::SmallVector<Variable, 4> call(FunctionId callee, std::vector<Expr> arguments);
+  llvm::SmallVector<Variable, 4> useDevice(llvm::StringRef operation, std::vector<Expr> operands = {});
   void emit(Stmt stmt);
   void emit(Body&& statements) { append(*body, std::move(statements)); }
   /// The statements that `code` emits, kept apart.

@@ -1,7 +1,8 @@
-// Failures of a single line of text. The errors in a source, with their excerpts, are in ir/source/diagnostics.h.
+// The errors that arise after the front end.
 #pragma once
 
 #include "ir/module.h"
+#include "ir/source/diagnostics.h"
 
 #include <llvm/Support/Error.h>
 
@@ -20,21 +21,11 @@ inline llvm::Error failureAt(llvm::StringRef name, llvm::StringRef text, size_t 
 
 namespace ir {
 
-/// Something on a line of the user's program that a target cannot do.
-struct PlacedError : llvm::ErrorInfo<PlacedError, llvm::StringError> {
-  PlacedError(const Module& module, Place place, const llvm::Twine& message)
-      : ErrorInfo(module.files[place.file] + (place.line ? ":" + std::to_string(place.line) : "") +
-                      ": error: " + message,
-                  llvm::inconvertibleErrorCode()),
-        place(place) {}
-
-  static inline char ID;
-  Place place;
-};
-
-inline llvm::Error errorAt(const Module& module, Place place, const llvm::Twine& message) {
-  return llvm::make_error<PlacedError>(module, place, message);
-}
+Report reportAt(const Module& module, Place place, Severity severity, const llvm::Twine& message,
+                const llvm::Twine& advice = "");
+/// Something in the user's program that a target cannot do, as a `SourceErrors`. With no line, it is the program as a
+/// whole.
+llvm::Error errorAt(const Module& module, Place place, const llvm::Twine& message, const llvm::Twine& advice = "");
 
 } // namespace ir
 } // namespace nzc

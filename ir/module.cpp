@@ -30,6 +30,18 @@ FunctionId Module::addFunction(std::string name, unsigned parameters, unsigned r
   return functions.size() - 1;
 }
 
+const DeviceOperation* Module::findDeviceOperation(llvm::StringRef name) const {
+  auto found = llvm::find_if(deviceOperations, [&](const DeviceOperation& known) { return known.name == name; });
+  return found == deviceOperations.end() ? nullptr : &*found;
+}
+
+const DeviceOperation& Module::operationOf(const Stmt& device) const {
+  assert(device.op == Op::Device);
+  const DeviceOperation* operation = findDeviceOperation(texts[device.immediate]);
+  assert(operation && "the operation was never declared");
+  return *operation;
+}
+
 bool fallsThrough(const Body& body) {
   if (body.empty())
     return true;

@@ -5,6 +5,8 @@
 #pragma once
 
 #include "ir/range.h"
+#include "ir/source/place.h"
+#include "ir/target_traits.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/BitVector.h>
@@ -46,12 +48,7 @@ struct Expr {
   bool canTrap() const;
   /// The same computation, whatever is known about its value.
   bool sameAs(const Expr& other) const;
-};
-
-/// A line of the user's source. Library code has line 0 until it is inlined.
-struct Place {
-  unsigned file = 0, line = 0;
-  auto operator<=>(const Place&) const = default;
+  bool operator==(const Expr&) const = default;
 };
 
 struct Stmt;
@@ -64,6 +61,11 @@ struct Stmt {
   llvm::SmallVector<Local, 2> results = {}; ///< The locals that receive what it pushes; `SetLocal` has one.
   Place place = {};
   Body body = {}, otherwise = {};
+  /// A call that takes a count of words and whether they will hold addresses, and does nothing but find room for them.
+  /// Only until the module is optimised.
+  bool isAllocation = false;
+
+  bool operator==(const Stmt&) const = default;
 };
 
 /// A global that is given each value of one of the user's integer variables, for the debugger.
@@ -72,6 +74,8 @@ struct Mirror {
   unsigned global;
   bool isBool;
   std::vector<unsigned> lines = {}; ///< That assign it.
+
+  bool operator==(const Mirror&) const = default;
 };
 
 struct Function {
@@ -82,6 +86,8 @@ struct Function {
   Body body = {};           ///< Ends in a terminator or an endless loop.
   bool isForDevice = false; ///< Copied to each call unless it loops, so that the device sees the constant arguments.
   bool isNative = false;    ///< Where the rest of the program is tokens. No pass mixes the two kinds.
+
+  bool operator==(const Function&) const = default;
 };
 
 struct Module {
@@ -98,8 +104,10 @@ struct Module {
   /// read.
   llvm::BitVector unsetData;
   unsigned reservedWords = 0; ///< Memory between the data and the heap, for variables that live there.
-  std::pair<int64_t, unsigned> variablesInData; ///< The address and count of any such words that lie within the data.
-  std::vector<std::string> files;               ///< What `Place::file` counts.
+  std::pair<int64_t, unsigned> variablesInData;  ///< The address and count of any such words that lie within the data.
+  std::vector<std::string> files;                ///< What `Place::file` counts.
+  std::vector<std::string> sources;              ///< The texts of the files, for errors to quote. May be empty.
+  std::vector<DeviceOperation> deviceOperations; ///< Those that a `Device` may name.
   /// Takes a count of words and gives the address of a block that the collector scans. Passes may add calls to it.
   std::optional<FunctionId> allocator;
 
@@ -110,6 +118,7 @@ struct Module {
 
   std::vector<Mirror> mirrors;
   std::optional<unsigned> callDepth; ///< A global; see debugging.h.
+  bool verifiesEachPass = false;     ///< For tests; see pass_runner.h.
 
   Range word() const { return Range::word(wordBits); }
   Range addresses() const { return {0, int64_t(1) << std::min(wordBits - 2, addressBits)}; }
@@ -118,6 +127,11 @@ struct Module {
   std::string errorLine(llvm::StringRef message) const { return (mayLeaveLineOpen ? "\n" : "") + message.str() + '\n'; }
   unsigned internText(llvm::StringRef text);
   FunctionId addFunction(std::string name, unsigned parameters, unsigned results);
+  /// Null if none has that name.
+  const DeviceOperation* findDeviceOperation(llvm::StringRef name) const;
+  const DeviceOperation& operationOf(const Stmt& device) const;
+  bool isUnset(size_t address) const { return address < unsetData.size() && unsetData[address]; }
+  bool operator==(const Module&) const = default;
 };
 
 /// Whether control can reach the end of `body`, as far as its last statement shows.

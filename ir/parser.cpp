@@ -1,5 +1,6 @@
 // Reads the text form by running the stack machine on trees: a value instruction pops its operands and pushes a
 // node, and a statement takes the whole stack.
+#include "ir/keywords.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
 
@@ -8,7 +9,7 @@
 namespace nzc::ir {
 namespace {
 
-constexpr int64_t largestCount = 1 << 20;
+constexpr int64_t largestCount = 1 << 20, largestColumn = 1 << 30;
 constexpr size_t deepestNesting = 1000;
 
 class Parser {
@@ -62,9 +63,9 @@ private:
     return value;
   }
 
-  unsigned count() {
+  unsigned count(int64_t largest = largestCount) {
     int64_t value = number();
-    return require(value >= 0 && value <= largestCount, "the number is out of range") ? value : 0;
+    return require(value >= 0 && value <= largest, "the number is out of range") ? value : 0;
   }
 
   std::string text() {
@@ -83,42 +84,144 @@ private:
     return result;
   }
 
-  void parseLine() {
-    llvm::StringRef head = word();
-    if (open.empty())
-      parseDeclaration(head);
-    else if (head == "at")
-      place = {count(), count()};
-    else if (head == "end" || head == "else")
-      closeBody(head == "else");
-    else
-      parseInstruction(head);
+  /// Takes the next word if it is this one.
+  bool accept(llvm::StringRef wanted) {
+    if (llvm::getToken(rest).first != wanted)
+      return false;
+    word();
+    return true;
   }
 
-  void parseDeclaration(llvm::StringRef head) {
-    const std::pair<llvm::StringRef, unsigned*> counts[] = {{"word", &module.wordBits},
-                                                            {"globals", &module.globals},
-                                                            {"regions", &module.regions},
-                                                            {"recursion", &module.recursionLimit},
-                                                            {"reserved", &module.reservedWords}};
-    for (auto [name, field] : counts)
-      if (head == name)
-        return void(*field = count());
-    if (head == "allocator") {
-      module.allocator = count();
-    } else if (head == "open_lines") {
-      module.mayLeaveLineOpen = true;
-    } else if (head == "file") {
-      module.files.push_back(text());
-    } else if (head == "data") {
-      while (!atLineEnd())
-        module.data.push_back(number());
-    } else if (require(head == "function", "expected a declaration")) {
-      std::string name = text();
-      unsigned parameters = count();
-      open.push_back(&module.functions[module.addFunction(name, parameters, count())].body);
-      place = {};
+  bool atDigit() { return !atLineEnd() && llvm::isDigit(rest.front()); }
+  bool hasMore() { return problem.empty() && !atLineEnd(); }
+
+  template <class Enumeration> Enumeration oneOf(llvm::ArrayRef<llvm::StringLiteral> names) {
+    const auto* found = llvm::find(names, word());
+    return Enumeration(require(found != names.end(), "unknown word") ? found - names.begin() : 0);
+  }
+
+  Place parsePlace() {
+    Place parsed{count(), count()};
+    if (atDigit()) {
+      parsed.column = count(largestColumn);
+      parsed.length = count(largestColumn);
     }
+    return parsed;
+  }
+
+  /// A line has one declaration, or any number of instructions.
+  void parseLine() {
+    if (open.empty())
+      return parseDeclaration();
+    while (hasMore() && !open.empty()) {
+      if (accept("at"))
+        place = parsePlace();
+      else if (bool isElse = accept("else"); isElse || accept("end"))
+        closeBody(isElse);
+      else
+        parseInstruction();
+    }
+  }
+
+  void parseDeclaration() {
+    if (accept("function"))
+      parseFunctionHead();
+    else if (accept("device"))
+      parseDeviceOperation();
+    else if (accept("mirror"))
+      parseMirror();
+    else if (accept("text"))
+      module.texts.push_back(text());
+    else
+      require(parseSetting() || parseMemory() || parseSources(), "expected a declaration");
+  }
+
+  bool parseSetting() {
+    for (auto [name, field] : keywords::moduleCounts)
+      if (accept(name))
+        return module.*field = count(), true;
+    for (auto [name, field] : keywords::moduleOptions)
+      if (accept(name))
+        return module.*field = count(), true;
+    for (auto [name, field] : keywords::moduleFlags)
+      if (accept(name))
+        return module.*field = true;
+    return false;
+  }
+
+  bool parseMemory() {
+    if (accept("data")) {
+      while (hasMore())
+        module.data.push_back(number());
+    } else if (accept("unset")) {
+      for (char bit : word())
+        if (require(bit == '0' || bit == '1', "expected a 0 or a 1 for each word"))
+          module.unsetData.push_back(bit == '1');
+    } else if (accept("variables_in_data")) {
+      module.variablesInData = {number(), count()};
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool parseSources() {
+    if (accept("file")) {
+      module.files.push_back(text());
+    } else if (accept("source")) {
+      module.sources.emplace_back();
+    } else if (!module.sources.empty() && accept("line")) {
+      module.sources.back() += text();
+    } else if (accept("reads_to_end")) {
+      module.readsToEnd = parsePlace();
+    } else if (accept("warning")) {
+      std::string message = text();
+      module.warnings.emplace_back(parsePlace(), std::move(message));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void parseDeviceOperation() {
+    DeviceOperation& operation = module.deviceOperations.emplace_back();
+    operation.name = text();
+    operation.effect = oneOf<DeviceEffect>(keywords::deviceEffects);
+    operation.results = count();
+    while (hasMore())
+      operation.operands.push_back(oneOf<DeviceOperand>(keywords::deviceOperands));
+  }
+
+  void parseMirror() {
+    Mirror& mirror = module.mirrors.emplace_back(Mirror{text(), text(), count(), accept("bool")});
+    while (hasMore())
+      mirror.lines.push_back(count());
+  }
+
+  /// The counts of locals and labels may be left out, as they grow to hold those that the code names.
+  void parseFunctionHead() {
+    std::string name = text();
+    unsigned parameters = count();
+    Function& function = module.functions[module.addFunction(name, parameters, count())];
+    for (auto [keyword, field] : keywords::functionCounts)
+      if (accept(keyword))
+        function.*field = std::max(function.*field, count());
+    for (auto [keyword, field] : keywords::functionFlags)
+      function.*field = accept(keyword);
+    open.push_back(&function.body);
+    place = {};
+  }
+
+  /// What may follow a value: `[low high]` or `[word]`, and then `last`.
+  void parseFacts(Expr& node) {
+    if (accept("[word]")) {
+      node.range = module.word();
+    } else if (!atLineEnd() && rest.consume_front("[")) {
+      node.range.low = number();
+      llvm::StringRef high = word();
+      require(high.consume_back("]") && !high.getAsInteger(10, node.range.high), "expected a number and `]`");
+    }
+    node.isLastUse = accept("last");
   }
 
   void closeBody(bool isElse) {
@@ -131,7 +234,9 @@ private:
       open.push_back(&parent->otherwise);
   }
 
-  void parseInstruction(llvm::StringRef head) {
+  void parseInstruction() {
+    bool isAllocation = accept("allocating");
+    llvm::StringRef head = word();
     Safety safety = head.consume_back(".checked")    ? Safety::Checked
                     : head.consume_back(".wrapping") ? Safety::Wrapping
                                                      : Safety::Proven;
@@ -140,12 +245,13 @@ private:
       return;
     Op op = Op(row - operations.begin());
     require(safety == Safety::Proven || isFallible(op), "this instruction cannot fail");
+    require(!isAllocation || op == Op::Call, "only a call can allocate");
     int64_t immediate = op == Op::Const                                           ? number()
                         : row->immediate == Immediate::Text                       ? module.internText(text())
                         : row->immediate != Immediate::None || op == Op::SetLocal ? count()
                                                                                   : 0;
     Function& function = module.functions.back();
-    if (op == Op::Local || op == Op::SetLocal)
+    if (op == Op::Local || op == Op::SetLocal || op == Op::Forget)
       function.locals = std::max<unsigned>(function.locals, immediate + 1);
     if (op == Op::Block || op == Op::Loop)
       function.labels = std::max<unsigned>(function.labels, immediate + 1);
@@ -154,7 +260,7 @@ private:
     else if (op == Op::SetLocal && stack.empty())
       storeResult(immediate);
     else
-      addStatement(op, immediate);
+      addStatement(op, immediate, isAllocation);
   }
 
   void pushValue(Op op, Safety safety, int64_t immediate) {
@@ -163,6 +269,7 @@ private:
       return;
     Tree tree{op == Op::Const ? Expr(immediate) : Expr(op, immediate), 1};
     tree.expr.safety = safety;
+    parseFacts(tree.expr);
     for (Tree& operand : llvm::MutableArrayRef(stack).take_back(pops)) {
       tree.depth = std::max(tree.depth, operand.depth + 1);
       tree.expr.operands.push_back(std::move(operand.expr));
@@ -180,14 +287,16 @@ private:
     unstoredResults -= unstoredResults > 0;
   }
 
-  void addStatement(Op op, int64_t immediate) {
+  void addStatement(Op op, int64_t immediate, bool isAllocation) {
     require(!unstoredResults, "values are left on the stack");
-    Stmt stmt{.op = op, .immediate = op == Op::SetLocal ? 0 : immediate, .place = place};
+    Stmt stmt{.op = op, .immediate = op == Op::SetLocal ? 0 : immediate, .place = place, .isAllocation = isAllocation};
     if (op == Op::SetLocal)
       stmt.results.push_back(immediate);
     for (Tree& tree : std::exchange(stack, {}))
       stmt.operands.push_back(std::move(tree.expr));
-    unstoredResults = op == Op::Device ? count() : std::max(info(op).pushes, 0);
+    const DeviceOperation* device = op == Op::Device ? module.findDeviceOperation(module.texts[immediate]) : nullptr;
+    require(device || op != Op::Device, "this operation is not declared");
+    unstoredResults = device ? device->results : std::max(info(op).pushes, 0);
     open.back()->push_back(std::move(stmt));
     if (info(op).kind == OpKind::Structure && require(open.size() < deepestNesting, "nested too deeply"))
       open.push_back(&open.back()->back().body);

@@ -1,6 +1,8 @@
+#include "ir/keywords.h"
 #include "ir/text.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace nzc::ir {
@@ -13,24 +15,38 @@ std::string quoted(llvm::StringRef text) {
   return result + '"';
 }
 
+llvm::raw_ostream& operator<<(llvm::raw_ostream& out, Place place) {
+  out << place.file << ' ' << place.line;
+  return place.column || place.length ? out << ' ' << place.column << ' ' << place.length : out;
+}
+
 class Printer {
 public:
   Printer(const Module& module, llvm::raw_ostream& out) : module(module), out(out) {}
+
+  void printModule() {
+    printSettings();
+    printMemory();
+    for (const std::string& text : module.texts)
+      out << "text " << quoted(text) << '\n';
+    for (const DeviceOperation& operation : module.deviceOperations)
+      print(operation);
+    printSources();
+    for (const Mirror& mirror : module.mirrors)
+      print(mirror);
+    for (const Function& function : module.functions)
+      print(function);
+  }
 
   void print(const Body& body, unsigned depth) {
     for (const Stmt& stmt : body) {
       auto line = [&]() -> llvm::raw_ostream& { return out.indent(2 * depth); };
       if (std::exchange(place, stmt.place) != stmt.place)
-        line() << "at " << place.file << ' ' << place.line << '\n';
-      forEachOperandNode(stmt, [&](const Expr& node) {
-        line() << printInstruction(module, node.op, node.safety, node.immediate) << '\n';
-      });
-      if (stmt.op != Op::SetLocal) {
-        line() << printInstruction(module, stmt.op, Safety::Proven, stmt.immediate);
-        if (stmt.op == Op::Device)
-          out << ' ' << stmt.results.size();
-        out << '\n';
-      }
+        line() << "at " << place << '\n';
+      forEachOperandNode(stmt, [&](const Expr& node) { line() << spell(node) << '\n'; });
+      if (stmt.op != Op::SetLocal)
+        line() << (stmt.isAllocation ? "allocating " : "")
+               << printInstruction(module, stmt.op, Safety::Proven, stmt.immediate) << '\n';
       for (Local result : llvm::reverse(stmt.results))
         line() << info(Op::SetLocal).mnemonic << ' ' << result << '\n';
       print(stmt.body, depth + 1);
@@ -43,6 +59,86 @@ public:
   }
 
 private:
+  /// A range that goes without saying is left out.
+  std::string spell(const Expr& node) const {
+    std::string text = printInstruction(module, node.op, node.safety, node.immediate);
+    if (node.range != (node.isConstant() ? Range::exactly(node.immediate) : Range()))
+      text +=
+          node.range == module.word() ? " [word]" : llvm::formatv(" [{0} {1}]", node.range.low, node.range.high).str();
+    return node.isLastUse ? text + " last" : text;
+  }
+
+  void printSettings() {
+    for (auto [name, field] : keywords::moduleCounts)
+      out << name << ' ' << module.*field << '\n';
+    for (auto [name, field] : keywords::moduleOptions)
+      if (module.*field)
+        out << name << ' ' << *(module.*field) << '\n';
+    for (auto [name, field] : keywords::moduleFlags)
+      if (module.*field)
+        out << name << '\n';
+  }
+
+  void printMemory() {
+    if (!module.data.empty()) {
+      llvm::interleave(module.data, out << "data ", " ");
+      out << '\n';
+    }
+    if (!module.unsetData.empty()) {
+      out << "unset ";
+      for (size_t address = 0; address < module.unsetData.size(); ++address)
+        out << (module.unsetData[address] ? '1' : '0');
+      out << '\n';
+    }
+    if (auto [address, count] = module.variablesInData; address || count)
+      out << "variables_in_data " << address << ' ' << count << '\n';
+  }
+
+  void printSources() {
+    for (const std::string& file : module.files)
+      out << "file " << quoted(file) << '\n';
+    for (llvm::StringRef source : module.sources) {
+      out << "source\n";
+      for (size_t length = 0; !source.empty(); source = source.drop_front(length)) {
+        length = std::min(source.find('\n'), source.size() - 1) + 1;
+        out << "  line " << quoted(source.take_front(length)) << '\n';
+      }
+    }
+    if (module.readsToEnd)
+      out << "reads_to_end " << *module.readsToEnd << '\n';
+    for (const auto& [where, message] : module.warnings)
+      out << "warning " << quoted(message) << ' ' << where << '\n';
+  }
+
+  void print(const DeviceOperation& operation) {
+    out << "device " << quoted(operation.name) << ' ' << keywords::deviceEffects[size_t(operation.effect)] << ' '
+        << operation.results;
+    for (DeviceOperand operand : operation.operands)
+      out << ' ' << keywords::deviceOperands[size_t(operand)];
+    out << '\n';
+  }
+
+  void print(const Mirror& mirror) {
+    out << "mirror " << quoted(mirror.function) << ' ' << quoted(mirror.name) << ' ' << mirror.global
+        << (mirror.isBool ? " bool" : "");
+    for (unsigned line : mirror.lines)
+      out << ' ' << line;
+    out << '\n';
+  }
+
+  void print(const Function& function) {
+    out << "\nfunction " << quoted(function.name) << ' ' << function.parameters << ' ' << function.results;
+    for (auto [name, field] : keywords::functionCounts)
+      out << ' ' << name << ' ' << function.*field;
+    for (auto [name, field] : keywords::functionFlags)
+      if (function.*field)
+        out << ' ' << name;
+    out << '\n';
+    place = {};
+    print(function.body, 1);
+    out << "end\n";
+  }
+
   const Module& module;
   llvm::raw_ostream& out;
   Place place;
@@ -73,22 +169,7 @@ std::string print(const Module& module, const Body& body) {
 std::string print(const Module& module) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  out << "word " << module.wordBits << "\nglobals " << module.globals << "\nregions " << module.regions
-      << "\nrecursion " << module.recursionLimit << "\nreserved " << module.reservedWords << '\n';
-  if (module.mayLeaveLineOpen)
-    out << "open_lines\n";
-  if (module.allocator)
-    out << "allocator " << *module.allocator << '\n';
-  for (const std::string& file : module.files)
-    out << "file " << quoted(file) << '\n';
-  if (!module.data.empty()) {
-    llvm::interleave(module.data, out << "data ", " ");
-    out << '\n';
-  }
-  for (const Function& function : module.functions) {
-    out << "\nfunction " << quoted(function.name) << ' ' << function.parameters << ' ' << function.results << '\n';
-    out << print(module, function.body) << "end\n";
-  }
+  Printer(module, out).printModule();
   return text;
 }
 

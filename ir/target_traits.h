@@ -1,10 +1,35 @@
 // What a target tells the front end about itself, which otherwise knows none.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace nzc::ir {
+
+enum class DeviceOperand : uint8_t {
+  Word,
+  Text, ///< A constant, which is a number in `Module::texts`.
+};
+
+/// The most that an operation does besides giving its results. None of them touches a variable of the IR.
+enum class DeviceEffect : uint8_t {
+  Reads,    ///< It only looks at the machine, so it can go if nothing needs its results.
+  Writes,   ///< It changes the machine.
+  Waits,    ///< It lets time pass.
+  Anything, ///< It runs code that the compiler has not seen.
+};
+
+/// Something that only one target can do. An `Op::Device` names it.
+struct DeviceOperation {
+  std::string name;
+  std::vector<DeviceOperand> operands;
+  unsigned results;
+  DeviceEffect effect;
+
+  bool operator==(const DeviceOperation&) const = default;
+};
 
 /// A library module that only one target has, and what the machine is like for a program that imports it.
 struct Device {
@@ -13,6 +38,7 @@ struct Device {
   bool hasRoomForCollector;
   /// A name that is bound once to a number acts as that literal, and so fits the sized types.
   bool namesAreLiterals;
+  std::vector<DeviceOperation> operations;
 };
 
 struct TargetTraits {

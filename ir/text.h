@@ -1,4 +1,5 @@
-// The text form of the IR: one instruction a line, in the order that the machine runs them.
+// The text form of the IR: declarations, then functions, whose instructions come in the order that the machine runs
+// them. It keeps all of a module, so parsing what was printed gives an equal one.
 #pragma once
 
 #include "ir/module.h"

@@ -1,6 +1,7 @@
 #include "ir/verifier.h"
 
 #include "ir/errors.h"
+
 namespace nzc::ir {
 namespace {
 
@@ -46,6 +47,18 @@ private:
     require(pushes < 0 || results == size_t(pushes), op, "has the wrong number of results");
   }
 
+  void checkDevice(const Stmt& stmt) {
+    const DeviceOperation* operation = module.findDeviceOperation(module.texts[stmt.immediate]);
+    if (!require(operation, stmt.op, "is not declared"))
+      return;
+    checkEffect(stmt.op, stmt.operands.size(), stmt.results.size(), int(operation->operands.size()),
+                int(operation->results));
+    for (auto [kind, operand] : llvm::zip(operation->operands, stmt.operands))
+      if (kind == DeviceOperand::Text)
+        require(operand.isConstant() && size_t(operand.immediate) < module.texts.size(), stmt.op,
+                "needs the number of a text");
+  }
+
   void check(const Body& body) {
     for (const Stmt& stmt : body) {
       forEachOperandNode(stmt, [&](const Expr& node) {
@@ -60,6 +73,10 @@ private:
       int pops = callee ? int(callee->parameters) : stmt.op == Op::Return ? int(function.results) : info(stmt.op).pops;
       int pushes = callee ? int(callee->results) : stmt.op == Op::SetLocal ? 1 : info(stmt.op).pushes;
       checkEffect(stmt.op, stmt.operands.size(), stmt.results.size(), pops, pushes);
+      if (stmt.op == Op::Device)
+        checkDevice(stmt);
+      if (stmt.isAllocation)
+        require(callee && pops == 2 && pushes == 1, stmt.op, "cannot be an allocation");
       for (Local result : stmt.results)
         checkImmediate(Op::Local, result);
       enclosing.push_back(stmt.op == Op::If ? -1 : stmt.immediate);

@@ -6,7 +6,8 @@
 
 namespace nzc::ir {
 
-/// Checks stack effects against the table of operations, and that every index and label names something.
+/// Checks stack effects against the table of operations and the declarations of the device, and that every index and
+/// label names something.
 llvm::Error verify(const Module& module);
 
 } // namespace nzc::ir

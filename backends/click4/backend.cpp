@@ -1,4 +1,5 @@
 #include "backends/click4/assembly/assembly.h"
+#include "backends/click4/games/device.h"
 #include "backends/click4/games/game_program.h"
 #include "runtime/click4/session.h"
 #include "runtime/click4/stepper.h"
@@ -82,17 +83,15 @@ public:
          {"screenshot", "FILE", "write the last screen as a PNG"},
          {"gif", "FILE", "write the whole run as a GIF"},
          {"wav", "FILE", "write the sound as a WAV"}},
-        {.hasLittleRoom = true,
-         .device = {{.module = "click4", .addressBits = 10, .hasRoomForCollector = false, .namesAreLiterals = true}}},
+        {.hasLittleRoom = true, .device = device()},
         true,
         {".cs4", ".click4"}};
     return description;
   }
 
   llvm::Expected<Artifact> emit(const ir::Module& source, const backends::EmitOptions& options) const override {
-    constexpr unsigned addressBits = 10;
     ir::Module module = source;
-    module.addressBits = std::min(module.addressBits, addressBits);
+    module.addressBits = std::min(module.addressBits, device().addressBits);
     bool isNative = ir::contains(module, ir::Op::Device) || options.settings.count("strict-ram");
     llvm::Expected<Compiled> compiled = isNative ? compileGame(module, options) : compileToTokens(module, options);
     if (!compiled)

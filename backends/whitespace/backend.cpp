@@ -1,10 +1,8 @@
 // Whitespace is a stack machine, so each IR instruction is a few commands. The heap has the locals, the globals, two
 // cells for the subroutines, and then the program's memory.
 #include "backends/whitespace/arithmetic.h"
-#include "ir/lowering/expand.h"
-#include "ir/lowering/reserved_memory.h"
+#include "ir/lowering/pipeline.h"
 #include "ir/lowering/slots.h"
-#include "ir/lowering/static_frames.h"
 #include "ir/stack_code.h"
 #include "runtime/whitespace/interpreter.h"
 
@@ -212,14 +210,11 @@ public:
     if (options.isForContest && source.readsToEnd)
       return ir::errorAt(source, *source.readsToEnd,
                          "this reads to the end of the input, where the judge's Whitespace interpreter stops with an "
-                         "error\nnote: call `input()` once for each line, or use --target=bf");
+                         "error",
+                         "call `input()` once for each line, or use --target=bf");
     for (ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;; goal = ir::Goal::Size) {
       ir::Module module = backends::optimized(source, goal);
-      ir::expandMissing(module, support, goal);
-      ir::saveLocalsAcrossRecursion(module);
-      ir::countRecursionDepth(module);
-      ir::addReservedWordsToRoots(module);
-      ir::fixHeapStart(module);
+      ir::fitToMachine(module, {support, ir::ReturnStack::Unbounded}, goal);
       if (Artifact artifact = Generator(std::move(module)).run();
           artifact.size <= options.maxSize || goal != ir::Goal::Speed)
         return artifact;

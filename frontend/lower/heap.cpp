@@ -40,10 +40,6 @@ void Heap::startPass() {
   regions.clear();
 }
 
-void Heap::finishPass() {
-  types.changed |= std::exchange(endOfFixedObjects, module.unsetData.size()) != module.unsetData.size();
-}
-
 /// A text of one byte holds the byte in place of an address, so that characters never touch memory.
 Value Heap::text(llvm::StringRef bytes, Hook kind) {
   if (kind == Hook::Str && !llvm::isASCII(bytes))
@@ -61,21 +57,15 @@ Value Heap::text(llvm::StringRef bytes, Hook kind) {
 }
 
 ir::Expr Heap::allocate(ir::Expr words, bool holdsAddresses) {
-  // A device has no collector, so there an object that is made only once can have a fixed place.
-  constexpr ir::Range fixedSizes{1, 256};
-  if (program.device && words.isConstant() && fixedSizes.contains(words.immediate) && !at.active->repeats()) {
-    size_t address = module.data.size();
-    module.data.resize(address + words.immediate);
-    module.unsetData.resize(address);
-    module.unsetData.resize(module.data.size(), true);
-    return int64_t(address);
-  }
-  ir::Expr address =
-      asInteger(library.call(Hook::Allocate, {integer(std::move(words)), boolean(holdsAddresses)})).value_or(0);
-  if (!endOfFixedObjects || int64_t(endOfFixedObjects) > module.addresses().high)
-    return address;
-  address.range = {int64_t(endOfFixedObjects), module.addresses().high};
-  return code().let(std::move(address));
+  ir::Expr address;
+  ir::Body call = code().capture([&] {
+    address = asInteger(library.call(Hook::Allocate, {integer(std::move(words)), boolean(holdsAddresses)})).value_or(0);
+  });
+  // Until the types have settled, the call may lack its result.
+  for (ir::Stmt& stmt : call)
+    stmt.isAllocation = stmt.op == ir::Op::Call && stmt.results.size() == 1;
+  code().emit(std::move(call));
+  return address;
 }
 
 /// Objects of one site have one shape, so words of different regions never meet. A shape is coarser than a site so that
@@ -207,17 +197,6 @@ Value Heap::newSequence(TypeRef type, TypeRef arrayType, llvm::ArrayRef<Value> e
 
 Value Heap::newList(llvm::ArrayRef<Value> elements) {
   return newSequence(siteHere(library.getClass(Hook::List)), siteHere(*types.arrayClass), elements);
-}
-
-Value Heap::filledList(const Value& item, int64_t length) {
-  Value list = newObject(siteHere(library.getClass(Hook::List))), array = newArray(length);
-  ir::Variable index = code().let(0);
-  code().loopWhile(less(index, length), [&] {
-    storeItem(array, index, item);
-    code().set(index, index + 1);
-  });
-  setItems(list, array, length);
-  return list;
 }
 
 /// Unknown until a pass has found the type of its array.

@@ -14,7 +14,6 @@ public:
   Heap(Shared& shared, Walk& walk, Library& library) : Part(shared), walk(walk), library(library) {}
 
   void startPass();
-  void finishPass();
 
   /// A literal `str` or `bytes`.
   Value text(llvm::StringRef bytes, Hook kind = Hook::Str);
@@ -39,7 +38,6 @@ public:
   void storeItem(const Value& array, const ir::Expr& index, const Value& value);
 
   Value newList(llvm::ArrayRef<Value> elements);
-  Value filledList(const Value& item, int64_t length);
   Value newLongTuple(TypeRef type, llvm::ArrayRef<Value> elements);
 
 private:
@@ -62,7 +60,6 @@ private:
 
   Walk& walk;
   Library& library;
-  size_t endOfFixedObjects = 0; ///< As the last pass found.
 
   // Renewed in every pass:
   llvm::StringMap<int64_t> textAddresses;

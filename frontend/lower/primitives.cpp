@@ -141,7 +141,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_read_int",   "",   OPERATION(ReadInt, 0)},
     {"_write_byte", "i",  OPERATION(WriteByte, 0)},
     {"_write_int",  "i",  OPERATION(WriteInt, 0)},
-    {"_device",     "sii*", GIVES(self.useDevice(given))},
+    {"_device",     "si*", GIVES(self.useDevice(given))},
   };
 #undef DOES
 #undef GIVES
@@ -265,12 +265,11 @@ Value Primitives::operate(Op op, ir::Region region, std::vector<ir::Expr> words)
   return asOneValue(results);
 }
 
-/// The first word is the number of results.
 Value Primitives::useDevice(const Operands& operands) {
+  assert(program.options.target.device && "only the module of a device may use it");
+  module.deviceOperations = program.options.target.device->operations;
   std::vector<Value> results;
-  for (ir::Variable result :
-       code().perform(Op::Device, module.internText(operands.literals.front()),
-                      llvm::ArrayRef(operands.words).drop_front().vec(), operands.words.front().immediate))
+  for (ir::Variable result : code().useDevice(operands.literals.front(), operands.words))
     results.push_back(integer(result));
   code().function.isForDevice = true;
   return asOneValue(results);

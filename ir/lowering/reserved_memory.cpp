@@ -82,6 +82,17 @@ void addReservedWordsToRoots(Module& module) {
   }
 }
 
+void findRootsInMemory(Module& module, int64_t end) {
+  Expr heapEnd(Op::HeapEnd, 0);
+  for (Function& function : module.functions)
+    forEachExpr(function.body, [&](Expr& node) {
+      if (node.op == Op::RootCount)
+        node = end - heapEnd;
+      else if (node.op == Op::Root)
+        node = load(heapEnd + node.operands[0], anyRegion);
+    });
+}
+
 void moveLocalsToMemory(Module& module, Function& function, unsigned kept) {
   if (function.locals <= kept)
     return;

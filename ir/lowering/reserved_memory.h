@@ -14,6 +14,9 @@ void fixHeapStart(Module& module);
 /// Makes the collector's roots include the reserved memory.
 void addReservedWordsToRoots(Module& module);
 
+/// For a machine whose variables are the words from the end of the heap up to `end`: turns the roots into loads.
+void findRootsInMemory(Module& module, int64_t end);
+
 /// Moves long-lived locals, the least used first, to reserved memory until at most `kept` are live at once.
 void moveLocalsToMemory(Module& module, Function& function, unsigned kept);
 

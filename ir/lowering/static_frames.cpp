@@ -117,12 +117,12 @@ std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t sla
   return stack;
 }
 
-std::vector<bool> numberRecursiveCalls(Module& module, llvm::function_ref<bool(FunctionId)> wanted) {
+std::vector<bool> numberRecursiveCalls(Module& module) {
   CallGraph graph(module);
   std::vector<bool> isNumbered(module.functions.size());
   std::vector<int64_t> calls(module.functions.size());
   for (FunctionId id : graph.calleesFirst())
-    isNumbered[id] = graph.isRecursive(id) && wanted(id);
+    isNumbered[id] = graph.isRecursive(id);
   for (FunctionId id : graph.calleesFirst()) {
     Function& function = module.functions[id];
     Variable number = isNumbered[id] ? addParameter(function) : Variable();

@@ -30,9 +30,9 @@ private:
 /// With `limitsDepth`, a call that has nothing to save pushes a word anyway, so that endless recursion fills the stack.
 std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t slack = 0, bool limitsDepth = false);
 
-/// Gives the recursive functions that `wanted` picks a last parameter and result that number the call, so that where
+/// Gives the recursive functions a last parameter and result that number the call, so that where
 /// to return to is saved like any other local. Gives the functions that it changed.
-std::vector<bool> numberRecursiveCalls(Module& module, llvm::function_ref<bool(FunctionId)> wanted);
+std::vector<bool> numberRecursiveCalls(Module& module);
 
 /// Passes the depth down each recursion, and raises RecursionError beyond the module's limit.
 void countRecursionDepth(Module& module);

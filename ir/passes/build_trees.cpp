@@ -33,7 +33,7 @@ Expr* findUse(const Stmt& assignment, Stmt& user) {
   Local local = assignment.results[0];
   const Expr& value = assignment.operands[0];
   bool canTrap = value.canTrap();
-  if (countReads(user, local) != 1 || (canTrap && assignment.place != user.place) ||
+  if (countReads(user, local) != 1 || (canTrap && !assignment.place.isOnLineOf(user.place)) ||
       llvm::any_of(user.operands, [&](const Expr& operand) { return depth(operand) + depth(value) > deepestTree; }))
     return nullptr;
   Expr* use = nullptr;

@@ -1,91 +1,94 @@
+// The order of the passes that every target runs first. Those that fit a module to a target are in
+// ir/lowering/pipeline.cpp.
 #include "ir/liveness.h"
+#include "ir/pass_runner.h"
 #include "ir/passes/passes.h"
 
 namespace nzc::ir {
 namespace {
 
-class Pipeline {
+class Optimizer : PassRunner {
 public:
-  Pipeline(Module& module, Goal goal, llvm::function_ref<void(const Module&)> afterEachPass)
-      : module(module), goal(goal), afterEachPass(afterEachPass) {}
+  Optimizer(Module& module, Goal goal) : PassRunner(module), goal(goal) {}
 
-  void run() {
-    apply(removeUnusedFunctions);
+  void runAll(OptionalPasses optional) {
+    if (optional.placesObjects)
+      run(NZC_PASS(placeObjects));
+    runOnEach(NZC_PASS(forgetAllocations));
+    run(NZC_PASS(removeUnusedFunctions));
     tidyFunctions();
     inlineFunctions(true);
     simplify();
-    apply(mergeFunctions);
+    run(NZC_PASS(mergeFunctions));
     for (int round = 0; round < 2; ++round) {
       inlineFunctions(false);
       simplify();
+      runOptionalFolds(module, optional);
     }
     if (goal == Goal::Speed)
-      apply(cacheLoopInvariants);
+      run(NZC_PASS(cacheLoopInvariants));
     finish();
   }
 
   void runAfterExpansion() {
     simplify();
-    apply(mergeFunctions);
+    run(NZC_PASS(mergeFunctions));
     inlineFunctions(false);
     finish();
   }
 
 private:
-  void apply(llvm::function_ref<void(Module&)> pass) {
-    pass(module);
-    if (afterEachPass)
-      afterEachPass(module);
-  }
-
-  void applyToEach(llvm::function_ref<void(Function&)> pass) {
-    apply([&](Module& module) { llvm::for_each(module.functions, pass); });
-  }
-
   void finish() {
     simplify();
-    apply(inferRanges);
-    applyToEach(simplifyControl);
+    run(NZC_PASS(inferRanges));
+    runOnEach(NZC_PASS(simplifyControl));
   }
 
   void inlineFunctions(bool smallOnly) {
-    apply([&](Module& module) { inlineCalls(module, goal, smallOnly); });
-    apply(removeUnusedFunctions);
+    run(NZC_PASS(inlineCalls), goal, smallOnly);
+    run(NZC_PASS(removeUnusedFunctions));
   }
 
   void tidyFunctions() {
-    applyToEach(simplifyControl);
-    applyToEach(compactLocals);
-    apply(reuseValues);
-    applyToEach(removeDeadAssignments);
-    applyToEach(buildTrees);
-    applyToEach(compactLocals);
+    runOnEach(NZC_PASS(simplifyControl));
+    runOnEach(NZC_PASS(compactLocals));
+    run(NZC_PASS(reuseValues));
+    runOnEach(NZC_PASS(removeDeadAssignments));
+    runOnEach(NZC_PASS(buildTrees));
+    runOnEach(NZC_PASS(compactLocals));
   }
 
   void simplify() {
     if (goal != Goal::Debugging)
-      apply(trimGlobals);
+      run(NZC_PASS(trimGlobals));
     tidyFunctions();
-    apply(inferRanges);
-    apply(foldExpressions);
-    applyToEach(simplifyControl);
-    apply(removeUnusedFunctions);
-    applyToEach(removeDeadAssignments);
-    apply(trimSignatures);
-    applyToEach(buildTrees);
+    run(NZC_PASS(inferRanges));
+    run(NZC_PASS(foldExpressions));
+    runOnEach(NZC_PASS(simplifyControl));
+    run(NZC_PASS(removeUnusedFunctions));
+    run(NZC_PASS(removeUnusedReadings));
+    runOnEach(NZC_PASS(removeDeadAssignments));
+    run(NZC_PASS(trimSignatures));
+    runOnEach(NZC_PASS(buildTrees));
   }
 
-  Module& module;
   Goal goal;
-  llvm::function_ref<void(const Module&)> afterEachPass;
 };
 
 } // namespace
 
-void optimize(Module& module, Goal goal, llvm::function_ref<void(const Module&)> afterEachPass) {
-  Pipeline(module, goal, afterEachPass).run();
-}
+void optimize(Module& module, Goal goal, OptionalPasses optional) { Optimizer(module, goal).runAll(optional); }
 
-void optimizeExpansions(Module& module, Goal goal) { Pipeline(module, goal, {}).runAfterExpansion(); }
+void optimizeExpansions(Module& module, Goal goal) { Optimizer(module, goal).runAfterExpansion(); }
+
+void runOptionalFolds(Module& module, OptionalPasses optional) {
+  PassRunner passes(module);
+  if (optional.foldsConstantGlobals)
+    passes.run(NZC_PASS(foldConstantGlobals));
+  if (optional.foldsConstantWords)
+    passes.run(NZC_PASS(foldConstantWords));
+  if (optional.mergesTests)
+    passes.runOnEach(NZC_PASS(mergeTests));
+}
 
 } // namespace nzc::ir

@@ -11,13 +11,32 @@ enum class Goal {
   Debugging, ///< The user's functions and variables stay as they were written.
 };
 
-/// Runs the passes below until they have little left to gain. `afterEachPass` is for tests.
-void optimize(Module& module, Goal goal, llvm::function_ref<void(const Module&)> afterEachPass = {});
+/// Passes that are right for every target, and pay on some.
+struct OptionalPasses {
+  bool placesObjects = false, foldsConstantGlobals = false, foldsConstantWords = false, mergesTests = false;
+};
+
+/// Runs the passes below until they have little left to gain.
+void optimize(Module& module, Goal goal, OptionalPasses optional = {});
+/// One round of those optional passes that work on an optimised module. `optimize` must follow.
+void runOptionalFolds(Module& module, OptionalPasses optional);
 /// Lets go of the allocator if no recursion will need a stack from it, so that it can be inlined or removed.
 void releaseAllocator(Module& module);
 /// The lighter round that follows when operations were replaced by calls to routines.
 void optimizeExpansions(Module& module, Goal goal);
 
+/// Gives each small object that is made at most once a fixed place in the data.
+void placeObjects(Module& module);
+/// Makes plain calls of the allocations, which the other passes may then change.
+void forgetAllocations(Function& function);
+/// A global that is set to a constant once, before anything is called or reads it, is that constant.
+void foldConstantGlobals(Module& module);
+/// A word that only one constant is ever stored in is that constant, as is where a list of fixed length has its items.
+void foldConstantWords(Module& module);
+/// Makes one tree of the branch that `a and b` is as a value.
+void mergeTests(Function& function);
+/// Removes device operations that only read, where nothing needs what they give.
+void removeUnusedReadings(Module& module);
 /// Narrows `Expr::range` everywhere, proves the checks that cannot fail, and cuts off code that cannot run.
 void inferRanges(Module& module);
 /// Folds constants and algebraic identities, and turns multiplication and division by powers of two into shifts.

@@ -15,7 +15,8 @@ size_t characters(llvm::StringRef text) {
   return llvm::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
-std::string render(const Report& report, llvm::StringRef before, llvm::StringRef rest) {
+/// The line, which the report's place cuts in two, and a caret under it.
+std::string excerpt(const Report& report, llvm::StringRef before, llvm::StringRef rest) {
   before = before.take_back(widestExcerpt);
   std::string line = (before + rest.take_front(widestExcerpt)).str();
   std::ranges::replace_if(
@@ -23,12 +24,33 @@ std::string render(const Report& report, llvm::StringRef before, llvm::StringRef
   int indent = llvm::sys::locale::columnWidth(llvm::StringRef(line).take_front(before.size()));
   std::string caret = std::string(indent < 0 ? before.size() : indent, ' ') + '^' +
                       std::string(std::clamp<size_t>(report.length, 1, widestExcerpt) - 1, '~');
-  std::string text = llvm::formatv("{0}:{1}:{2}: error: {3}\n{1,5} | {4}\n      | {5}", report.file, report.line,
-                                   report.column, report.message, line, caret);
-  return report.advice.empty() ? text : text + "\nnote: " + report.advice;
+  return llvm::formatv("\n{0,5} | {1}\n      | {2}", report.line, line, caret);
+}
+
+llvm::StringRef lineNumbered(llvm::StringRef text, unsigned line) {
+  for (unsigned skipped = 1; skipped < line; ++skipped)
+    text = text.split('\n').second;
+  return text.split('\n').first;
 }
 
 } // namespace
+
+Report makeReport(llvm::StringRef file, llvm::StringRef text, ir::Place place, Severity severity,
+                  const llvm::Twine& message, const llvm::Twine& advice) {
+  Report report{.file = file.str(), .line = place.line, .message = message.str(), .advice = advice.str()};
+  std::string position = place.line ? ":" + std::to_string(place.line) : "", quoted;
+  if (place.column && !text.empty()) {
+    llvm::StringRef line = lineNumbered(text, place.line), before = line.take_front(place.column - 1),
+                    rest = line.substr(before.size());
+    report.column = characters(before) + 1;
+    report.length = characters(rest.take_front(place.length));
+    position += ":" + std::to_string(report.column);
+    quoted = excerpt(report, before, rest);
+  }
+  report.rendered = report.file + position + (severity == Severity::Error ? ": error: " : ": warning: ") +
+                    report.message + quoted + (report.advice.empty() ? "" : "\nnote: " + report.advice);
+  return report;
+}
 
 char SourceErrors::ID;
 
@@ -69,25 +91,32 @@ void Diagnostics::error(llvm::StringRef where, const llvm::Twine& message, const
 
 unsigned Diagnostics::lineOf(llvm::StringRef where) const { return sources.FindLineNumber(locate(where)); }
 
+ir::Place Diagnostics::placeOf(llvm::StringRef where, unsigned file) const {
+  unsigned buffer = sources.FindBufferContainingLoc(locate(where));
+  assert(buffer && "the text is no part of a source");
+  unsigned line = sources.FindLineNumber(locate(where), buffer);
+  const char* lineStart = sources.getBufferInfo(buffer).getPointerForLineNumber(line);
+  return {file, line, unsigned(where.data() - lineStart) + 1, unsigned(where.size())};
+}
+
+std::vector<std::string> Diagnostics::textsOf(llvm::ArrayRef<std::string> names) const {
+  llvm::StringMap<llvm::StringRef> texts;
+  for (unsigned id = 1; id <= sources.getNumBuffers(); ++id)
+    texts.try_emplace(sources.getMemoryBuffer(id)->getBufferIdentifier(), sources.getMemoryBuffer(id)->getBuffer());
+  std::vector<std::string> found;
+  for (const std::string& name : names)
+    found.push_back(texts.lookup(name).str());
+  return found;
+}
+
 llvm::Error Diagnostics::takeErrors() {
   if (errors.empty())
     return llvm::Error::success();
   std::vector<Report> reports;
   for (const Diagnostic& error : std::exchange(errors, {})) {
     const llvm::MemoryBuffer* file = sources.getMemoryBuffer(sources.FindBufferContainingLoc(locate(error.where)));
-    size_t offset = error.where.data() - file->getBufferStart();
-    llvm::StringRef before = file->getBuffer().take_front(offset),
-                    rest = file->getBuffer().substr(offset).split('\n').first;
-    before = before.substr(before.rfind('\n') + 1);
-    Report report{file->getBufferIdentifier().str(),
-                  lineOf(error.where),
-                  unsigned(characters(before) + 1),
-                  unsigned(characters(rest.take_front(error.where.size()))),
-                  error.message,
-                  error.advice,
-                  ""};
-    report.rendered = render(report, before, rest);
-    reports.push_back(std::move(report));
+    reports.push_back(makeReport(file->getBufferIdentifier(), file->getBuffer(), placeOf(error.where), Severity::Error,
+                                 error.message, error.advice));
   }
   std::ranges::stable_sort(reports, {},
                            [](const Report& report) { return std::tie(report.file, report.line, report.column); });

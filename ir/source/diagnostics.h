@@ -1,6 +1,7 @@
 // The sources of one compilation, and the errors found in them.
 #pragma once
 
+#include "ir/source/place.h"
 #include "ir/source/source.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -25,6 +26,13 @@ struct Report {
   std::string rendered; ///< As the terminal shows it, with the line and a caret.
 };
 
+enum class Severity : uint8_t { Error, Warning };
+
+/// The report on a place in the file that has this name and text. Of a place that is known only in part, or with no
+/// text, it says what it can.
+Report makeReport(llvm::StringRef file, llvm::StringRef text, ir::Place place, Severity severity,
+                  const llvm::Twine& message, const llvm::Twine& advice = "");
+
 class SourceErrors : public llvm::ErrorInfo<SourceErrors> {
 public:
   explicit SourceErrors(std::vector<Report> reports) : reports(std::move(reports)) {}
@@ -44,6 +52,10 @@ public:
   void error(llvm::StringRef where, const llvm::Twine& message, const llvm::Twine& advice = "");
   bool hasErrors() const { return !errors.empty(); }
   unsigned lineOf(llvm::StringRef where) const;
+  /// `file` is the number that the IR knows the source by.
+  ir::Place placeOf(llvm::StringRef where, unsigned file = 0) const;
+  /// The copies of the sources with these names.
+  std::vector<std::string> textsOf(llvm::ArrayRef<std::string> names) const;
   /// All errors in source order, or success.
   llvm::Error takeErrors();
 

@@ -160,7 +160,7 @@ BOOST_AUTO_TEST_CASE(a_sprite_comes_from_a_literal_a_name_or_a_picture) {
       BOOST_CHECK_EQUAL(console.screen[(7 + index / 2) * side + 5 + index % 2], pixels[index]);
   }
   folder.write("game.nz", "from click4 import *\n\ndraw(sprite('gone.png'), 5, 7)");
-  BOOST_CHECK(mentions(folder.shell("nzc game.nz --target=click4").output, "game.nz:3: error: cannot read gone.png"));
+  BOOST_CHECK(mentions(folder.shell("nzc game.nz --target=click4").output, "game.nz:3:1: error: cannot read gone.png"));
 }
 
 BOOST_AUTO_TEST_CASE(a_shorter_number_leaves_nothing_of_the_last) {
@@ -249,6 +249,17 @@ print(chr(places[0] | 64), chr(places[1] & 127), chr(places[2] | 64), chr(first[
   BOOST_CHECK_EQUAL(run(jobFor(source, "click4")).output, "M I ] A B\n");
   BOOST_CHECK(llvm::none_of(build(source).shares(), [](const auto& share) { return mentions(share.first, "tokens"); }));
   BOOST_CHECK_LT(build(source).size, 2700U);
+}
+
+BOOST_AUTO_TEST_CASE(an_error_shows_its_statement) {
+  BOOST_CHECK_EQUAL(
+      errorOf(driver::buildArtifact(jobFor("from click4 import *\nif keys(): text(0, 0, 'é', keys())", "click4"))),
+      "test.nz:2:12: error: the colour of a text must be a constant\n"
+      "    2 | if keys(): text(0, 0, 'é', keys())\n"
+      "      |            ^~~~~~~~~~~~~~~~~~~~~~~");
+  BOOST_CHECK(
+      mentions(errorOf(driver::buildArtifact(jobFor("from click4 import *\nframe()\nplay(len(input()))", "click4"))),
+               "test.nz:3:1: error: a program that uses the `click4` module cannot read text"));
 }
 
 BOOST_AUTO_TEST_CASE(a_game_that_will_be_slow_says_so) {

@@ -129,7 +129,7 @@ BOOST_AUTO_TEST_CASE(assembly_errors_have_their_line) {
   check("#alloc x 1\n" + many, "a.cs4", "error: the code runs into the heap");
   check("@a\nSET 1 2\n!!a", "a.click4", "a.click4:3:3: error: a relative jump");
   check("SET 16", "a.click4", "a.click4:1:5: error: `16` is not a nibble");
-  check("from click4 import *\n\ns = sprite('12 345')", "a.nz", "a.nz:3: error: the rows of a sprite");
+  check("from click4 import *\n\ns = sprite('12 345')", "a.nz", "a.nz:3:1: error: the rows of a sprite");
 }
 
 BOOST_AUTO_TEST_CASE(any_cartridge_disassembles_to_itself) {

@@ -39,6 +39,28 @@ BOOST_AUTO_TEST_CASE(parses_back_what_it_prints) {
   BOOST_CHECK_EQUAL(run(parsed).output, "True 2 1\n");
 }
 
+BOOST_AUTO_TEST_CASE(keeps_what_games_and_the_debugger_add) {
+  driver::Job job = jobFor(readSource("tests/backends/mixed_game.nz") + "\n", "click4");
+  job.language.forDebugging = true;
+  ir::Module module = take(driver::buildModule(job));
+  BOOST_REQUIRE(!module.deviceOperations.empty() && !module.mirrors.empty() && module.callDepth);
+  module.readsToEnd = {0, 1, 2, 3};
+  module.warnings = {{{0, 4}, "a \"warning\""}};
+  module.variablesInData = {5, 6};
+  module.functions[0].isNative = module.functions[0].isLarge = module.functions[0].isForDevice = true;
+  BOOST_CHECK(take(ir::parse(ir::print(module))) == module);
+}
+
+BOOST_AUTO_TEST_CASE(refuses_a_device_operation_that_is_not_as_declared) {
+  auto errorIn = [](const std::string& body) {
+    return errorOf(ir::parse("device \"say\" writes 0 text word\nfunction \"main\" 0 0\n" + body + " return end"));
+  };
+  BOOST_CHECK(mentions(errorIn(R"(device "sing")"), "not declared"));
+  BOOST_CHECK(mentions(errorIn(R"(const 0 device "say")"), "wrong number of operands"));
+  BOOST_CHECK(mentions(errorIn(R"(const 9 const 0 device "say")"), "needs the number of a text"));
+  BOOST_CHECK(mentions(errorIn(R"(heap.start const 0 device "say")"), "needs the number of a text"));
+}
+
 BOOST_AUTO_TEST_CASE(refuses_code_that_is_not_well_formed) {
   BOOST_CHECK_EQUAL(errorInBody("  add"), "2:3: error: too few values on the stack");
   BOOST_CHECK(mentions(errorInBody("const 1"), "left on the stack"));

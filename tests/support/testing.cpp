@@ -3,10 +3,14 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 
+#include <filesystem>
+
 namespace nzc::testing {
 
 driver::Job jobFor(std::string source, llvm::StringRef target, std::string name) {
-  return {{std::move(name), std::move(source)}, backends::findBackend(target)};
+  return {.source = {std::move(name), std::move(source)},
+          .backend = backends::findBackend(target),
+          .verifiesEachPass = true};
 }
 
 Transcript run(const driver::Job& job, std::string input) {
@@ -57,6 +61,16 @@ Transcript Folder::shell(const std::string& command, const std::string& input) c
 }
 
 std::string readSource(const std::string& path) { return take(driver::readFile(NZC_SOURCE_DIR "/" + path)); }
+
+std::vector<std::string> filesUnder(llvm::ArrayRef<std::string> folders) {
+  std::vector<std::string> paths;
+  for (const std::string& folder : folders)
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(NZC_SOURCE_DIR "/" + folder))
+      if (entry.is_regular_file())
+        paths.push_back(std::filesystem::relative(entry, NZC_SOURCE_DIR));
+  llvm::sort(paths);
+  return paths;
+}
 
 } // namespace nzc::testing
 

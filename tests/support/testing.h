@@ -51,5 +51,7 @@ public:
 
 /// A file of the repository.
 std::string readSource(const std::string& path);
+/// The paths, in order, of all the files in these folders of the repository.
+std::vector<std::string> filesUnder(llvm::ArrayRef<std::string> folders);
 
 } // namespace nzc::testing

@@ -101,6 +101,15 @@ BOOST_AUTO_TEST_CASE(a_standard_stream_that_fails_says_why) {
   check("(nzc run endless.nz; echo status $? >&2) | head -n 1", 0, "Broken pipe\nstatus 1");
 }
 
+BOOST_AUTO_TEST_CASE(a_warning_shows_its_statement) {
+  nzc::driver::Job job = jobFor("x = u8(int(input()))\nif x: print(x < 0)");
+  BOOST_REQUIRE(!nzc::driver::lowerOnce(job));
+  std::vector<nzc::Report> warnings = nzc::driver::warningsOf(job);
+  BOOST_REQUIRE_EQUAL(warnings.size(), 1U);
+  BOOST_CHECK(warnings[0].rendered.starts_with("test.nz:2:7: warning: "));
+  BOOST_CHECK(warnings[0].rendered.ends_with("\n    2 | if x: print(x < 0)\n      |       ^~~~~~~~~~~~"));
+}
+
 BOOST_AUTO_TEST_CASE(whitespace_for_a_judge_must_not_read_to_the_end) {
   nzc::ir::Module module = take(nzc::driver::buildModule(jobFor("print(input())")));
   module.readsToEnd = {0, 1};

@@ -1,13 +1,11 @@
 // Each file in tests/programs and examples/contest, on the IR interpreter and every target, against the output of
 // CPython that is written at its end. Adding a test is adding a file and running tools/expectations.py.
-#include "ir/verifier.h"
+#include "ir/text.h"
 #include "tests/support/testing.h"
 
 #include <boost/test/data/test_case.hpp>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
-
-#include <filesystem>
 
 using namespace nzc;
 using namespace nzc::testing;
@@ -18,15 +16,9 @@ struct Run {
 
 namespace {
 
-std::vector<std::string> allPrograms() {
-  std::vector<std::string> paths;
-  for (const char* folder : {NZC_SOURCE_DIR "/tests/programs", NZC_SOURCE_DIR "/examples/contest"})
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder))
-      if (entry.is_regular_file())
-        paths.push_back(std::filesystem::relative(entry, NZC_SOURCE_DIR));
-  llvm::sort(paths);
-  return paths;
-}
+std::vector<std::string> allPrograms() { return filesUnder({"tests/programs", "examples/contest"}); }
+
+void checkTextKeepsEverything(const ir::Module& module) { BOOST_CHECK(take(ir::parse(ir::print(module))) == module); }
 
 std::vector<Run> runsOf(llvm::StringRef source) {
   std::vector<Run> runs;
@@ -68,8 +60,13 @@ BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allProgram
 
   ir::Module module = take(frontend::compile(job.source, job.language));
   checkRuns("the IR as lowered", [&](const std::string& input) { return run(module, input); });
-  ir::optimize(module, ir::Goal::Speed,
-               [](const ir::Module& step) { BOOST_CHECK_EQUAL(toString(ir::verify(step)), ""); });
+  checkTextKeepsEverything(module);
+  module.verifiesEachPass = true;
+  ir::Module folded = module;
+  ir::optimize(folded, ir::Goal::Speed, {true, true, true, true});
+  checkRuns("the IR after the optional passes", [&](const std::string& input) { return run(folded, input); });
+  checkTextKeepsEverything(folded);
+  ir::optimize(module, ir::Goal::Speed);
   checkRuns("the optimised IR", [&](const std::string& input) { return run(module, input); });
 
   for (const backends::Backend* backend : backends::allBackends())

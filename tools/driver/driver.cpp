@@ -18,7 +18,10 @@ llvm::Expected<ir::Module> lower(const Job& job, bool mayCollectGarbage = true) 
   options.mayCollectGarbage &= mayCollectGarbage;
   if (job.backend)
     options.target = job.backend->description().traits;
-  return frontend::compile(job.source, options);
+  llvm::Expected<ir::Module> module = frontend::compile(job.source, options);
+  if (module)
+    module->verifiesEachPass = job.verifiesEachPass;
+  return module;
 }
 
 llvm::Error tooLarge(const Job& job, const backends::Artifact& artifact) {
@@ -33,18 +36,14 @@ llvm::Error tooLarge(const Job& job, const backends::Artifact& artifact) {
   return failure(message);
 }
 
-std::string describePlace(const Job& job, const ir::Module& module, ir::Place place) {
-  std::string file = place.file < module.files.size() ? module.files[place.file] : job.source.name;
-  return place.line ? file + ":" + std::to_string(place.line) : file;
-}
-
 std::string describeTrap(const Job& job, const ir::Module& module, const runtime::IrOutcome& outcome) {
   if (outcome.trap.empty())
     return "";
-  std::string message = describePlace(job, module, outcome.place) + ": error: " + outcome.trap;
+  std::string advice;
   if (outcome.trap == ir::error::overflow && job.language.intBits < 64)
-    message += llvm::formatv("\nnote: integers have {0} bits; try --int-bits=64", job.language.intBits);
-  return message;
+    advice = llvm::formatv("integers have {0} bits; try --int-bits=64", job.language.intBits);
+  // The passes join the statements of a line, so the column may be that of another.
+  return ir::reportAt(module, {outcome.place.file, outcome.place.line}, Severity::Error, outcome.trap, advice).rendered;
 }
 
 } // namespace
@@ -53,15 +52,16 @@ llvm::Error lowerOnce(Job& job) {
   return backends::backendForAssembly(job.source.name) ? llvm::Error::success() : lower(job).moveInto(job.lowered);
 }
 
-std::string describeWarnings(const Job& job) {
-  std::string text;
+std::vector<Report> warningsOf(const Job& job) {
+  std::vector<Report> reports;
   if (job.lowered)
     for (const auto& [place, message] : job.lowered->warnings)
-      text += describePlace(job, *job.lowered, place) + ": warning: " + message + '\n';
-  return text;
+      reports.push_back(ir::reportAt(*job.lowered, place, Severity::Warning, message));
+  return reports;
 }
 
 size_t sizeLimit(const Job& job) {
+  assert(job.backend && "the IR interpreter has no limit");
   const backends::Description& target = job.backend->description();
   bool isGiven = job.emit.maxSize && !(target.hasFixedSize && job.emit.maxSize > target.defaultMaxSize);
   return isGiven ? job.emit.maxSize : target.defaultMaxSize;

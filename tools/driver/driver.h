@@ -13,13 +13,14 @@ struct Job {
   frontend::Options language = {};
   backends::EmitOptions emit = {}; ///< A `maxSize` of 0 means the target's own.
   bool runsPasses = true;          ///< For `buildModule`.
+  bool verifiesEachPass = false;
   std::optional<ir::Module> lowered = {};
 };
 
 /// Runs the front end, for all that is then built from this job. Assembly has nothing to run.
 llvm::Error lowerOnce(Job& job);
-/// Those of the front end, a line for each, after `lowerOnce`.
-std::string describeWarnings(const Job& job);
+/// Those of the front end, after `lowerOnce`.
+std::vector<Report> warningsOf(const Job& job);
 /// The optimised IR.
 llvm::Expected<ir::Module> buildModule(const Job& job);
 /// Fails, naming what takes the room, if the program does not fit.

@@ -1,4 +1,4 @@
-// One run of a compiled program on its real target, in pieces short enough for a page to stay alive.
+// One run of a compiled program on its real target, in stretches short enough for a page to stay alive.
 #pragma once
 
 #include "tools/driver/driver.h"

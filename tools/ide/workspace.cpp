@@ -34,36 +34,29 @@ llvm::Expected<driver::Job> jobFor(const Json& request) {
   return job;
 }
 
+Json problemOf(const Report& report) {
+  return Json{{"line", report.line},
+              {"column", std::max(report.column, 1U)},
+              {"length", report.length},
+              {"message", report.message + (report.advice.empty() ? "" : "; " + report.advice)}};
+}
+
 Json describe(llvm::Error error) {
   Json problems = Json::array();
-  auto addWholeLine = [&](unsigned line, const llvm::ErrorInfoBase& cause) {
-    problems.push_back(Json{{"line", line}, {"column", 1}, {"length", 1000}, {"message", cause.message()}});
-  };
   handleAllErrors(
       std::move(error),
-      [&](const SourceErrors& errors) {
-        for (const Report& report : errors.reports)
-          problems.push_back(Json{{"line", report.line},
-                                  {"column", report.column},
-                                  {"length", report.length},
-                                  {"message", report.message + (report.advice.empty() ? "" : "; " + report.advice)}});
-      },
-      [&](const ir::PlacedError& placed) { addWholeLine(placed.place.line, placed); },
-      [&](const llvm::ErrorInfoBase& other) { addWholeLine(0, other); });
+      [&](const SourceErrors& errors) { llvm::transform(errors.reports, std::back_inserter(problems), problemOf); },
+      [&](const llvm::ErrorInfoBase& other) { problems.push_back(problemOf({.message = other.message()})); });
   return Json{{"problems", std::move(problems)}};
 }
 
 Json warningsOf(const driver::Job& job, const backends::Artifact& artifact) {
-  Json warnings = Json::array();
-  auto add = [&](unsigned line, const std::string& message) {
-    warnings.push_back(
-        Json{{"line", line}, {"column", 1}, {"length", 1000}, {"message", message}, {"isWarning", true}});
-  };
-  if (job.lowered)
-    for (const auto& [place, message] : job.lowered->warnings)
-      add(place.line, message);
+  std::vector<Report> reports = driver::warningsOf(job);
   if (!artifact.warning.empty())
-    add(0, artifact.warning);
+    reports.push_back({.message = artifact.warning});
+  Json warnings = Json::array();
+  for (const Report& report : reports)
+    warnings.emplace_back(problemOf(report))["isWarning"] = true;
   return warnings;
 }
 

@@ -64,7 +64,8 @@ llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line) {
 
 llvm::Error lowerAndWarn(driver::Job& job) {
   llvm::Error error = driver::lowerOnce(job);
-  llvm::errs() << driver::describeWarnings(job);
+  for (const Report& warning : driver::warningsOf(job))
+    llvm::errs() << warning.rendered << '\n';
   return error;
 }
 

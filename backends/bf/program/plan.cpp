@@ -1,9 +1,8 @@
 #include "backends/bf/program/plan.h"
 
 #include "backends/bf/program/expressions.h"
-#include "ir/call_graph.h"
-#include "ir/lowering/reserved_memory.h"
-#include "ir/lowering/static_frames.h"
+#include "ir/builder.h"
+#include "ir/lowering/pipeline.h"
 #include "ir/memory_order.h"
 
 namespace nzc::bf {
@@ -15,6 +14,16 @@ using ir::Op;
 unsigned mostGlobals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 20; }
 unsigned mostLiveLocals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 24; }
 constexpr size_t mostWalkingData = 256;
+
+std::vector<ir::DeviceOperation> memoryOperations() {
+  using enum ir::DeviceOperand;
+  using enum ir::DeviceEffect;
+  return {{device::access.str(), {Word, Word, Word}, 1, Writes},
+          {device::stepUp.str(), {}, 0, Writes},
+          {device::stepDown.str(), {}, 0, Writes},
+          {device::take.str(), {}, 1, Reads},
+          {device::put.str(), {Word}, 0, Writes}};
+}
 
 ir::Range findStoredValues(const ir::Module& module) {
   ir::Range values = ir::usesMemory(module) ? ir::Range{0, 1} : ir::Range::none();
@@ -54,8 +63,7 @@ void sendCourierForMemory(ir::Module& module) {
   ir::FunctionId access = module.addFunction("memory", 3, 1);
   callForMemory(module, access, access, access);
   ir::Builder code(module, module.functions[access]);
-  code.returnValues({code.perform(Op::Device, module.internText(device::access),
-                                  {ir::Variable{0}, ir::Variable{1}, ir::Variable{2}}, 1)[0]});
+  code.returnValues({code.useDevice(device::access, {ir::Variable{0}, ir::Variable{1}, ir::Variable{2}})[0]});
 }
 
 void walkForMemory(ir::Module& module) {
@@ -79,7 +87,7 @@ void walkForMemory(ir::Module& module) {
     ir::Expr fewer = left - 1;
     fewer.range = module.addresses();
     seeking.loopWhile(distance, [&] {
-      seeking.perform(Op::Device, module.internText(step));
+      seeking.useDevice(step);
       seeking.set(distance, fewer);
       ir::Expr moved = position + (step == device::stepUp ? 1 : -1);
       moved.range = module.addresses();
@@ -95,9 +103,9 @@ void walkForMemory(ir::Module& module) {
   walk(device::stepUp);
   seeking.returnValues({});
   loading.call(seek, {address});
-  loading.returnValues({loading.perform(Op::Device, module.internText(device::take), {}, 1)[0]});
+  loading.returnValues({loading.useDevice(device::take)[0]});
   storing.call(seek, {address});
-  storing.perform(Op::Device, module.internText(device::put), {byte});
+  storing.useDevice(device::put, {byte});
   storing.returnValues({});
   callForMemory(module, 1, load, store);
 }
@@ -105,29 +113,21 @@ void walkForMemory(ir::Module& module) {
 } // namespace
 
 Plan makePlan(ir::Module module, unsigned digitBits, ir::Goal goal) {
-  ir::Capabilities capabilities = capabilitiesOf({module.wordBits, digitBits}, goal);
-  ir::expandMissing(module, capabilities, goal);
-  ir::forgetRegions(module);
-  ir::mergeFunctions(module);
+  assert(module.deviceOperations.empty() && "the module was made for another target");
+  ir::MachineModel machine{.capabilities = capabilitiesOf({module.wordBits, digitBits}, goal),
+                           .returnStack = ir::ReturnStack::None,
+                           .mergesAcrossRegions = true,
+                           .sharesLargeOperations = true,
+                           .mostLiveLocals = mostLiveLocals(goal)};
+  // The debugger reads the globals from their lanes.
   if (goal != ir::Goal::Debugging)
-    ir::moveGlobalsToMemory(module, mostGlobals(goal));
-  ir::CallGraph graph(module);
-  for (ir::FunctionId id : graph.calleesFirst())
-    if (!graph.isRecursive(id))
-      ir::moveLocalsToMemory(module, module.functions[id], mostLiveLocals(goal));
-  ir::addReservedWordsToRoots(module);
+    machine.mostGlobals = mostGlobals(goal);
+  auto [shiftsFrames, isNumbered] = ir::fitToMachine(module, machine, goal);
 
   Plan plan;
-  plan.shiftsFrames = !ir::usesMemory(module);
-  std::vector<bool> isNumbered = ir::numberRecursiveCalls(module, [&](ir::FunctionId) { return !plan.shiftsFrames; });
-  if (plan.shiftsFrames)
-    ir::countRecursionDepth(module);
-  else
-    ir::saveLocalsAcrossRecursion(module, 0, module.recursionLimit);
-  module.allocator.reset();
-  ir::fixHeapStart(module);
-  ir::shareLargeOperations(module, capabilities);
+  plan.shiftsFrames = shiftsFrames;
   if (ir::Range stored = findStoredValues(module); !stored.isEmpty()) {
+    module.deviceOperations = memoryOperations();
     plan.walksMemory =
         stored.within({0, 255}) && module.data.size() < mostWalkingData && ir::visitsMemoryInOrder(module);
     plan.storedValues = plan.walksMemory ? ir::Range::none() : stored;

@@ -11,7 +11,7 @@ inline constexpr unsigned assemblyCells = 16;
 
 /// EC4ASM, in `.cs4` files.
 llvm::Expected<Image> assembleExtended(const Source& source, bool isStrict);
-/// A piece of EC4ASM within a game, whose tables are in `page`.
+/// Some lines of EC4ASM within a game, whose tables are in `page`.
 llvm::Error assembleInline(Assembler& code, llvm::StringRef text, unsigned page);
 /// The console's own text, in `.click4` files.
 llvm::Expected<Image> assembleConsoleText(const Source& source);

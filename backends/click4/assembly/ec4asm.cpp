@@ -40,7 +40,7 @@ public:
     return image;
   }
 
-  llvm::Error assemblePiece() {
+  llvm::Error assembleInline() {
     emitLines();
     labels.reportUndefined();
     return diagnostics.takeErrors();
@@ -354,7 +354,7 @@ llvm::Expected<Image> assembleExtended(const Source& source, bool isStrict) {
 }
 
 llvm::Error assembleInline(Assembler& code, llvm::StringRef text, unsigned page) {
-  return ExtendedAssembler(code, {"asm", text.str()}, page, true).assemblePiece();
+  return ExtendedAssembler(code, {"asm", text.str()}, page, true).assembleInline();
 }
 
 } // namespace nzc::click4

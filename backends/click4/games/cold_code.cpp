@@ -35,7 +35,7 @@ double nativeSize(const Stmt& stmt) {
 class Separator {
 public:
   Separator(ir::Module& module, double patience)
-      : module(module), patience(patience), graph(module), frames(Reach::ofDevices(module, {"frame"})),
+      : module(module), patience(patience), graph(module), frames(Reach::ofEffect(module, ir::DeviceEffect::Waits)),
         nativeSites(module.functions.size()) {
     std::vector<double> calls = ir::estimateCalls(module, rounds);
     for (ir::FunctionId id : llvm::reverse(graph.calleesFirst())) {

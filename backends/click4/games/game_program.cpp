@@ -1,8 +1,7 @@
 #include "backends/click4/games/game_program.h"
 
 #include "backends/click4/games/cold_code.h"
-#include "backends/click4/games/game_passes.h"
-#include "ir/call_graph.h"
+#include "backends/click4/games/reach.h"
 #include "ir/lowering/expand.h"
 #include "ir/lowering/reserved_memory.h"
 #include "ir/text.h"
@@ -27,17 +26,29 @@ ir::Support nativeSupport(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> ope
   }
 }
 
+/// The first of the user's statements that does `op`, itself or through the library.
+ir::Place placeOfFirst(const ir::Module& module, Op op) {
+  Reach reach(module, [op](const ir::Stmt& stmt) { return stmt.op == op; });
+  ir::CallGraph graph(module);
+  ir::Place found;
+  for (ir::FunctionId id : graph.calleesFirst())
+    ir::forEachStmt(module.functions[id].body, [&](const ir::Stmt& stmt) {
+      if (!found.line && ir::info(stmt.op).kind != ir::OpKind::Structure && reach.isIn(stmt))
+        found = stmt.place;
+    });
+  return found;
+}
+
 llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptions& options, ir::Goal goal) {
-  Game game{backends::optimized(source, goal), {options.settings.count("strict-ram") > 0}};
+  Game game{backends::optimized(source, goal, {.placesObjects = true}), {options.settings.count("strict-ram") > 0}};
   ir::Module& module = game.module;
   if (llvm::Error error = expandDevices(game, source.data, options))
     return error;
   ir::optimize(module, goal);
-  // A global may name a list, whose words give the address of its items.
+  // Pictures are constant globals now that they have their places. A global may also name a list, whose words give the
+  // address of its items.
   for (int round = 0; round < (ir::usesMemory(module) ? 2 : 1); ++round) {
-    foldConstantGlobals(module);
-    foldConstantWords(module);
-    llvm::for_each(module.functions, mergeTests);
+    ir::runOptionalFolds(module, {.foldsConstantGlobals = true, .foldsConstantWords = true, .mergesTests = true});
     ir::optimize(module, goal);
   }
   ir::expandMissing(module, nativeSupport, goal);
@@ -46,7 +57,8 @@ llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptio
   if (ir::countInstructions(module) > mostInstructions)
     return errorAt(module, {}, "the program has far too much code for a cartridge");
   if (ir::contains(module, Op::ReadByte))
-    return errorAt(module, {}, "a program that uses the `click4` module cannot read text; use `keys()`");
+    return errorAt(module, placeOfFirst(module, Op::ReadByte),
+                   "a program that uses the `click4` module cannot read text", "use `keys()`");
   bool needsWords = ir::usesMemory(module) || ir::CallGraph(module).hasRecursion();
   if (needsWords && game.layout.isStrict)
     return errorAt(
@@ -97,7 +109,7 @@ llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal) {
   module.functions[0].body = {{Op::Call, main}, {Op::Return}};
   callNativeHelpers(module);
   ir::optimizeExpansions(module, goal);
-  fitToMachine(module, goal);
+  fitToTokens(module, goal);
   // What stops the program has come back with the routines and the stack.
   callNativeHelpers(module);
   game.sharedGlobals = findGlobalsOfTokens(module);

@@ -18,7 +18,7 @@ constexpr int64_t uncharged = Clock::ticksPerUnit / 2;
 class NativeCode {
 public:
   NativeCode(const Game& game, Variables& variables)
-      : game(game), module(game.module), variables(variables), frames(Reach::ofDevices(module, {"frame"})),
+      : game(game), module(game.module), variables(variables), frames(Reach::ofEffect(module, ir::DeviceEffect::Waits)),
         machine(game.tokens ? std::make_optional<TokenMachine>(code, module, *game.tokens, Host::Game) : std::nullopt),
         values(code, game, variables, machine ? machine->nativeTrap : code.newLabel()),
         clock(values.digits, variables, frames.isAnywhere()), routines(module.functions.size()) {
@@ -52,10 +52,10 @@ public:
 
   llvm::Expected<Image> finish() {
     if (devices.assemblyError)
-      return errorAt(module, devices.assemblyError->first, "in this assembly:\n" + devices.assemblyError->second);
+      return errorAt(module, devices.assemblyError->first, "this assembly has an error", devices.assemblyError->second);
     Image image = code.finish();
     if (variables.freeCell + values.mostTemporaryCells > game.variableCells() && image.used <= cartridgeSize)
-      return errorAt(module, {}, "the program has too many variables for a game; give them types such as `u8`");
+      return errorAt(module, {}, "the program has too many variables for a game", "give them types such as `u8`");
     if (machine)
       machine->describe(image);
     image.readGlobal = [homes = std::move(watched), readWord = image.readGlobal,

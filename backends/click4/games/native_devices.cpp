@@ -1,6 +1,7 @@
 #include "backends/click4/games/native_devices.h"
 
 #include "backends/click4/assembly/assembly.h"
+#include "backends/click4/games/device.h"
 
 namespace nzc::click4 {
 
@@ -28,26 +29,26 @@ void NativeDevices::paintPatches() {
 }
 
 void NativeDevices::emit(const ir::Stmt& device) {
-  llvm::StringRef name = values.module.texts[device.immediate];
-  auto operand = [&](size_t index, size_t count) { return values.evaluate(device.operands[index], count); };
-  if (name == "draw" || name == "clear") {
-    draw(device.operands, name == "clear");
-  } else if (name == "frame") {
-    clock.waitForFrame();
-  } else if (name == "play") {
-    code.emit(Opcode::Qsnd, {digits.fetch(operand(0, 1)[0])});
-  } else if (name == "keys") {
-    code.emit(Opcode::Input, {R0});
-  } else if (name.consume_front("asm ")) {
-    emitAssembly(name, device.place);
-  } else {
-    bool isPoke = name == "poke";
-    Digits x = operand(0, 2), y = operand(1, 2);
-    Digit value = isPoke ? operand(2, 1)[0] : Digit();
-    values.setAddressRegisters(DigitsRef({R1, R2, R3, R4, R0}).drop_back(!isPoke), {x[1], x[0], y[1], y[0], value},
-                               {R10, R5, R7, R6});
-    isPoke ? code.save() : code.load();
+  switch (*deviceOpOf(values.module, device)) {
+  case DeviceOp::Draw: return draw(device.operands, false);
+  case DeviceOp::Cover: return draw(device.operands, true);
+  case DeviceOp::Assembly: return emitAssembly(values.module.texts[device.operands[0].immediate], device.place);
+  case DeviceOp::Frame: return clock.waitForFrame();
+  case DeviceOp::Keys: return code.emit(Opcode::Input, {R0});
+  case DeviceOp::Play: return code.emit(Opcode::Qsnd, {digits.fetch(values.evaluate(device.operands[0], 1)[0])});
+  case DeviceOp::Peek: return access(device.operands, false);
+  case DeviceOp::Poke: return access(device.operands, true);
+  default: llvm_unreachable("expandDevices leaves no other operation");
   }
+}
+
+/// The operands are x, y and, for a poke, the nibble.
+void NativeDevices::access(llvm::ArrayRef<ir::Expr> operands, bool isPoke) {
+  Digits x = values.evaluate(operands[0], 2), y = values.evaluate(operands[1], 2);
+  Digit value = isPoke ? values.evaluate(operands[2], 1)[0] : Digit();
+  values.setAddressRegisters(DigitsRef({R1, R2, R3, R4, R0}).drop_back(!isPoke), {x[1], x[0], y[1], y[0], value},
+                             {R10, R5, R7, R6});
+  isPoke ? code.save() : code.load();
 }
 
 void NativeDevices::writeByte(DigitsRef byte) {

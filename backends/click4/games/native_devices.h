@@ -24,6 +24,7 @@ public:
 
 private:
   void draw(llvm::ArrayRef<ir::Expr> operands, bool coversScreen);
+  void access(llvm::ArrayRef<ir::Expr> operands, bool isPoke);
   void drawEverywhere();
   void emitAssembly(llvm::StringRef text, ir::Place place);
 

@@ -1,5 +1,5 @@
 #include "backends/click4/games/cold_code.h"
-#include "ir/builder.h"
+#include "backends/click4/games/device.h"
 
 namespace nzc::click4 {
 namespace {
@@ -29,7 +29,9 @@ public:
         [&](ir::Builder& code, Expr node) { return callArithmetic(code, std::move(node)); });
     ir::rewriteStmts(function.body, [&](Stmt& stmt, ir::Body& out) {
       Op op = stmt.op;
-      if (op == Op::Device || op == Op::Trap || (op == Op::DivMod && areNarrow(stmt.operands))) {
+      if (deviceOpOf(module, stmt) == DeviceOp::Assembly) {
+        stmt = {.op = Op::Call, .immediate = assemblyHelper(stmt), .place = stmt.place};
+      } else if (op == Op::Device || op == Op::Trap || (op == Op::DivMod && areNarrow(stmt.operands))) {
         stmt.immediate = statementHelper(stmt);
         stmt.op = Op::Call;
       }
@@ -63,6 +65,15 @@ private:
     return {Op::Local, code.call(callee, std::move(node.operands))[0].id, node.range};
   }
 
+  /// It keeps its text, and its place for the errors in it.
+  ir::FunctionId assemblyHelper(const Stmt& stmt) {
+    return helper(Op::Device, ~stmt.operands[0].immediate, 0, 0, [&](ir::Builder& code) {
+      code.place = stmt.place;
+      code.emit(stmt);
+      code.returnValues({});
+    });
+  }
+
   ir::FunctionId statementHelper(const Stmt& stmt) {
     constexpr ir::Range nibble{0, 15};
     bool isDivision = stmt.op == Op::DivMod;
@@ -72,8 +83,6 @@ private:
           std::vector<Expr> operands, results;
           for (int64_t index = 0; size_t(index) < stmt.operands.size(); ++index)
             operands.emplace_back(Op::Local, index, isDivision ? ir::Range{index, narrow.high} : module.word());
-          code.place =
-              stmt.op == Op::Device && module.texts[stmt.immediate].starts_with("asm") ? stmt.place : ir::Place();
           for (ir::Variable result : code.perform(stmt.op, stmt.immediate, std::move(operands), stmt.results.size()))
             results.emplace_back(Op::Local, result.id, isDivision ? narrow : nibble);
           if (stmt.op != Op::Trap)

@@ -1,5 +1,7 @@
 #include "backends/click4/games/number_widths.h"
 
+#include "backends/click4/games/device.h"
+
 namespace nzc::click4 {
 namespace {
 
@@ -17,9 +19,9 @@ NumberWidths::NumberWidths(Game& game) : module(game.module) {
   bool drawsNumbers = false, clearsInColour = false;
   for (const ir::Function& function : module.functions)
     ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) {
-      llvm::StringRef name = stmt.op == Op::Device ? module.texts[stmt.immediate] : llvm::StringRef();
-      clearsInColour |= name == "clear" && !stmt.operands[0].is(0);
-      if (name != "make way")
+      std::optional<DeviceOp> op = deviceOpOf(module, stmt);
+      clearsInColour |= op == DeviceOp::Clear && !stmt.operands[0].is(0);
+      if (op != DeviceOp::MakeWay)
         return;
       drawsNumbers = true;
       usesTable |= !game.layout.isStrict && !(stmt.operands[0].isConstant() && stmt.operands[1].isConstant());
@@ -31,8 +33,8 @@ NumberWidths::NumberWidths(Game& game) : module(game.module) {
 Expr NumberWidths::exchange(ir::Builder& code, const Expr& x, const Expr& y, const Expr& width) {
   if (usesTable) {
     Expr cell = code.share(tableX + ((y & 60) << 1) + (x >> 3 & 7));
-    ir::Variable old = code.perform(Op::Device, module.internText("peek"), {cell, tableY}, 1)[0];
-    code.perform(Op::Device, module.internText("poke"), {cell, tableY, width});
+    ir::Variable old = useDevice(code, DeviceOp::Peek, {cell, tableY})[0];
+    useDevice(code, DeviceOp::Poke, {cell, tableY, width});
     return old & 15;
   }
   // With --strict-ram there is no table, and a call whose place varies has one width for all its places.
@@ -69,7 +71,7 @@ void NumberWidths::clearAtStart() const {
   ir::prepend(module, module.functions[0], [&](ir::Builder& code) {
     ir::Variable cell = code.let(tableX);
     code.loopWhile(less(cell, tableX + tableCells), [&] {
-      code.perform(Op::Device, module.internText("poke"), {cell, tableY, 0});
+      useDevice(code, DeviceOp::Poke, {cell, tableY, 0});
       code.set(cell, cell + 1);
     });
   });

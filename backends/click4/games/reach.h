@@ -1,6 +1,7 @@
 // Finds the code that does a certain thing, itself or through its calls.
 #pragma once
 
+#include "backends/click4/games/device.h"
 #include "ir/call_graph.h"
 
 #include <functional>
@@ -18,12 +19,15 @@ public:
           grew = functions[id] = true;
   }
 
-  /// The uses of any device whose name starts with one of these.
-  static Reach ofDevices(const ir::Module& module, std::vector<llvm::StringRef> names) {
-    return {module, [&module, names = std::move(names)](const ir::Stmt& stmt) {
-              return stmt.op == ir::Op::Device && llvm::any_of(names, [&](llvm::StringRef name) {
-                       return module.texts[stmt.immediate].starts_with(name);
-                     });
+  static Reach ofDevices(const ir::Module& module, std::vector<DeviceOp> ops) {
+    return {module, [&module, ops = std::move(ops)](const ir::Stmt& stmt) {
+              return llvm::is_contained(ops, deviceOpOf(module, stmt));
+            }};
+  }
+
+  static Reach ofEffect(const ir::Module& module, ir::DeviceEffect effect) {
+    return {module, [&module, effect](const ir::Stmt& stmt) {
+              return stmt.op == ir::Op::Device && module.operationOf(stmt).effect == effect;
             }};
   }
 

@@ -14,7 +14,7 @@ constexpr size_t lostAtDraw = 2;
 } // namespace
 
 Variables::Variables(const Game& game) : registers{R9, R8, R11, R12, R13, R14, unitsLeft} {
-  if (Reach::ofDevices(game.module, {"frame"}).isAnywhere())
+  if (Reach::ofEffect(game.module, ir::DeviceEffect::Waits).isAnywhere())
     registers.pop_back();
   ir::CallGraph graph(game.module);
   std::vector<std::set<ir::FunctionId>> reached(game.module.functions.size());
@@ -31,7 +31,8 @@ Variables::Variables(const Game& game) : registers{R9, R8, R11, R12, R13, R14, u
 }
 
 void Variables::findSpans(const Game& game) {
-  Reach drawing = Reach::ofDevices(game.module, {"draw", "clear"}), assembly = Reach::ofDevices(game.module, {"asm "}),
+  Reach drawing = Reach::ofDevices(game.module, {DeviceOp::Draw, DeviceOp::Cover}),
+        assembly = Reach::ofEffect(game.module, ir::DeviceEffect::Anything),
         tokens(game.module,
                [&](const ir::Stmt&stmt) { return stmt.op == ir::Op::Call && !game.isNative(stmt.immediate); });
   if (assembly.isAnywhere() || tokens.isAnywhere())

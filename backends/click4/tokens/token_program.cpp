@@ -1,24 +1,11 @@
 #include "backends/click4/tokens/token_program.h"
 
-#include "ir/lowering/reserved_memory.h"
-#include "ir/lowering/static_frames.h"
+#include "ir/lowering/pipeline.h"
 
 namespace nzc::click4 {
 namespace {
 
 using ir::Op;
-
-/// The stack and the variables are the words after the heap.
-void findRootsInMemory(ir::Module& module) {
-  ir::Expr heapEnd(Op::HeapEnd, 0);
-  for (ir::Function& function : module.functions)
-    ir::forEachExpr(function.body, [&](ir::Expr& node) {
-      if (node.op == Op::RootCount)
-        node = WordMemory{module.wordBits}.words() - heapEnd;
-      else if (node.op == Op::Root)
-        node = ir::load(heapEnd + node.operands[0], ir::anyRegion);
-    });
-}
 
 /// A text in the tokens ends at a 0.
 void splitTextsAtNul(ir::Module& module) {
@@ -33,16 +20,15 @@ void splitTextsAtNul(ir::Module& module) {
 
 } // namespace
 
-void fitToMachine(ir::Module& module, ir::Goal goal) {
-  ir::expandMissing(module, tokenSupport, goal);
-  ir::forgetRegions(module);
-  ir::mergeFunctions(module);
+void fitToTokens(ir::Module& module, ir::Goal goal) {
+  ir::fitToMachine(module,
+                   {.capabilities = tokenSupport,
+                    .returnStack = ir::ReturnStack::Bounded,
+                    .mergesAcrossRegions = true,
+                    .stackDepth = WordMemory::stackDepth,
+                    .endOfVariables = WordMemory{module.wordBits}.words()},
+                   goal);
   splitTextsAtNul(module);
-  ir::limitStackDepth(module, WordMemory::stackDepth);
-  ir::saveLocalsAcrossRecursion(module);
-  ir::addReservedWordsToRoots(module);
-  findRootsInMemory(module);
-  ir::fixHeapStart(module);
 }
 
 llvm::Expected<ir::TokenProgram> encode(ir::Module& module, Host host, bool sharesSequences) {
@@ -71,7 +57,7 @@ void initialiseMemory(ir::Builder& code, llvm::function_ref<bool(unsigned global
     if (!isWanted || isWanted(global))
       code.setGlobal(global, 0);
   for (int64_t address = 0; address < module.heapStart(); ++address)
-    if (address >= module.unsetData.size() || !module.unsetData[address])
+    if (!module.isUnset(address))
       code.store(address, size_t(address) < module.data.size() ? module.data[address] : 0, ir::anyRegion);
 }
 
@@ -83,7 +69,7 @@ bool isWithinReach(const ir::Module& module) {
 llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backends::EmitOptions& options) {
   ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size;
   ir::Module prepared = backends::optimized(source, goal);
-  fitToMachine(prepared, goal);
+  fitToTokens(prepared, goal);
   ir::prepend(prepared, prepared.functions[0], [](ir::Builder& code) { initialiseMemory(code); });
   Host host = options.settings.lookup("console") == "port" ? Host::Port : Host::Screen;
   // Subroutines for repeated sequences cost time, so they come in only if the program does not fit without.

@@ -17,7 +17,7 @@ struct Compiled {
 llvm::Expected<Compiled> compileToTokens(const ir::Module& module, const backends::EmitOptions& options);
 
 /// Leaves the functions that are not native with only what the machine can do, and the layout of memory fixed.
-void fitToMachine(ir::Module& module, ir::Goal goal);
+void fitToTokens(ir::Module& module, ir::Goal goal);
 /// Encodes those functions.
 llvm::Expected<ir::TokenProgram> encode(ir::Module& module, Host host, bool sharesSequences);
 

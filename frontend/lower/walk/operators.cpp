@@ -87,9 +87,8 @@ Value Lowering::lowerRepeatedItem(const Node& itemNode, const Node& countNode) {
   Value item = settle(evaluate(itemNode)), count = evaluate(countNode);
   if (reachesUserCode(count.type))
     return binary("*", heap.newList(item), count);
-  if (program.device && count.constant().value_or(0) > 0)
-    return heap.filledList(item, *count.constant());
-  Value list = heap.newList({});
+  // Each field is then stored once, which lets the passes see that it is a constant.
+  Value list = heap.newObject(heap.siteHere(library.getClass(Hook::List)));
   callMethod(list, member::fill, {item, count});
   return list;
 }

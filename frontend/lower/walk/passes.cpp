@@ -49,6 +49,7 @@ bool Lowering::run() {
   module.globals = globals;
   module.mayLeaveLineOpen = library.wasNoted(trait::openLines);
   module.files = program.userFiles;
+  module.sources = program.diagnostics.textsOf(module.files);
   return true;
 }
 
@@ -72,7 +73,6 @@ void Lowering::runPass() {
   at.spot.node = at.userNode = &program.main->tree;
   runModule(*program.main);
   flagCellsThatOutliveTheirFunctions();
-  heap.finishPass();
 }
 
 /// Whether a loop or a recursion can allocate, other than to grow a container.

@@ -31,7 +31,7 @@ void Lowering::lowerStatement(const Node& node) {
   // The user's statements are not part of the operation that a union's alternative was chosen for.
   auto reportingAtOnce = problems.deferInto(inLibrary() ? problems.destination() : nullptr);
   if (!inLibrary())
-    code().place = at.userPlace = {frame().module->fileIndex, program.diagnostics.lineOf(node.text)};
+    code().place = at.userPlace = program.diagnostics.placeOf(node.text, frame().module->fileIndex);
   switch (node.kind) {
   case Kind::Expression: {
     const Node& expression = ast::Wrapper(node).value();

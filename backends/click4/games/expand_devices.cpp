@@ -1,3 +1,5 @@
+// Assumes an optimised module, in which the strings of the device's operations are constants. Leaves only the
+// operations that are native code.
 #include "backends/click4/games/game_program.h"
 
 #include "backends/click4/games/number_widths.h"
@@ -19,33 +21,42 @@ public:
 
   llvm::Error run() {
     // At the left edge, a digit's place needs no addition.
-    if (Reach::ofDevices(module, {"glyphs"}).isAnywhere())
+    if (Reach::ofDevices(module, {DeviceOp::Glyphs}).isAnywhere())
       game.sprites.place(digitGlyphs());
     NumberWidths widths(game);
     for (size_t id = 0, count = module.functions.size(); id < count; ++id)
       ir::rewriteStmts(module.functions[id].body, [&](ir::Stmt& stmt, ir::Body& out) {
         ir::Builder code(module, module.functions[id], out, stmt.place);
-        std::string name = stmt.op == Op::Device ? module.texts[stmt.immediate] : "";
-        if (name == "sprite" || name == "glyphs")
-          expandSprite(code, stmt, name == "glyphs");
-        else if (name == "text")
-          expandText(code, stmt.operands);
-        else if (name == "fill")
-          expandFill(code, stmt.operands);
-        else if (name == "make way")
-          widths.makeWay(code, stmt.operands, [&](std::vector<Expr> area) { expandFill(code, std::move(area)); });
-        else if (name == "clear")
-          expandClear(code, widths.noteBackground(code, stmt.operands[0]));
-        else if (name == "asm")
-          code.perform(Op::Device, module.internText("asm " + literal(code, stmt.operands)));
-        else
-          code.emit(std::move(stmt));
+        expand(code, stmt, widths);
       });
     widths.clearAtStart();
     return std::move(errors);
   }
 
 private:
+  void expand(ir::Builder& code, ir::Stmt& stmt, NumberWidths& widths) {
+    if (stmt.op != Op::Device)
+      return code.emit(std::move(stmt));
+    switch (*deviceOpOf(module, stmt)) {
+    case DeviceOp::Sprite: return expandSprite(code, stmt);
+    case DeviceOp::Glyphs: return setResults(code, stmt, place(code, digitGlyphs()));
+    case DeviceOp::Text: return expandText(code, stmt.operands);
+    case DeviceOp::Fill: return expandFill(code, stmt.operands);
+    case DeviceOp::Clear: return expandClear(code, widths.noteBackground(code, stmt.operands[0]));
+    case DeviceOp::MakeWay:
+      return widths.makeWay(code, stmt.operands, [&](std::vector<Expr> area) { expandFill(code, std::move(area)); });
+    case DeviceOp::Asm:
+      return void(useDevice(code, DeviceOp::Assembly, {module.internText(literal(code, stmt.operands))}));
+    default: return code.emit(std::move(stmt));
+    }
+  }
+
+  static void setResults(ir::Builder& code, const ir::Stmt& stmt, llvm::ArrayRef<Expr> values) {
+    assert(stmt.results.size() <= values.size());
+    for (auto [result, value] : llvm::zip(stmt.results, values))
+      code.set({result}, value);
+  }
+
   void fail(const ir::Builder& code, const llvm::Twine& message) {
     errors = joinErrors(std::move(errors), errorAt(module, code.place, message));
   }
@@ -58,6 +69,7 @@ private:
     int64_t start = operands[0].immediate, size = operands[1].immediate;
     if (start < 0)
       return module.texts[~start];
+    assert(size <= 1 || size_t(start + size) <= data.size());
     return size > 1 ? std::string(data.begin() + start, data.begin() + start + size) : std::string(size, char(start));
   }
 
@@ -75,19 +87,18 @@ private:
     return file ? decodePicture(file->text) : failure("cannot read " + text);
   }
 
-  void expandSprite(ir::Builder& code, const ir::Stmt& stmt, bool isGlyphs) {
-    llvm::Expected<Picture> picture = isGlyphs ? digitGlyphs() : readSprite(literal(code, stmt.operands));
+  void expandSprite(ir::Builder& code, const ir::Stmt& stmt) {
+    llvm::Expected<Picture> picture = readSprite(literal(code, stmt.operands));
     if (!picture)
       return fail(code, toString(picture.takeError()));
-    if (!isGlyphs && (picture->cells.empty() || std::max(picture->width, picture->height) > largestDraw))
+    if (picture->cells.empty() || std::max(picture->width, picture->height) > largestDraw)
       return fail(code, "a sprite has 1 to 16 rows and columns");
-    for (auto [result, value] : llvm::zip(stmt.results, place(code, *picture)))
-      code.set({result}, value);
+    setResults(code, stmt, place(code, *picture));
   }
 
   void draw(ir::Builder& code, std::vector<Expr> source, Expr x, Expr y) {
     source.insert(source.end(), {std::move(x), std::move(y)});
-    code.perform(Op::Device, module.internText("draw"), std::move(source));
+    useDevice(code, DeviceOp::Draw, std::move(source));
   }
 
   /// The operands are the string, x, y and the colour.
@@ -148,8 +159,7 @@ private:
   void expandClear(ir::Builder& code, const Expr& colour) {
     game.usesPatches = true;
     int64_t height = game.layout.patchHeight();
-    code.perform(Op::Device, module.internText("clear"),
-                 {GameLayout::patchX, patchY(code, colour), largestDraw - 1, height - 1, 0, 0});
+    useDevice(code, DeviceOp::Cover, {GameLayout::patchX, patchY(code, colour), largestDraw - 1, height - 1, 0, 0});
   }
 
   /// Whole patches, and smaller ones at the right and the bottom.

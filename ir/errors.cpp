@@ -1,0 +1,18 @@
+#include "ir/errors.h"
+
+namespace nzc::ir {
+
+Report reportAt(const Module& module, Place place, Severity severity, const llvm::Twine& message,
+                const llvm::Twine& advice) {
+  // A module that was not compiled from a source need have no files.
+  auto ofFile = [&](llvm::ArrayRef<std::string> all) {
+    return place.file < all.size() ? llvm::StringRef(all[place.file]) : llvm::StringRef();
+  };
+  return makeReport(ofFile(module.files), ofFile(module.sources), place, severity, message, advice);
+}
+
+llvm::Error errorAt(const Module& module, Place place, const llvm::Twine& message, const llvm::Twine& advice) {
+  return llvm::make_error<SourceErrors>(std::vector{reportAt(module, place, Severity::Error, message, advice)});
+}
+
+} // namespace nzc::ir
