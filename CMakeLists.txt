@@ -15,6 +15,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 find_package(Boost 1.74 REQUIRED)
 find_package(LLVM REQUIRED CONFIG)
 find_library(ASMJIT asmjit REQUIRED)
+find_library(GIFLIB gif REQUIRED)
 find_library(LODEPNG lodepng REQUIRED)
 
 option(NZC_SANITIZE "Build with AddressSanitizer and UBSan; with Clang, the fuzzer too" OFF)

@@ -17,7 +17,7 @@ install_packages() {
 
 # build FOLDER TARGET [cmake options]
 build() {
-  install_packages g++ make cmake llvm-dev libboost-dev libboost-test-dev liblodepng-dev libasmjit-dev libmimalloc-dev libcpp-httplib-dev nlohmann-json3-dev pkg-config
+  install_packages g++ make cmake llvm-dev libboost-dev libboost-test-dev libgif-dev liblodepng-dev libasmjit-dev libmimalloc-dev libcpp-httplib-dev nlohmann-json3-dev pkg-config
   command -v npm >/dev/null || install_packages npm
   cmake -S "$root" -B "$root/$1" "${@:3}" >/dev/null
   cmake --build "$root/$1" --parallel "$(nproc)" --target "$2" >&2

@@ -59,12 +59,21 @@ llvm::Expected<Nibbles> decodeCartridge(llvm::StringRef png) {
   return nibbles;
 }
 
+std::vector<uint8_t> magnify(llvm::ArrayRef<uint8_t> cells, unsigned scale) {
+  assert(cells.size() >= cartridgeSize && scale > 0 && "a picture shows the whole screen");
+  std::vector<uint8_t> pixels;
+  pixels.reserve(size_t(cartridgeSize) * scale * scale);
+  for (unsigned y = 0; y < side * scale; ++y)
+    for (uint8_t cell : cells.slice(size_t(y / scale) * side, side))
+      pixels.insert(pixels.end(), scale, cell);
+  return pixels;
+}
+
 std::string encodePicture(llvm::ArrayRef<uint8_t> cells, unsigned scale) {
   unsigned pixelsPerSide = side * scale;
   std::vector<unsigned char> pixels;
-  for (unsigned y = 0; y < pixelsPerSide; ++y)
-    for (unsigned x = 0; x < pixelsPerSide; ++x)
-      llvm::append_range(pixels, palette[cells[y / scale * side + x / scale]]);
+  for (uint8_t colour : magnify(cells, scale))
+    llvm::append_range(pixels, palette[colour]);
   unsigned char* bytes = nullptr;
   size_t size = 0;
   lodepng_encode24(&bytes, &size, pixels.data(), pixelsPerSide, pixelsPerSide);

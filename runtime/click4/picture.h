@@ -18,7 +18,9 @@ struct Picture {
 /// cartridge is refused before it is unpacked.
 llvm::Expected<Picture> decodePicture(llvm::StringRef png);
 llvm::Expected<Nibbles> decodeCartridge(llvm::StringRef png);
-/// Each cell becomes a square of `scale` pixels.
+/// The first 64 x 64 cells, each as a square of `scale` pixels, row by row.
+std::vector<uint8_t> magnify(llvm::ArrayRef<uint8_t> cells, unsigned scale);
+/// A PNG of the same.
 std::string encodePicture(llvm::ArrayRef<uint8_t> cells, unsigned scale = 1);
 
 } // namespace nzc::runtime::click4

@@ -1,43 +1,67 @@
 #include "runtime/click4/recording.h"
 
+#include "runtime/click4/picture.h"
+
 #include <llvm/Support/EndianStream.h>
 
 #include <cmath>
+#include <gif_lib.h>
 
 namespace nzc::runtime::click4 {
 namespace {
 
-/// GIF's variant of LZW, for pixels of four bits.
-std::string compress(llvm::ArrayRef<uint8_t> pixels) {
-  constexpr unsigned clearCode = 16, endCode = 17, mostCodes = 4096;
-  std::vector<std::array<uint16_t, 16>> longer(endCode + 1);
-  std::string bytes;
-  uint32_t waiting = 0, waitingBits = 0;
-  auto put = [&](unsigned code) {
-    waiting |= code << waitingBits;
-    for (waitingBits += llvm::Log2_32_Ceil(longer.size()); waitingBits >= 8; waitingBits -= 8, waiting >>= 8)
-      bytes += char(waiting);
-  };
-  put(clearCode);
-  unsigned prefix = pixels[0];
-  for (uint8_t pixel : pixels.drop_front()) {
-    if (longer[prefix][pixel]) {
-      prefix = longer[prefix][pixel];
-      continue;
-    }
-    put(prefix);
-    longer[std::exchange(prefix, pixel)][pixel] = longer.size();
-    longer.emplace_back();
-    if (longer.size() == mostCodes) {
-      put(clearCode);
-      longer.assign(endCode + 1, {});
-    }
+/// giflib's encoder, writing to a string. Each step returns whether it worked.
+class GifWriter {
+public:
+  GifWriter(std::string& file, unsigned scale) : scale(scale), gif(EGifOpen(&file, append, nullptr)) {}
+
+  bool writeHeader() {
+    constexpr int bitsPerPixel = 4;
+    std::array<GifColorType, palette.size()> colours{};
+    for (size_t index = 0; index < palette.size(); ++index)
+      colours[index] = {palette[index][0], palette[index][1], palette[index][2]};
+    ColorMapObject map{.ColorCount = colours.size(), .BitsPerPixel = bitsPerPixel, .Colors = colours.data()};
+    if (!gif)
+      return false;
+    EGifSetGifVersion(gif.get(), /*gif89=*/true);
+    return EGifPutScreenDesc(gif.get(), size(), size(), bitsPerPixel, /*GifBackGround=*/0, &map) && writeLooping();
   }
-  put(prefix);
-  longer.emplace_back();
-  put(endCode);
-  return bytes + char(waiting);
-}
+
+  bool writeFrame(const Nibbles& screen, int hundredths) {
+    GraphicsControlBlock control{.DelayTime = hundredths, .TransparentColor = NO_TRANSPARENT_COLOR};
+    std::array<GifByteType, 4> packed{};
+    auto length = int(EGifGCBToExtension(&control, packed.data()));
+    std::vector<GifPixelType> pixels = magnify(screen, scale);
+    return EGifPutExtension(gif.get(), GRAPHICS_EXT_FUNC_CODE, length, packed.data()) &&
+           EGifPutImageDesc(gif.get(), 0, 0, size(), size(), /*GifInterlace=*/false, nullptr) &&
+           EGifPutLine(gif.get(), pixels.data(), int(pixels.size()));
+  }
+
+  bool finish() { return EGifCloseFile(gif.release(), nullptr); }
+
+private:
+  struct Closer {
+    void operator()(GifFileType* unfinished) const { EGifCloseFile(unfinished, nullptr); }
+  };
+
+  static int append(GifFileType* gif, const GifByteType* bytes, int count) {
+    static_cast<std::string*>(gif->UserData)->append(bytes, bytes + count);
+    return count;
+  }
+
+  int size() const { return int(side * scale); }
+
+  bool writeLooping() {
+    constexpr llvm::StringLiteral application = "NETSCAPE2.0";
+    constexpr std::array<GifByteType, 3> forEver{1, 0, 0};
+    return EGifPutExtensionLeader(gif.get(), APPLICATION_EXT_FUNC_CODE) &&
+           EGifPutExtensionBlock(gif.get(), application.size(), application.data()) &&
+           EGifPutExtensionBlock(gif.get(), forEver.size(), forEver.data()) && EGifPutExtensionTrailer(gif.get());
+  }
+
+  unsigned scale;
+  std::unique_ptr<GifFileType, Closer> gif;
+};
 
 double pitch(uint8_t note, double seconds) {
   if (note <= 12)
@@ -49,38 +73,23 @@ double pitch(uint8_t note, double seconds) {
 
 } // namespace
 
-std::string encodeGif(llvm::ArrayRef<Nibbles> frames, unsigned scale) {
-  constexpr size_t longestBlock = 255;
+llvm::Expected<std::string> encodeGif(llvm::ArrayRef<Nibbles> frames, unsigned scale) {
+  assert(!frames.empty() && "a GIF has at least one picture");
+  // Equal frames are written once and shown for longer, well within what a delay's 16 bits can say.
+  constexpr size_t longestStill = 1000;
+  constexpr size_t hundredthsPerFrame = 100 / gifFramesPerSecond;
   std::string file;
-  llvm::raw_string_ostream out(file);
-  llvm::support::endian::Writer numbers(out, llvm::support::little);
-  auto bytes = [&](llvm::ArrayRef<uint8_t> values) { numbers.write(values); };
-  auto size = uint16_t(side * scale);
-  out << "GIF89a";
-  numbers.write<uint16_t>({size, size});
-  bytes({0xB3, 0, 0}); // A palette of 16 follows.
-  for (const auto& colour : palette)
-    bytes(colour);
-  out << "\x21\xFF\x0BNETSCAPE2.0";
-  bytes({3, 1, 0, 0, 0}); // Repeats for ever.
-  for (size_t index = 0, shown = 1; index < frames.size(); index += shown) {
-    for (shown = 1; index + shown < frames.size() && shown < 1000 && frames[index + shown] == frames[index];)
-      ++shown;
-    bytes({0x21, 0xF9, 4, 0});
-    numbers.write<uint16_t>({uint16_t(shown * 100 / gifFramesPerSecond), 0});
-    out << ',';
-    numbers.write<uint16_t>({0, 0, size, size});
-    bytes({0, 4});
-    std::vector<uint8_t> pixels;
-    for (unsigned y = 0; y < size; ++y)
-      for (unsigned x = 0; x < size; ++x)
-        pixels.push_back(frames[index][y / scale * side + x / scale]);
-    std::string packed = compress(pixels);
-    for (size_t start = 0; start < packed.size(); start += longestBlock)
-      out << char(std::min(longestBlock, packed.size() - start)) << packed.substr(start, longestBlock);
-    out << '\0';
+  GifWriter writer(file, scale);
+  bool isGood = writer.writeHeader();
+  while (isGood && !frames.empty()) {
+    llvm::ArrayRef<Nibbles> still =
+        frames.take_front(longestStill).take_while([&](const Nibbles& frame) { return frame == frames.front(); });
+    isGood = writer.writeFrame(frames.front(), int(still.size() * hundredthsPerFrame));
+    frames = frames.drop_front(still.size());
   }
-  return file + ';';
+  if (!isGood || !writer.finish())
+    return failure("cannot encode the GIF");
+  return file;
 }
 
 std::string encodeWav(llvm::ArrayRef<Console::Sound> sounds, uint64_t ticks) {

@@ -83,7 +83,8 @@ llvm::Expected<Outcome> runSession(const Nibbles& cartridge, Streams& streams, c
   if (settings.count("screenshot"))
     outcome.files[settings.lookup("screenshot")] = encodePicture(console.screen);
   if (settings.count("gif"))
-    outcome.files[settings.lookup("gif")] = encodeGif(frames, gifScale);
+    if (llvm::Error error = encodeGif(frames, gifScale).moveInto(outcome.files[settings.lookup("gif")]))
+      return error;
   if (settings.count("wav"))
     outcome.files[settings.lookup("wav")] = encodeWav(console.sounds, console.ticks);
   return outcome;
