@@ -58,6 +58,7 @@ Formula Algebra::multiply(const Formula& a, const Formula& b) {
 }
 
 Table Algebra::extractFunctionOf(const Formula& argument, Formula& formula) const {
+  assert(!argument.isConstant() && !argument.constant && "the argument is only terms");
   uint32_t slope = 0;
   for (Formula::Term term : formula.terms)
     if (term.atom == argument.terms[0].atom && (argument.terms[0].factor == 1 || argument.terms[0].factor == mask))
@@ -83,6 +84,7 @@ Table Algebra::extractFunctionOf(const Formula& argument, Formula& formula) cons
 }
 
 Formula Algebra::apply(const Formula& argument, const Table& function) {
+  assert(hasTables() && "a table covers only cells of 8 bits");
   if (argument.isConstant())
     return constant(function[argument.constant]);
   // A function of functions of one value is a function of that value.
@@ -100,6 +102,7 @@ Formula Algebra::apply(const Formula& argument, const Table& function) {
 }
 
 Formula Algebra::lookUp(const Formula& base, const Table& table) {
+  assert(!base.constant && "a constant belongs in the table");
   uint8_t slope = table[1] - table[0];
   if (std::ranges::adjacent_find(table, [slope](uint8_t a, uint8_t b) { return uint8_t(b - a) != slope; }) ==
       table.end())

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <array>
 #include <map>
@@ -60,7 +61,7 @@ struct Atom {
 
 class Algebra {
 public:
-  explicit Algebra(unsigned cellBits) : mask(~0U >> (32 - cellBits)) {}
+  explicit Algebra(unsigned cellBits) : mask(llvm::maskTrailingOnes<uint32_t>(cellBits)) {}
 
   const Atom& operator[](AtomId id) const { return *atoms[id]; }
   bool hasTables() const { return mask == 255; }

@@ -12,6 +12,8 @@ constexpr uint32_t longestStudied = 400;
 constexpr unsigned mostMasks = 2;
 
 uint32_t inverseOfOdd(uint32_t odd) {
+  assert(odd % 2 && "an even number has no inverse");
+  // Newton's method: three bits are right at first, and each round doubles them.
   uint32_t inverse = odd;
   for (int round = 0; round < 4; ++round)
     inverse *= 2 - odd * inverse;
@@ -26,6 +28,7 @@ Formula ClosedForms::get(const Cells& cells, int32_t offset) {
 }
 
 void ClosedForms::addWritten(const Loop& loop, int32_t head, std::set<int32_t>& written) const {
+  assert(loop.drift == Drift::None && "a loop that drifts may change any cell");
   for (const Command& command : llvm::ArrayRef(program.commands).slice(loop.open, loop.close - loop.open)) {
     if (command.kind == Kind::Move)
       head += command.amount;
@@ -66,6 +69,7 @@ bool ClosedForms::applyWithFuel(const Loop& loop, int32_t head, Cells& cells) {
 }
 
 bool ClosedForms::runBody(const Loop& loop, int32_t head, Cells& cells) {
+  assert(loop.isPure && "input and output have no formula");
   for (uint32_t index = loop.open + 1; index < loop.close && --fuel > 0; ++index) {
     const Command& command = program.commands[index];
     if (command.kind == Kind::Move) {
@@ -90,6 +94,7 @@ void ClosedForms::applyMultiplication(const Loop& loop, int32_t head, Cells& cel
     else
       offset == head ? void(step += command.amount) : void(additions.emplace_back(offset, command.amount));
   }
+  assert(std::abs(step) == 1 && "the counter is the number of rounds, or its negative");
   Formula counter = get(cells, head);
   for (auto [target, amount] : additions)
     cells[target] = algebra.add(get(cells, target), counter, -int64_t(step) * amount);

@@ -156,6 +156,9 @@ llvm::Expected<Outcome> runWith(const Program& program, const Options& options, 
 
 llvm::Expected<Outcome> run(const Program& program, Streams& streams, const Options& options,
                             const RunOptions& runOptions) {
+  assert((options.cellBits == 8 || options.cellBits == 16 || options.cellBits == 32) && "no engine has such cells");
+  assert(!program.commands.empty() && program.commands.back().kind == Kind::End && "the program comes from `parse`");
+  assert(options.maxTape > 0 && "the head starts on a cell");
   // The whole tape is reserved, and the system supplies its pages as they are touched.
   size_t cellBytes = options.cellBits / 8, margin = (program.text.size() + 1) * cellBytes,
          size = options.maxTape * cellBytes + 2 * margin;

@@ -219,6 +219,7 @@ private:
 
 std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits,
                                         WasEntered wasEntered) {
+  assert(loop.height <= tallestOptimized && "the optimiser recurses into inner loops");
   auto optimized = std::make_unique<OptimizedLoop>(OptimizedLoop{Algebra(cellBits)});
   Optimizer(program, optimized->algebra, wasEntered).optimize(loop, optimized->nodes);
   return optimized;

@@ -16,6 +16,7 @@ struct OpenLoop {
 };
 
 void close(Loop& loop, const OpenLoop& open, Loop& outer, int32_t offsetInOuter) {
+  assert(loop.open < loop.close && "both brackets are known");
   loop.drift = combine(loop.drift, open.offset > 0 ? Drift::Right : open.offset < 0 ? Drift::Left : Drift::None);
   loop.isMultiplication = loop.height == 1 && loop.isPure && !open.offset && std::abs(open.counterChange) == 1;
   loop.ownCommands += loop.close - loop.open;

@@ -12,6 +12,7 @@ Stepper::Stepper(const Program& program, Streams& streams)
 }
 
 llvm::Error Stepper::runUntil(uint64_t limit) {
+  assert(!status && "the program has ended");
   constexpr size_t longestTape = 1 << 28;
   // Copies, as a write to the tape could otherwise change any of them.
   size_t at = address, cell = head;

@@ -75,9 +75,9 @@ private:
 
   static x86::Mem field(size_t offset) { return x86::qword_ptr(environment, int32_t(offset)); }
   x86::Mem cell(int32_t offset) const { return x86::ptr(pointer, offset * cellBytes, cellBytes); }
-  Gp narrow(Gp reg) const { return cellBytes == 1 ? Gp(reg.r8()) : cellBytes == 2 ? Gp(reg.r16()) : reg; }
+  Gp narrow(const Gp& reg) const { return cellBytes == 1 ? Gp(reg.r8()) : cellBytes == 2 ? Gp(reg.r16()) : reg; }
   int32_t immediate(uint32_t value) const { return int32_t(llvm::SignExtend32(value, 8 * cellBytes)); }
-  void loadCell(Gp target, int32_t offset) {
+  void loadCell(const Gp& target, int32_t offset) {
     cellBytes == 4 ? as.mov(target, cell(offset)) : as.movzx(target, cell(offset));
   }
 
@@ -170,7 +170,7 @@ private:
     return valueRegisters[0];
   }
 
-  void release(Gp reg) { llvm::erase_value(busy, reg); }
+  void release(const Gp& reg) { llvm::erase_value(busy, reg); }
 
   /// A result in a register: one to release and free to change, or one that an atom holds, good until the next request.
   struct Operand {
@@ -182,11 +182,12 @@ private:
     if (!values[id].reg)
       materialise(id);
     Value& value = values[id];
+    assert(value.reg && value.uses > 0 && "an atom is taken as often as its uses were counted");
     bool isLast = !--value.uses;
     return {isLast ? *std::exchange(value.reg, {}) : *value.reg, isLast, value.isClean};
   }
 
-  Gp own(Operand operand, bool mustBeClean = false) {
+  Gp own(const Operand& operand, bool mustBeClean = false) {
     Gp reg = operand.isOwned ? operand.reg : freeRegister();
     if (mustBeClean && !operand.isClean && cellBytes < 4)
       as.movzx(reg, narrow(operand.reg));
@@ -195,7 +196,7 @@ private:
     return reg;
   }
 
-  void finishWith(Operand operand) { operand.isOwned ? release(operand.reg) : void(); }
+  void finishWith(const Operand& operand) { operand.isOwned ? release(operand.reg) : void(); }
 
   void materialise(AtomId id) {
     const Atom& atom = algebra[id];
@@ -235,6 +236,7 @@ private:
       as.setb(left.r8());
       as.movzx(left, left.r8());
     } else {
+      assert(atom.sort == Atom::Sort::Quotient && "no symbol outlives the study of its loop");
       asmjit::Label done = as.newLabel();
       as.mov(x86::eax, left);
       as.movzx(left, right.reg.r8());

@@ -18,7 +18,10 @@ constexpr unsigned cellAt(unsigned xHigh, unsigned xLow, unsigned yHigh, unsigne
 
 } // namespace
 
-Console::Console(const Nibbles& cartridge, Streams* host) : host(host) { std::ranges::copy(cartridge, memory.begin()); }
+Console::Console(const Nibbles& cartridge, Streams* host) : host(host) {
+  assert(std::ranges::max(cartridge) < operations.size() && "a cell is a nibble");
+  std::ranges::copy(cartridge, memory.begin());
+}
 
 void Console::restart() {
   registers = {};
@@ -61,7 +64,11 @@ void Console::writePort(Port port, uint8_t nibble) {
     highOutput = nibble;
 }
 
-void Console::runUntil(uint64_t lastTick) { profile ? execute<true>(lastTick) : execute<false>(lastTick); }
+void Console::runUntil(uint64_t lastTick) {
+  assert(pc < cartridgeSize && "code runs only within the cartridge");
+  assert((!profile || profile->size() >= cartridgeSize) && "the profile has a count for each address");
+  profile ? execute<true>(lastTick) : execute<false>(lastTick);
+}
 
 template <bool isProfiled> void Console::execute(uint64_t lastTick) {
   // Locals, as the compiler must assume that a store to memory can change any member.

@@ -12,6 +12,7 @@ public:
   }
 
   llvm::Error runUntil(uint64_t limit) override {
+    assert(!status && "the program has ended");
     console.keys = keys;
     console.step();
     if (limit > console.ticks)

@@ -167,6 +167,8 @@ const char* Interpreter::execute(const Instruction& instruction) {
 }
 
 llvm::Error Interpreter::runUntil(uint64_t limit) {
+  assert(!status && "the program has ended");
+  assert((!profile || profile->size() > text.size()) && "the profile has a count for each position, and the end");
   do {
     const Instruction& instruction = code[next++];
     if (profile)
