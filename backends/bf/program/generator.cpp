@@ -228,7 +228,8 @@ backends::Artifact generate(const Plan& plan, unsigned digitBits, unsigned hopBi
   unsigned temporaries = countTemporaries(plan, digitBits);
   Generator generator(plan, digitBits, hopBits, temporaries);
   generator.writeProgram();
-  assert(generator.temporariesUsed() == temporaries && "the need does not depend on the layout");
+  // It may take fewer, if longer hops make the heap's end a power of the radix, which is compared without a lane.
+  assert(generator.temporariesUsed() <= temporaries && "a temporary has no lane in the planes");
   return generator.takeArtifact();
 }
 
