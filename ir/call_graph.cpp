@@ -12,6 +12,7 @@ CallGraph::CallGraph(const Module& module) : nodes(module.functions.size()), roo
 
 // Tarjan's strongly connected components.
 void CallGraph::visit(const Module& module, FunctionId function) {
+  assert(function < nodes.size() && !nodes[function].visitTime);
   Node& node = nodes[function];
   node.visitTime = node.earliest = ++clock;
   size_t firstMember = open.size();

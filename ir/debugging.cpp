@@ -5,6 +5,7 @@
 namespace nzc::ir {
 
 void addCallTracking(Module& module) {
+  assert(!module.callDepth && "calls are already tracked");
   unsigned depth = *(module.callDepth = module.globals++);
   for (Function& function : llvm::drop_begin(module.functions)) {
     if (!isFromUser(function))

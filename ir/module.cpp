@@ -74,8 +74,10 @@ size_t countInstructions(const Module& module) {
 Range rangeReturned(const Body& body, unsigned index) {
   Range range = Range::none();
   forEachStmt(body, [&](const Stmt& stmt) {
-    if (stmt.op == Op::Return)
-      range = join(range, stmt.operands[index].range);
+    if (stmt.op != Op::Return)
+      return;
+    assert(index < stmt.operands.size());
+    range = join(range, stmt.operands[index].range);
   });
   return range;
 }

@@ -119,6 +119,7 @@ Range widen(Range old, Range next, unsigned bits) {
 }
 
 RangeOutcome evaluate(Op op, Safety safety, unsigned bits, Range a, Range b) {
+  assert(isArithmetic(op) && bits <= 64);
   if (a.isEmpty() || b.isEmpty())
     return {Range::none()};
   if (a.isConstant() && b.isConstant()) {
@@ -143,6 +144,7 @@ RangeOutcome evaluate(Op op, Safety safety, unsigned bits, Range a, Range b) {
 }
 
 void assumeComparison(Op op, bool outcome, Range& a, Range& b) {
+  assert(op == Op::Eq || op == Op::Lt);
   Range all, left = a, right = b;
   if (op == Op::Eq) {
     a = outcome ? meet(left, right) : without(left, right);

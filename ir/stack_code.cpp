@@ -52,6 +52,7 @@ private:
   }
 
   void flattenIf(const Stmt& stmt) {
+    assert(stmt.op == Op::If && stmt.operands.size() == 1);
     auto isBreak = [](const Body& body) { return body.size() == 1 && body[0].op == Op::Break; };
     const Expr& condition = stmt.operands[0];
     if (isBreak(stmt.otherwise)) {

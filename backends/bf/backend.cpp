@@ -12,6 +12,8 @@ namespace {
 using backends::Artifact;
 
 constexpr unsigned shortestHopBits = 4, longestHopBits = 12;
+/// Fixed places and merged tests make some programs larger and slower here.
+constexpr ir::OptionalPasses optionalPasses{.foldsConstantGlobals = true};
 
 class Emitter {
 public:
@@ -22,7 +24,7 @@ public:
       if (std::optional<Artifact> artifact = writeInterpreted(optimizedWithAllocator(module), 0))
         return std::move(*artifact);
     ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;
-    ir::Module fast = backends::optimized(module, goal);
+    ir::Module fast = backends::optimized(module, goal, optionalPasses);
     size_t instructions = ir::countInstructions(fast);
     // No instruction takes fewer bytes, so a huge program need not be written out to see that it is too large.
     constexpr size_t leastBytes = 20, typicalBytes = 120;
@@ -35,7 +37,7 @@ public:
     if (instructions * leastBytes <= options.maxSize || options.isForDebugging) {
       if (consider(write(std::move(fast), goal)) || options.isForDebugging ||
           (best->size < 2 * options.maxSize &&
-           consider(write(backends::optimized(module, ir::Goal::Size), ir::Goal::Size))))
+           consider(write(backends::optimized(module, ir::Goal::Size, optionalPasses), ir::Goal::Size))))
         return std::move(*best);
     }
     ir::Module small = optimizedWithAllocator(module);
@@ -49,7 +51,7 @@ public:
 private:
   /// The interpreter of tokens takes its stack from the program's heap.
   static ir::Module optimizedWithAllocator(ir::Module module) {
-    ir::optimize(module, ir::Goal::Size);
+    ir::optimize(module, ir::Goal::Size, optionalPasses);
     return module;
   }
 
@@ -88,6 +90,7 @@ private:
   /// The data is mostly tokens, so it is put down to their functions.
   static void shareOutData(Artifact& artifact, const std::map<std::string, size_t>& nibbles) {
     auto data = llvm::find_if(artifact.marks, [](const Artifact::Mark& mark) { return mark.owner == "data"; });
+    assert(data + 1 < artifact.marks.end() && "code follows the data");
     size_t start = data->address, bytes = data[1].address - start, total = 0, sofar = 0;
     for (size_t count : llvm::make_second_range(nibbles))
       total += count;

@@ -28,12 +28,16 @@ Label Assembler::here() {
 }
 
 void Assembler::bind(Label label) {
+  assert(label.id < labels);
   items.push_back({.sort = Item::Sort::Label, .label = label});
   known = {};
 }
 
 void Assembler::placeAt(unsigned address) { items.push_back({Item::Sort::Place, address}); }
-void Assembler::keepTogether(unsigned cells) { items.push_back({Item::Sort::Together, cells}); }
+void Assembler::keepTogether(unsigned cells) {
+  assert(cells <= 16 && "they must share the high digit of their x");
+  items.push_back({Item::Sort::Together, cells});
+}
 
 void Assembler::mark(std::string owner, ir::Place place) {
   items.push_back({Item::Sort::Mark, unsigned(marks.size())});
@@ -93,6 +97,7 @@ void Assembler::dec(Register target, unsigned times) {
 }
 
 void Assembler::combine(ir::Op op, Register target, Register a, Register b, Register spare) {
+  assert(op == ir::Op::And || op == ir::Op::Or || op == ir::Op::Xor);
   if (a == b)
     return op == ir::Op::Xor ? set(target, 0U) : copy(target, a);
   if (op == ir::Op::And) {
@@ -114,6 +119,7 @@ void Assembler::mask(Register target, Register source, unsigned bits, Register s
 }
 
 void Assembler::point(llvm::ArrayRef<Nibble> cell) {
+  assert(cell.size() <= coordinateParts.size());
   for (unsigned index = 0; index < cell.size(); ++index)
     set(Register(R1 + index), cell[index]);
 }

@@ -26,7 +26,10 @@ Digits digitsOf(int64_t value, size_t count) {
   return digits;
 }
 
-void DigitArithmetic::pointAt(Digit cell) { code.point(coordinates(cell.address(page))); }
+void DigitArithmetic::pointAt(Digit cell) {
+  assert(cell.home == Home::Cell);
+  code.point(coordinates(cell.address(page)));
+}
 
 Register DigitArithmetic::fetch(Digit digit, Register spare) {
   if (digit.home == Home::Register)
@@ -45,6 +48,7 @@ Digit DigitArithmetic::nearest(Digit digit) const {
 void DigitArithmetic::move(Digit target, Digit source) {
   if (target == source)
     return;
+  assert(!target.isConstant());
   if (target.home == Home::Cell) {
     move(R0, source);
     pointAt(target);
@@ -123,6 +127,7 @@ Register DigitArithmetic::difference(Digit left, Digit right) {
 }
 
 void DigitArithmetic::step(DigitsRef number, bool isDown) {
+  assert(!number.empty());
   Register low = fetch(number[0]);
   Register before = isDown && number.size() > 1 ? scratch : low;
   code.copy(before, low);
@@ -145,6 +150,7 @@ bool DigitArithmetic::stepInstead(DigitsRef result, DigitsRef left, DigitsRef ri
 
 /// `left - right` is `~(~left + right)`, with the same carry.
 Digit DigitArithmetic::sum(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction, bool wantsCarry) {
+  assert(right.size() >= left.size() && (result.empty() || result.size() >= left.size()));
   if (!wantsCarry && (result.empty() || stepInstead(result, left, right, isSubtraction)))
     return {};
   bool hasCarry = false;
@@ -212,6 +218,7 @@ Digit DigitArithmetic::subtract(DigitsRef result, DigitsRef left, DigitsRef righ
 }
 
 void DigitArithmetic::repeat(DigitsRef counter, unsigned times, llvm::function_ref<void()> body) {
+  assert(!counter.empty() && times <= uint64_t(1) << 4 * counter.size());
   move(counter, digitsOf(times, counter.size()));
   Label again = code.here();
   int64_t before = code.ticks;
@@ -231,6 +238,7 @@ void DigitArithmetic::multiply(DigitsRef result, DigitsRef left, DigitsRef right
 }
 
 void DigitArithmetic::divide(DigitsRef number, DigitsRef remainder, DigitsRef divisor, DigitsRef counter) {
+  assert(!number.empty() && remainder.size() >= divisor.size());
   Digits both = number, wideDivisor = divisor;
   llvm::append_range(both, remainder);
   wideDivisor.resize(remainder.size());

@@ -15,6 +15,7 @@ std::string nameOf(Command command, Safety safety) {
 } // namespace
 
 void Arithmetic::emitOperation(Command command, Safety safety) {
+  assert(command == Add || command == Subtract || command == Multiply);
   if (safety != Safety::Proven && wordBits > halfBits)
     return code.emit(Call, command == Multiply ? wideProduct(safety) : wideSum(command, safety));
   code.emit(command);
@@ -30,6 +31,7 @@ void Arithmetic::emitComparison(ir::Range a, ir::Range b) {
 }
 
 void Arithmetic::emitLowBits(ir::Range a, int64_t mask) {
+  assert(llvm::isMask_64(mask) && llvm::isUInt<62>(mask));
   if (a.within({0, mask}))
     return;
   code.apply(Modulo, mask + 1);
@@ -46,6 +48,7 @@ void Arithmetic::jumpIfNegative(int64_t depth, Label label) {
 
 /// a -> a
 Label Arithmetic::checkAfterwards() {
+  assert(wordBits <= 32 && "the result itself must fit 64 bits");
   return code.subroutine("check", [this] {
     for (Command side : {Add, Subtract}) {
       code.push(llvm::maxIntN(wordBits) + (side == Add));
@@ -70,6 +73,7 @@ Label Arithmetic::wrapAfterwards(unsigned bits) {
 
 /// a b -> a + b or a - b. It can overflow only if b takes a further from 0, and then by more than the room left.
 Label Arithmetic::wideSum(Command command, Safety safety) {
+  assert(wordBits == 64 && (command == Add || command == Subtract));
   return code.subroutine(nameOf(command, safety), [this, command, safety] {
     Label fits = code.newLabel(), isBelowZero = code.newLabel(), falls = code.newLabel();
     Label overflows = safety == Safety::Checked ? code.trap(ir::error::overflow) : code.newLabel();
@@ -136,6 +140,7 @@ Label Arithmetic::flipSignBit() {
 
 /// a b -> a * b. A division finds the largest a that would fit.
 Label Arithmetic::wideProduct(Safety safety) {
+  assert(wordBits == 64);
   return code.subroutine(nameOf(Multiply, safety), [this, safety] {
     Label fits = code.newLabel(), natural = code.newLabel(), mixed = code.newLabel(), secondNegative = code.newLabel(),
           bothNegative = code.newLabel();

@@ -4,6 +4,7 @@ namespace nzc::whitespace {
 
 void Assembler::emit(Command command, int64_t parameter) {
   const Spelling& spelling = spellings[command];
+  assert(spelling.parameter != Parameter::None || !parameter);
   std::string letters = spelling.letters.str(), bits;
   for (int64_t rest = parameter; rest || bits.empty(); rest /= 2)
     bits.insert(0, rest % 2 ? "T" : "S");

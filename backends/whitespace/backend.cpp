@@ -98,6 +98,7 @@ private:
   }
 
   void emitJumpOrLabel(Op op, Label label) {
+    assert(op == Op::Label || op == Op::Jump || op == Op::JumpIf || op == Op::JumpUnless);
     labels = std::max(labels, label + 1);
     if (op == Op::JumpIf)
       code.emit(Call, flagFor(JumpIfZero));
@@ -213,7 +214,7 @@ public:
                          "error",
                          "call `input()` once for each line, or use --target=bf");
     for (ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;; goal = ir::Goal::Size) {
-      ir::Module module = backends::optimized(source, goal);
+      ir::Module module = backends::optimized(source, goal, {.foldsConstantGlobals = true});
       ir::fitToMachine(module, {support, ir::ReturnStack::Unbounded}, goal);
       if (Artifact artifact = Generator(std::move(module)).run();
           artifact.size <= options.maxSize || goal != ir::Goal::Speed)

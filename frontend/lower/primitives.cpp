@@ -266,8 +266,9 @@ Value Primitives::operate(Op op, ir::Region region, std::vector<ir::Expr> words)
 }
 
 Value Primitives::useDevice(const Operands& operands) {
-  assert(program.options.target.device && "only the module of a device may use it");
-  module.deviceOperations = program.options.target.device->operations;
+  // The pass that finds the import is begun again, with the device.
+  if (!program.device)
+    return unknown();
   std::vector<Value> results;
   for (ir::Variable result : code().useDevice(operands.literals.front(), operands.words))
     results.push_back(integer(result));

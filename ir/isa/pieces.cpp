@@ -160,6 +160,7 @@ private:
 } // namespace
 
 Pieces cutIntoPieces(const Module& module, const std::vector<bool>& isNumbered) {
+  assert(isNumbered.size() == module.functions.size());
   return Cutter(module, isNumbered).pieces;
 }
 

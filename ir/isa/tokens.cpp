@@ -260,6 +260,7 @@ void passOverflowInMemory(Module& module, unsigned kept) {
 bool TokenInstruction::takesLabel() const { return isJump(op) || (op == Op::Call && !isNativeCall); }
 
 llvm::SmallVector<uint8_t, 2> TokenProgram::opcode(unsigned instruction) const {
+  assert(instruction < instructions.size());
   if (instruction < shortInstructions)
     return {uint8_t(firstOpcode + instruction)};
   unsigned rank = instruction - shortInstructions;
@@ -267,6 +268,7 @@ llvm::SmallVector<uint8_t, 2> TokenProgram::opcode(unsigned instruction) const {
 }
 
 void limitStackDepth(Module& module, unsigned depth) {
+  assert(depth >= 2 && "an operation takes two operands");
   // A statement's earlier operands wait under the one that is being computed. A tree that is hoisted has none, and
   // needs at most one word more than its operands.
   unsigned waiting = depth / 2;
@@ -280,6 +282,7 @@ void limitStackDepth(Module& module, unsigned depth) {
 std::optional<TokenProgram> encodeTokens(Module& module, const TokenCosts& costs,
                                          llvm::function_ref<bool(FunctionId)> isToken,
                                          llvm::ArrayRef<llvm::StringRef> machineErrors) {
+  assert(costs.reservedOpcodes < 16 && costs.addressNibbles > 0);
   return Encoder(module, costs, isToken).run(machineErrors);
 }
 

@@ -76,6 +76,7 @@ private:
   }
 
   static Expr multiplyByAdding(Builder& code, Expr value, int64_t factor, Safety safety) {
+    assert(factor >= 2);
     value = code.share(std::move(value));
     Expr product = value;
     for (unsigned bit = llvm::Log2_64(factor); bit--;) {
@@ -150,6 +151,7 @@ private:
 };
 
 void buildWrapper(Builder& code, RoutineKind kind) {
+  assert(!isValue(kind.op) || code.function.parameters == 2);
   std::vector<Expr> operands;
   for (Local parameter = 0; parameter < code.function.parameters; ++parameter)
     operands.push_back(Variable{parameter});

@@ -29,6 +29,7 @@ void outline(Module& module, Function& function, llvm::function_ref<bool(const S
   forEachStmt(function.body, [&](Stmt& stmt) {
     if (!liveAfter.contains(&stmt) || !wanted(stmt))
       return;
+    assert(isSelfContained(stmt));
     Stmt call{.op = Op::Call, .immediate = module.addFunction(function.name, 0, 0), .place = stmt.place},
         done{Op::Return};
     forEachStmt(stmt.body, [&, &live = liveAfter[&stmt]](const Stmt& inner) {

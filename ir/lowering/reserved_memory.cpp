@@ -94,6 +94,7 @@ void findRootsInMemory(Module& module, int64_t end) {
 }
 
 void moveLocalsToMemory(Module& module, Function& function, unsigned kept) {
+  assert(kept > 0);
   if (function.locals <= kept)
     return;
   std::vector<double> weights(function.locals);

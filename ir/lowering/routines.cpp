@@ -193,6 +193,7 @@ void readInteger(Builder& code) {
 } // namespace
 
 void buildRoutine(Builder& code, RoutineKind kind) {
+  assert(code.function.body.empty() && int(code.function.parameters) == info(kind.op).pops);
   switch (kind.op) {
   case Op::Mul: return multiply(code, kind.safety);
   case Op::DivMod: return kind.isNatural ? divideNaturals(code) : divideSigned(code);
@@ -201,7 +202,7 @@ void buildRoutine(Builder& code, RoutineKind kind) {
   case Op::Index: return index(code, kind.safety);
   case Op::WriteInt: return writeInteger(code);
   case Op::ReadInt: return readInteger(code);
-  default: return combineBits(code, kind.op);
+  default: assert(kind.op == Op::And || kind.op == Op::Or || kind.op == Op::Xor); return combineBits(code, kind.op);
   }
 }
 

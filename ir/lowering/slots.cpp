@@ -33,6 +33,7 @@ public:
     findConflicts();
     findPreferences();
     colour();
+    assert(!llvm::is_contained(slots, unassigned));
     renameLocals(function.body, [&](Local local) { return slots[local]; });
     simplifyControlKeepingTests(function);
   }

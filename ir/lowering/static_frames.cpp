@@ -53,6 +53,7 @@ void MemoryStack::start(Builder& code) const {
 }
 
 void MemoryStack::makeRoom(Builder& code, int64_t words) const {
+  assert(words >= 0);
   if (words += slack)
     code.when(less(address(end), address(top) + words), [&] { code.call(grow, {words}); });
 }
@@ -81,6 +82,7 @@ std::optional<MemoryStack> saveLocalsAcrossRecursion(Module& module, int64_t sla
     forEachStmtWithLiveness(module.functions[id], [&](Stmt& stmt, const LiveSet& live) {
       if (stmt.op != Op::Call || !graph.inOneCycle(id, stmt.immediate))
         return;
+      assert(stmt.otherwise.empty());
       Stmt& saved = stmt.otherwise.emplace_back(Stmt{Op::Forget});
       for (Local local : live.set_bits())
         if (!llvm::is_contained(stmt.results, local))

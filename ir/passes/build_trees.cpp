@@ -30,6 +30,7 @@ bool canMovePast(const Stmt& assignment, const Stmt& other) {
 
 /// The read in `user` that can take the value of `assignment` in its place.
 Expr* findUse(const Stmt& assignment, Stmt& user) {
+  assert(assignment.op == Op::SetLocal);
   Local local = assignment.results[0];
   const Expr& value = assignment.operands[0];
   bool canTrap = value.canTrap();

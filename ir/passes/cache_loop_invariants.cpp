@@ -1,3 +1,4 @@
+// Assumes nothing. Leaves each slow value that a loop cannot change computed in its first round only.
 // Only innermost loops are treated: each cached value holds a local for as long as the loop runs.
 #include "ir/builder.h"
 #include "ir/liveness.h"
@@ -25,6 +26,7 @@ public:
 
 private:
   void cacheIn(Stmt& loop, Body& before) {
+    assert(loop.op == Op::Loop);
     varies = llvm::BitVector(effects.places(function));
     forEachStmt(loop.body,
                 [&](const Stmt& stmt) { effects.forEachPlaceWritten(stmt, [&](size_t place) { varies.set(place); }); });

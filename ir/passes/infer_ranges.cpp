@@ -48,6 +48,7 @@ public:
   }
 
   void undo(size_t mark) {
+    assert(mark <= log.size());
     for (; log.size() > mark; log.pop_back())
       ranges[log.back().first] = log.back().second;
     isReachable = true;
@@ -160,6 +161,7 @@ private:
 
   Range evaluateNode(Expr& expr, bool annotate) {
     Range operands[2] = {Range::exactly(0), Range::exactly(0)};
+    assert(expr.operands.size() <= std::size(operands));
     for (size_t index = 0; index < expr.operands.size(); ++index)
       operands[index] = evaluateNode(expr.operands[index], annotate);
     RangeOutcome outcome = isArithmetic(expr.op)

@@ -7,6 +7,7 @@ namespace nzc::ir {
 namespace {
 
 void inlineCall(Function& caller, Stmt& call, const Function& callee, Body& out) {
+  assert(&caller != &callee && call.operands.size() == callee.parameters && call.results.size() == callee.results);
   Body body = callee.body;
   Local firstLocal = std::exchange(caller.locals, caller.locals + callee.locals);
   Label firstLabel = std::exchange(caller.labels, caller.labels + callee.labels + 1);

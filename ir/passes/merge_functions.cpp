@@ -30,6 +30,7 @@ void absorbFacts(Function& kept, const Function& twin) {
   forEachExpr(twin.body, [&](const Expr& node) { nodes.push_back(&node); });
   auto next = nodes.begin();
   forEachExpr(kept.body, [&](Expr& node) {
+    assert(next != nodes.end() && (*next)->op == node.op && "the functions have the same code");
     const Expr& other = **next++;
     node.range = join(node.range, other.range);
     node.safety = std::max(node.safety, other.safety);

@@ -18,6 +18,7 @@ private:
     forEachStmt(body, [&](const Stmt& stmt) {
       if (stmt.op == Op::Break)
         breaks[stmt.immediate] += change;
+      assert(stmt.op != Op::Break || breaks[stmt.immediate] >= 0);
     });
   }
 

@@ -9,6 +9,7 @@ namespace {
 
 /// Keeps the operands of `stmt` that `wanted` marks. If any of the others can trap, all are computed beforehand.
 void keepOperands(Builder& builder, Stmt& stmt, const llvm::BitVector& wanted) {
+  assert(wanted.size() >= stmt.operands.size());
   bool mustCompute = false;
   for (size_t index = 0; index < stmt.operands.size(); ++index)
     mustCompute |= !wanted[index] && stmt.operands[index].canTrap();
@@ -44,6 +45,7 @@ std::vector<Usage> findUsage(Module& module) {
 }
 
 void dropParameters(Function& function, const llvm::BitVector& used) {
+  assert(used.size() == function.parameters);
   std::vector<Local> newIds(function.parameters);
   Local nextUsed = 0, nextUnused = used.count();
   for (Local old = 0; old < function.parameters; ++old)

@@ -53,8 +53,10 @@ private:
       places.push_back(instruction.place);
     }
     for (Step& step : llvm::drop_begin(code, entry))
-      if (ir::info(step.op).kind == ir::OpKind::Linear)
+      if (ir::info(step.op).kind == ir::OpKind::Linear) {
+        assert(labels.contains(step.immediate));
         step.immediate = labels[step.immediate];
+      }
   }
 
   IrOutcome trap(llvm::StringRef message, const Step* at, uint64_t steps) {
@@ -207,6 +209,7 @@ llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
 } // namespace
 
 llvm::Expected<IrOutcome> interpret(const ir::Module& module, Streams& streams, const RunOptions& options) {
+  assert(!module.functions.empty() && !module.functions[0].parameters);
   return Interpreter(module, streams).run(options.maxSteps.value_or(UINT64_MAX));
 }
 

@@ -43,4 +43,14 @@ BOOST_AUTO_TEST_CASE(quotient_and_remainder_are_one_division) {
   BOOST_CHECK_EQUAL(llvm::StringRef(listing).count("divmod"), 1U);
 }
 
+BOOST_AUTO_TEST_CASE(a_constant_global_costs_no_more_than_its_literal) {
+  auto sizeWith = [](const std::string& modulus, llvm::StringRef target) {
+    std::string source =
+        "M = 10007\ndef f(n):\n  return (f(n - 1) * 3) % " + modulus + " if n else 1\nprint(f(int(input())))";
+    return take(driver::buildArtifact(jobFor(source, target))).size;
+  };
+  for (const char* target : {"bf", "whitespace", "click4"})
+    BOOST_CHECK_LE(sizeWith("M", target), sizeWith("10007", target));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

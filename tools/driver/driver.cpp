@@ -75,6 +75,7 @@ llvm::Expected<ir::Module> buildModule(const Job& job) {
 }
 
 llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
+  assert(job.backend);
   backends::EmitOptions options = job.emit;
   options.maxSize = sizeLimit(job);
   options.readBeside = job.language.readBeside;

@@ -40,6 +40,7 @@ ir::Range findStoredValues(const ir::Module& module) {
 /// Turns the loads and stores of the first `callers` functions into calls. Arguments left over are 0 for a load and 1
 /// for a store, and a store's call names no result, as it leaves that lane empty.
 void callForMemory(ir::Module& module, size_t callers, ir::FunctionId load, ir::FunctionId store) {
+  assert(callers <= std::min(load, store) && "the functions that serve memory come last");
   for (size_t id = 0; id < callers; ++id) {
     ir::Function& function = module.functions[id];
     ir::hoistNodes(

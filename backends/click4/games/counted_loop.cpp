@@ -31,6 +31,7 @@ Expr withRange(Expr expr, ir::Range range) {
 } // namespace
 
 std::optional<CountedLoop> findCountedLoop(llvm::ArrayRef<Stmt> before, const Stmt& loop) {
+  assert(loop.op == Op::Loop);
   constexpr ir::Range small{0, 4095};
   if (loop.body.size() < 2)
     return {};

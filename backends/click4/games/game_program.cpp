@@ -77,6 +77,7 @@ llvm::Expected<Compiled> assemble(const Game& game) {
 }
 
 llvm::Expected<Compiled> compileNative(Game game) {
+  assert(!ir::CallGraph(game.module).hasRecursion() && "each local has one place");
   if (game.module.heapStart() > game.heapEnd())
     return errorAt(game.module, {},
                    "the lists, objects and strings of a game must fit in " + llvm::Twine(game.heapEnd()) + " words");
@@ -102,6 +103,7 @@ llvm::BitVector findGlobalsOfTokens(const ir::Module& module) {
 
 /// The cold code has been separated.
 llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal) {
+  assert(!game.layout.isStrict && game.module.wordBits <= 32 && "the machine's words lie past the cartridge");
   ir::Module& module = game.module;
   // The entry is tokens, as all that is put before the game is cold.
   ir::FunctionId main = module.addFunction("<module>", 0, 0);

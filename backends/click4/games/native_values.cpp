@@ -78,7 +78,11 @@ void NativeValues::assign(DigitsRef target, const Expr& expr) {
 }
 
 Digits NativeValues::compute(const Expr& expr, size_t count, DigitsRef wish) {
-  auto amount = [&] { return size_t(std::min<int64_t>(expr.operands[1].immediate, module.wordBits)); };
+  assert(count > 0);
+  auto amount = [&] {
+    assert(expr.operands[1].isConstant() && expr.operands[1].immediate >= 0 && "other shifts are routines");
+    return size_t(std::min<int64_t>(expr.operands[1].immediate, module.wordBits));
+  };
   switch (expr.op) {
   case Op::Local: return variables.read({Variables::Sort::Local, function, expr.immediate}, count);
   case Op::Global:
@@ -119,6 +123,7 @@ Digits NativeValues::compute(const Expr& expr, size_t count, DigitsRef wish) {
     return DigitsRef(number).take_back(count);
   }
   default: {
+    assert((expr.op == Op::Eq || expr.op == Op::Lt || expr.op == Op::Not) && "the rest were expanded");
     Digits flag = temporaries(1);
     Junction isFalse = newJunction();
     digits.move(flag[0], 0U);
@@ -197,9 +202,11 @@ void NativeValues::divide(DigitsRef quotient, DigitsRef remainder, const Expr& n
 }
 
 void NativeValues::setAddressRegisters(DigitsRef targets, Digits sources, DigitsRef spare) {
+  assert(sources.size() >= targets.size());
   Digits waiting{R0};
   llvm::copy_if(spare, std::back_inserter(waiting), [&](Digit digit) { return !llvm::is_contained(sources, digit); });
   size_t inMemory = llvm::count_if(sources, [](Digit digit) { return digit.home == Home::Cell; });
+  assert(inMemory <= waiting.size() && "each digit from memory needs a register to wait in");
   for (Digit& digit : sources)
     if (digit.home == Home::Cell) {
       digits.move(waiting[--inMemory], digit);
@@ -209,6 +216,7 @@ void NativeValues::setAddressRegisters(DigitsRef targets, Digits sources, Digits
 }
 
 void NativeValues::accessWord(DigitsRef address, DigitsRef word, bool isStore) {
+  assert(address.size() == 3);
   for (unsigned index = 0; index < word.size(); ++index) {
     bool isAimed = index && word[isStore ? index : index - 1].home != Home::Cell;
     if (isAimed && isStore)
@@ -270,6 +278,7 @@ void NativeValues::branchIfAny(llvm::ArrayRef<std::function<Register()>> tests, 
 }
 
 void NativeValues::branchIfDifferent(DigitsRef left, DigitsRef right, bool when, Junction& target) {
+  assert(left.size() == right.size());
   std::vector<std::function<Register()>> tests;
   for (size_t index = 0; index < left.size(); ++index)
     if (left[index] != right[index])
@@ -278,6 +287,7 @@ void NativeValues::branchIfDifferent(DigitsRef left, DigitsRef right, bool when,
 }
 
 void NativeValues::branchIfOverlapping(DigitsRef number, DigitsRef mask, bool when, Junction& target) {
+  assert(number.size() == mask.size() && llvm::all_of(mask, std::mem_fn(&Digit::isConstant)));
   std::vector<std::function<Register()>> tests;
   for (size_t index = 0; index < number.size(); ++index)
     if (number[index] != Digit() && mask[index] != Digit())

@@ -33,6 +33,7 @@ Picture renderText(llvm::StringRef text, uint8_t colour) {
 }
 
 std::optional<std::pair<unsigned, unsigned>> SpriteSheet::place(const Picture& picture) {
+  assert(picture.cells.size() == size_t(picture.width) * picture.height);
   auto indices = llvm::seq<size_t>(0, picture.cells.size());
   std::optional<std::pair<unsigned, unsigned>> best;
   size_t fewestNew = SIZE_MAX;

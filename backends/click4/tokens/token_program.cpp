@@ -32,6 +32,7 @@ void fitToTokens(ir::Module& module, ir::Goal goal) {
 }
 
 llvm::Expected<ir::TokenProgram> encode(ir::Module& module, Host host, bool sharesSequences) {
+  assert(!module.allocator && !ir::contains(module, Op::HeapStart) && "the module was not fitted to tokens");
   bool isInGame = host == Host::Game;
   const ir::TokenCosts costs{.addressNibbles = 3,
                              .reservedOpcodes = isInGame,
@@ -68,7 +69,9 @@ bool isWithinReach(const ir::Module& module) {
 
 llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backends::EmitOptions& options) {
   ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size;
-  ir::Module prepared = backends::optimized(source, goal);
+  // Fixed places make some text programs larger, so only those that import the device's module get them, as games do.
+  ir::Module prepared = backends::optimized(
+      source, goal, {.placesObjects = !source.deviceOperations.empty(), .foldsConstantGlobals = true});
   fitToTokens(prepared, goal);
   ir::prepend(prepared, prepared.functions[0], [](ir::Builder& code) { initialiseMemory(code); });
   Host host = options.settings.lookup("console") == "port" ? Host::Port : Host::Screen;

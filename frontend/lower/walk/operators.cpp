@@ -87,8 +87,10 @@ Value Lowering::lowerRepeatedItem(const Node& itemNode, const Node& countNode) {
   Value item = settle(evaluate(itemNode)), count = evaluate(countNode);
   if (reachesUserCode(count.type))
     return binary("*", heap.newList(item), count);
-  // Each field is then stored once, which lets the passes see that it is a constant.
-  Value list = heap.newObject(heap.siteHere(library.getClass(Hook::List)));
+  // Where room is short each field is stored only once, which also lets the passes see that it is a constant. A
+  // collector would find stale addresses in the fields while the items are allocated.
+  bool startsUnset = library.hasTrait(trait::littleRoom) && !library.hasTrait(trait::collects);
+  Value list = startsUnset ? heap.newObject(heap.siteHere(library.getClass(Hook::List))) : heap.newList({});
   callMethod(list, member::fill, {item, count});
   return list;
 }

@@ -59,8 +59,10 @@ void Lowering::runPass() {
   types.changed = false;
   module = {};
   module.wordBits = library.hasTrait(trait::wide) ? 64 : program.options.intBits;
-  if (program.device)
+  if (program.device) {
     module.addressBits = program.device->addressBits;
+    module.deviceOperations = program.device->operations;
+  }
   module.recursionLimit = program.options.checked ? pythonRecursionLimit : 0;
   problems.clear();
   library.startPass();
