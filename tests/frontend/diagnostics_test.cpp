@@ -83,6 +83,7 @@ BOOST_AUTO_TEST_CASE(refuse_what_would_be_ignored) {
   for (std::string name : {"__del__", "__getattr__", "__setattr__", "__get__", "__new__", "__set_name__", "__odd__"})
     checkError("class A:\n  def " + name + "(self): pass\nA()", "3:1: error: nz cannot compile `" + name + "`");
   checkError("class A:\n  def __init_subclass__(cls): print(1)", "1:1: error: nz cannot compile `__init_subclass__`");
+  checkError("print(hash(int) != hash(list))", "1:7: error: nz has no `hash` of this");
   checkError("class A(dict):\n  print(1)", "1:1: error: nz cannot compile `class A(dict)`");
   checkError("class E(ValueError): pass\nerror = E('x')", "2:9: error: nz can only raise an exception");
   checkError("class A: pass\nA().__class__ = A", "2:1: error: nz cannot set `__class__`");
