@@ -116,7 +116,7 @@ private:
   /// Colours that differ only in their top bit share a page.
   Expr patchY(ir::Builder& code, Expr colour) const {
     colour = code.share(std::move(colour) & 15);
-    return game.layout.isStrict ? colour | 16 * game.layout.page()
+    return game.layout.isStrict ? colour | int64_t(16) * game.layout.page()
                                 : (colour | GameLayout::firstPatchPage) << 4 | (colour & 8);
   }
 
@@ -177,7 +177,9 @@ private:
       });
     };
     tile({1}, {3}, game.layout.patchHeight(), [&](Expr y, Expr height) {
-      tile({0}, {2}, largestDraw, [&](Expr x, Expr width) { drawPatch(code, {x, y, width, height, ir::Variable{4}}); });
+      tile({0}, {2}, largestDraw, [&](const Expr& x, const Expr& width) {
+        drawPatch(code, {x, y, width, height, ir::Variable{4}});
+      });
     });
     code.returnValues({});
   }
