@@ -8,7 +8,7 @@ using namespace nzc::testing;
 namespace {
 
 /// The output, then any error.
-std::string outputOf(const std::string& text, Options options, runtime::RunOptions runOptions = {}) {
+std::string outputOf(const std::string& text, Options options, const runtime::RunOptions& runOptions = {}) {
   std::string output;
   runtime::Streams streams("\3\377ab", output);
   llvm::Expected<runtime::Outcome> outcome = runtime::bf::run(take(parse("t", text)), streams, options, runOptions);
