@@ -207,13 +207,17 @@ private:
       loadCell(reg = freeRegister(), atom.offset);
     } else if (atom.sort == Atom::Sort::Table) {
       Operand index = evaluate(atom.left);
-      if (!index.isClean)
+      // Not `r64()`, whose result the static analyzer takes to be uninitialised.
+      Gp wideIndex = x86::rax;
+      if (index.isClean)
+        wideIndex.setId(index.reg.id());
+      else
         as.movzx(x86::eax, index.reg.r8());
       reg = index.isOwned ? index.reg : freeRegister();
       auto [entry, isNew] = tableOffsets.try_emplace(atom.table, tables.size() * tableSpacing);
       if (isNew)
         tables.push_back(atom.table);
-      as.movzx(reg, x86::byte_ptr(tableBase, index.isClean ? index.reg.r64() : x86::rax, 0, entry->second));
+      as.movzx(reg, x86::byte_ptr(tableBase, wideIndex, 0, entry->second));
     } else {
       reg = combine(atom);
     }
