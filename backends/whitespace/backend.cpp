@@ -37,7 +37,7 @@ class Generator {
 public:
   explicit Generator(ir::Module source)
       : module(std::move(source)), slots(ir::assignSlots(module, ir::Convention::Stack)), locals(slots.words),
-        labels(module.functions.size()) {}
+        labels(Label(module.functions.size())) {}
 
   Artifact run() {
     Artifact& artifact = code.artifact;

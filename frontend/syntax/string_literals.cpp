@@ -21,18 +21,18 @@ public:
   }
 
   /// Appends `String` and `Field` nodes. A format specification ends at its closing brace.
-  void decodeInto(std::vector<Node>& pieces, unsigned fieldDepth = 0) {
+  void decodeInto(std::vector<Node>& fragments, unsigned fieldDepth = 0) {
     while (!rest.empty() && !(fieldDepth && rest[0] == '}')) {
       if (isFormat && !fieldDepth && (rest.startswith("{{") || rest.startswith("}}"))) {
-        textOf(pieces) += take(2)[0];
+        textOf(fragments) += take(2)[0];
       } else if (isFormat && rest[0] == '{' && fieldDepth < 2) {
-        decodeField(pieces, fieldDepth);
+        decodeField(fragments, fieldDepth);
       } else if (isFormat && (rest[0] == '}' || rest[0] == '{')) {
         diagnostics.error(take(1), "this brace belongs to no field", "write it twice to print it");
       } else if (rest[0] == '\\' && !isRaw) {
-        decodeEscape(textOf(pieces));
+        decodeEscape(textOf(fragments));
       } else {
-        std::string& text = textOf(pieces);
+        std::string& text = textOf(fragments);
         text += take(1);
       }
     }
@@ -43,10 +43,10 @@ public:
 private:
   llvm::StringRef take(size_t count) { return std::exchange(rest, rest.substr(count)).take_front(count); }
 
-  std::string& textOf(std::vector<Node>& pieces) const {
-    if (pieces.empty() || !pieces.back().is(Kind::String))
-      pieces.push_back({Kind::String, rest});
-    return pieces.back().value;
+  std::string& textOf(std::vector<Node>& fragments) const {
+    if (fragments.empty() || !fragments.back().is(Kind::String))
+      fragments.push_back({Kind::String, rest});
+    return fragments.back().value;
   }
 
   void decodeEscape(std::string& text) {
@@ -100,11 +100,11 @@ private:
     return index;
   }
 
-  void decodeField(std::vector<Node>& pieces, unsigned fieldDepth) {
+  void decodeField(std::vector<Node>& fragments, unsigned fieldDepth) {
     llvm::StringRef brace = take(1), written = take(lengthOfExpression()), expression = written.rtrim();
     bool showsItself = expression.consume_back("=");
     if (showsItself)
-      textOf(pieces) += written;
+      textOf(fragments) += written;
     Node field{Kind::Field, expression, {parseEmbeddedExpression(expression, diagnostics), {}}};
     if (rest.consume_front("!"))
       field.value = take(1).str();
@@ -116,7 +116,7 @@ private:
     }
     if (!rest.consume_front("}"))
       diagnostics.error(brace, "this brace is never closed");
-    pieces.push_back(std::move(field));
+    fragments.push_back(std::move(field));
   }
 
   Diagnostics& diagnostics;
@@ -134,7 +134,7 @@ Node decodeStrings(llvm::ArrayRef<llvm::StringRef> literals, Diagnostics& diagno
       diagnostics.error(literal, "bytes cannot be mixed with text");
     decoder.decodeInto(whole.children);
   }
-  if (llvm::any_of(whole.children, [](const Node& piece) { return piece.is(Kind::Field); }))
+  if (llvm::any_of(whole.children, [](const Node& fragment) { return fragment.is(Kind::Field); }))
     return whole;
   return {
       isBytes ? Kind::Bytes : Kind::String, whole.text, {}, whole.children.empty() ? "" : whole.children.front().value};

@@ -40,7 +40,8 @@ struct TreeBuilder {
 
   [[gnu::noinline]] void gather(Kind kind, size_t firstChild, Iterator first, Iterator last, bool isLeaf) {
     Node node{kind, inSource(first, last).rtrim()};
-    node.children.assign(std::make_move_iterator(nodes.begin() + firstChild), std::make_move_iterator(nodes.end()));
+    node.children.assign(std::make_move_iterator(nodes.begin() + ptrdiff_t(firstChild)),
+                         std::make_move_iterator(nodes.end()));
     nodes.resize(firstChild);
     for (const Node& child : node.children)
       node.height = std::max(node.height, child.height + 1);

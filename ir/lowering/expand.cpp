@@ -29,7 +29,7 @@ public:
     return entry->second;
   }
 
-  Expr call(Builder& code, Expr node) {
+  Expr call(Builder& code, const Expr& node) {
     return code.call((*this)[kindOf(node.op, node.safety, node.operands)], node.operands)[0];
   }
 
@@ -97,7 +97,7 @@ private:
       return multiplyByAdding(code, std::move(node.operands[0]), 1 << amount.immediate, node.safety);
     bool isConstantShift = node.op == Op::Shr && node.operands[1].isConstant() && node.operands[1].immediate > 0;
     if (node.op != Op::Div && node.op != Op::Mod && node.op != Op::Eq && !isConstantShift)
-      return routines.call(code, std::move(node));
+      return routines.call(code, node);
     Expr left = code.share(std::move(node.operands[0])), right = code.share(std::move(node.operands[1]));
     if (node.op == Op::Eq)
       return !apply(Op::Sub, left, right, Safety::Wrapping);
@@ -187,7 +187,7 @@ void shareLargeOperations(Module& module, const Capabilities& capabilities) {
     Function& function = module.functions[id];
     hoistNodes(
         module, function, [&](const Expr& node) { return isRepeated(usesOf(node.op, node.safety, node.operands)); },
-        [&](Builder& code, Expr node) { return wrappers.call(code, std::move(node)); });
+        [&](Builder& code, const Expr& node) { return wrappers.call(code, node); });
     forEachStmt(function.body, [&](Stmt& stmt) {
       if (isRepeated(usesOf(stmt.op, Safety::Proven, stmt.operands)))
         wrappers.redirect(stmt);

@@ -17,7 +17,7 @@ std::vector<unsigned> byWeight(llvm::ArrayRef<double> weights) {
   return order;
 }
 
-int64_t reserveWord(Module& module) { return module.data.size() + module.reservedWords++; }
+int64_t reserveWord(Module& module) { return int64_t(module.data.size()) + module.reservedWords++; }
 
 } // namespace
 

@@ -216,7 +216,7 @@ private:
 
   /// The statements from `index` on never run, so any terminator can stand for them.
   static void cutOff(Body& body, size_t index) {
-    body.erase(body.begin() + index, body.end());
+    body.erase(body.begin() + ptrdiff_t(index), body.end());
     body.push_back({Op::Exit});
   }
 

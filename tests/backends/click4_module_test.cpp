@@ -185,7 +185,8 @@ BOOST_AUTO_TEST_CASE(what_the_console_gives_wraps_only_beside_a_sized_type) {
   auto check = [](const std::string& lines, int expected) {
     Console console = bootLoop(lines + "\n  poke(0, 91, result)\n  poke(1, 91, result >> 4)");
     runRound(console, {0xF0});
-    BOOST_CHECK_MESSAGE(console.memory[91 * side] + 16 * console.memory[91 * side + 1] == expected, lines);
+    BOOST_CHECK_MESSAGE(console.memory[size_t(91) * side] + 16 * console.memory[size_t(91) * side + 1] == expected,
+                        lines);
   };
   check("result = peek(0, 90) % 3 - 1 < 0", 1);
   check("result = peek(1, 90) * 10 // 16", 9);

@@ -30,7 +30,7 @@ Transcript run(const ir::Module& module, std::string input) {
 }
 
 Transcript run(const backends::Backend& backend, llvm::StringRef bytes, std::string input,
-               runtime::RunOptions options) {
+               const runtime::RunOptions& options) {
   Transcript transcript;
   runtime::Streams streams(std::move(input), transcript.output);
   transcript.status = take(backend.run("test", bytes, streams, options)).status;

@@ -34,7 +34,7 @@ driver::Job jobFor(std::string source, llvm::StringRef target = "", std::string 
 Transcript run(const driver::Job& job, std::string input = "");
 Transcript run(const ir::Module& module, std::string input = "");
 Transcript run(const backends::Backend& backend, llvm::StringRef bytes, std::string input = "",
-               runtime::RunOptions options = {.isOurs = true});
+               const runtime::RunOptions& options = {.isOurs = true});
 /// A folder that lasts for one test.
 class Folder {
 public:

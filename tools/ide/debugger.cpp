@@ -7,7 +7,7 @@
 
 namespace nzc::ide {
 
-llvm::Error Debugger::load(driver::Job job, llvm::StringRef mode) {
+llvm::Error Debugger::load(const driver::Job& job, llvm::StringRef mode) {
   followsLines = mode != "run";
   // What shows the variables takes room. Without that room, a program is debugged as it is.
   driver::Job watched = job;

@@ -16,7 +16,7 @@ public:
   explicit Debugger(std::string input) : streams(std::move(input), output) {}
 
   /// The mode is `run`, `profile` or `debug`.
-  llvm::Error load(driver::Job job, llvm::StringRef mode);
+  llvm::Error load(const driver::Job& job, llvm::StringRef mode);
   llvm::Expected<Json> advance(const Json& request);
 
 private:

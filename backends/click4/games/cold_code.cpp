@@ -16,7 +16,7 @@ using ir::Stmt;
 constexpr double tokenSize = 3, crossingSize = 30, crossingSizePerValue = 45, roundsOfPlay = 100;
 
 double nativeSize(const Expr& node) {
-  auto digitsOf = [](const Expr& expr) { return std::min<double>(llvm::divideCeil(expr.range.width(), 4), 8); };
+  auto digitsOf = [](const Expr& expr) { return std::min(double(llvm::divideCeil(expr.range.width(), 4)), 8.0); };
   double digits = digitsOf(node.op == Op::Lt || node.op == Op::Eq ? node.operands[0] : node);
   switch (node.op) {
   case Op::Const: return 2;
