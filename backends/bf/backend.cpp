@@ -94,7 +94,8 @@ private:
     size_t start = data->address, bytes = data[1].address - start, total = 0, sofar = 0;
     for (size_t count : llvm::make_second_range(nibbles))
       total += count;
-    assert(total > 0 && "some function has become tokens");
+    if (total == 0)
+      return;
     std::vector<Artifact::Mark> marks;
     marks.reserve(nibbles.size());
     for (const auto& [name, count] : nibbles)
