@@ -49,7 +49,7 @@ Expr* findUse(const Stmt& assignment, Stmt& user) {
 
 bool absorbOne(Body& earlier, Stmt& user) {
   for (size_t distance = 1; distance <= std::min(earlier.size(), statementsSearched); ++distance) {
-    auto assignment = earlier.end() - distance;
+    auto assignment = earlier.end() - ptrdiff_t(distance);
     if (assignment->op != Op::SetLocal)
       return false;
     Expr* use = findUse(*assignment, user);
