@@ -85,6 +85,7 @@ FEATURES: dict[str, Forms] = {
         "C": ["$E < $E < $E", "$E in ($E, $E, $V)", "$E in [$E, $E]", "$E in range($E, $E)", "$E and $E"],
         "!": ["print($E, c, $E)", "print($V, ($V := $E) + $V, $V)", "print(xs, $E, xs)", "print(*xs, $E)", 'print($N, $E, sep=str($E), end=f"{$E}\\n")',
               'print(f"{c} {$E} {c:{$E % 6}} {xs}{$E}")', 'print("%d %s %d" % (c, xs, $E))',
+              'print("%s %3r" % (xs, $E))',
               'print("{1} {0} {1}".format($E, $E, $E))', 'print(str(c) + str($E), "".join([str($E), str(c)]))',
               "$W[$E % 2] = $E", "$W[$E % 2] += $E", "d[$E] = $E", "c += $E", "box.n += $E", "$V, xs[$E % 2] = $E, $E",
               "print(sorted($L, key=lambda x: note(x) % 3, reverse=$C))", "print(max($L, key=lambda x: $E - x))",

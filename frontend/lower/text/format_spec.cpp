@@ -1,6 +1,7 @@
 #include "frontend/lower/text/format_spec.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace nzc::frontend {
 namespace {
@@ -84,6 +85,10 @@ size_t valuesTakenBy(llvm::StringRef percentFormat) {
       values += 1 + rest.take_until(llvm::isAlpha).count('*');
   }
   return values;
+}
+
+bool hasOnlyPlainTextFields(llvm::StringRef percentFormat) {
+  return llvm::Regex(R"(^([^%]|%%|%[-0+ #]*[0-9]{0,2}(\.[0-9]{0,2})?[sr])*$)").match(percentFormat);
 }
 
 } // namespace nzc::frontend

@@ -30,5 +30,7 @@ std::optional<FormatSpec> readBraceSpec(llvm::StringRef text);
 std::optional<FormatSpec> takePercentSpec(llvm::StringRef& text);
 /// How many values a `%` format takes: one for each field, and one for each `*` in it.
 size_t valuesTakenBy(llvm::StringRef percentFormat);
+/// Whether each field is `%s` or `%r`, with any width and precision written out and under 100.
+bool hasOnlyPlainTextFields(llvm::StringRef percentFormat);
 
 } // namespace nzc::frontend

@@ -8,7 +8,7 @@ std::optional<Fragments> Formatter::lowerIfFormat(const Node& node) {
   if (node.is(Kind::FormatString))
     return lowerFormatString(node);
   if (auto binary = ast::match<ast::Binary>(node); binary && binary->symbol() == "%" && binary->left().is(Kind::String))
-    return lowerPercent(binary->left().value, walk.evaluate(binary->right()));
+    return lowerPercent(binary->left().value, binary->right());
   auto call = ast::match<ast::Call>(node);
   auto method = call ? ast::match<ast::Attribute>(call->callee()) : std::nullopt;
   if (!method || method->name() != "format" || !method->object().is(Kind::String))
@@ -41,14 +41,29 @@ Fragments Formatter::lowerFormatString(const Node& node) {
   return fragments;
 }
 
-Fragments Formatter::lowerPercent(llvm::StringRef text, const Value& operand) {
+Fragments Formatter::lowerPercent(llvm::StringRef text, const Node& right) {
+  // CPython makes an f-string of this, and so formats each value before it evaluates the next.
+  if (right.is(Kind::Tuple) && hasOnlyPlainTextFields(text)) {
+    ast::Display display(right);
+    size_t next = 0;
+    if (!display.hasStar() && display.elements().size() == valuesTakenBy(text))
+      return lowerPercentFields(text, [&] { return walk.evaluate(display.elements()[next++]); });
+  }
+  Value operand = walk.evaluate(right);
   auto isTuple = [](TypeRef type) { return type->is(TypeKind::Tuple) || type->isOf(Hook::LongTuple); };
   if (operand.is(TypeKind::Union) && llvm::any_of(operand.type->parts, isTuple))
     return {{.value = error("`%` needs to know whether its operand is a tuple", "write `% (value,)`")}};
   std::vector<Value> values =
       isTuple(operand.type) || operand.isUnknown() ? walk.unpack(operand, valuesTakenBy(text)) : std::vector{operand};
   size_t next = 0;
-  auto nextValue = [&] { return next < values.size() ? values[next++] : error("the format needs more values"); };
+  Fragments fragments = lowerPercentFields(
+      text, [&] { return next < values.size() ? values[next++] : error("the format needs more values"); });
+  if (valuesTakenBy(text) < values.size())
+    error("the format has fewer fields than values");
+  return fragments;
+}
+
+Fragments Formatter::lowerPercentFields(llvm::StringRef text, Producer nextValue) {
   Fragments fragments;
   while (!text.empty()) {
     llvm::StringRef literal = text.take_until([](char byte) { return byte == '%'; });
@@ -63,8 +78,6 @@ Fragments Formatter::lowerPercent(llvm::StringRef text, const Value& operand) {
     else
       return {{.value = unreadable()}};
   }
-  if (next < values.size())
-    error("the format has fewer fields than values");
   return fragments;
 }
 

@@ -38,7 +38,8 @@ private:
   };
 
   Fragments lowerFormatString(const Node& node);
-  Fragments lowerPercent(llvm::StringRef text, const Value& operand);
+  Fragments lowerPercent(llvm::StringRef text, const Node& right);
+  Fragments lowerPercentFields(llvm::StringRef text, Producer nextValue);
   Fragment formatPercentField(const FormatSpec& spec, Producer nextValue);
   Fragments lowerBraces(llvm::StringRef text, const Arguments& arguments, Numbering& numbering);
   Value argumentFor(llvm::StringRef field, const Arguments& arguments, Numbering& numbering);
