@@ -7,7 +7,7 @@
 namespace nzc::ir {
 namespace {
 
-constexpr int finishedState = 0, runningState = -1;
+constexpr int finishedState = 0, runningState = -1, retiredState = INT16_MAX;
 
 class Resumer {
 public:
@@ -128,5 +128,9 @@ void refuseReentry(Module& module, Function& function) {
 }
 
 void toggleLock(Builder& code, const Expr& frame) { code.store(frame, 0 - load(frame, anyRegion), anyRegion); }
+
+void retire(Builder& code, const Expr& frame) { code.store(frame, retiredState, anyRegion); }
+
+Expr isRetired(const Expr& frame) { return equal(load(frame, anyRegion), retiredState); }
 
 } // namespace nzc::ir

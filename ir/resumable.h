@@ -15,5 +15,8 @@ inline constexpr int startState = 1;
 void refuseReentry(Module& module, Function& function);
 /// Locks the frame of a generator that has just yielded, or unlocks it.
 void toggleLock(Builder& code, const Expr& frame);
+/// Marks the frame of a generator that has just ended. Whoever resumes one must then first ask `isRetired`.
+void retire(Builder& code, const Expr& frame);
+Expr isRetired(const Expr& frame);
 
 } // namespace nzc::ir

@@ -102,6 +102,15 @@ BOOST_AUTO_TEST_CASE(stop_where_an_identity_would_decide) {
   BOOST_CHECK_EQUAL(run(jobFor("a = int(input())\nprint(a is a + 0, a is a + 1)"), "256\n").output, "True False\n");
 }
 
+BOOST_AUTO_TEST_CASE(stop_where_an_ended_zip_would_take_another_item) {
+  const std::string start = "it = iter(range(9))\nz = ", end = "\nprint(len(list(z)))\nprint(list(z), next(it))";
+  for (const char* made :
+       {"zip(it, 'a')", "map(max, it, [1])", "enumerate(zip('ab', it, 'a'))", "zip(*[it, iter('a')])"})
+    BOOST_CHECK_MESSAGE(run(jobFor(start + made + end), "").status == 1, made);
+  BOOST_CHECK_EQUAL(run(jobFor(start + "zip('a', it)" + end), "").output, "1\n[] 1\n");
+  BOOST_CHECK_EQUAL(run(jobFor(start + "(pair for pair in zip(it, 'a'))" + end), "").output, "1\n[] 2\n");
+}
+
 BOOST_AUTO_TEST_CASE(warn_of_a_test_that_a_sized_type_decides) {
   ir::Module module = take(driver::buildModule(jobFor("hp = u8(int(input()))\nprint(hp < 1)\nprint(hp < 0)")));
   BOOST_REQUIRE_EQUAL(module.warnings.size(), 1U);

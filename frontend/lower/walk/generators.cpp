@@ -148,7 +148,17 @@ Value Lowering::resume(const Value& iterator) {
   prepareFunction(instance);
   noteCellsRead(instance);
   TypeRef type = types.make(TypeKind::Tuple, {}, {types.boolean, types.widen(instance.result, types.unknown)});
+  // CPython's `zip`, and what is built on one, go on after their end. Ours cannot, and must not seem to.
+  bool mayGoOn = instance.definition->module->isLibrary && library.hasTrait(trait::dropsItems);
+  if (mayGoOn) {
+    code().trapIf(ir::isRetired(iterator.word()), "RuntimeError: nz cannot go on with a zip or map that has ended");
+    library.call(Hook::ForgetDrop, {});
+  }
   auto results = code().perform(ir::Op::Call, instance.function, iterator.words, type->words);
+  if (mayGoOn) {
+    ir::Expr hasDropped = truth(library.call(Hook::WasDropped, {}));
+    code().when(equal(ir::Expr(results[0]), 0) & hasDropped, [&] { ir::retire(code(), iterator.word()); });
+  }
   return {type, {results.begin(), results.end()}};
 }
 
