@@ -103,12 +103,14 @@ BOOST_AUTO_TEST_CASE(stop_where_an_identity_would_decide) {
 }
 
 BOOST_AUTO_TEST_CASE(stop_where_an_ended_zip_would_take_another_item) {
-  const std::string start = "it = iter(range(9))\nz = ", end = "\nprint(len(list(z)))\nprint(list(z), next(it))";
+  auto askTwice = [](const std::string& made) {
+    return run(jobFor("it = iter(range(9))\nz = " + made + "\nprint(len(list(z)))\nprint(list(z), next(it))"), "");
+  };
   for (const char* made :
        {"zip(it, 'a')", "map(max, it, [1])", "enumerate(zip('ab', it, 'a'))", "zip(*[it, iter('a')])"})
-    BOOST_CHECK_MESSAGE(run(jobFor(start + made + end), "").status == 1, made);
-  BOOST_CHECK_EQUAL(run(jobFor(start + "zip('a', it)" + end), "").output, "1\n[] 1\n");
-  BOOST_CHECK_EQUAL(run(jobFor(start + "(pair for pair in zip(it, 'a'))" + end), "").output, "1\n[] 2\n");
+    BOOST_CHECK_MESSAGE(askTwice(made).status == 1, made);
+  BOOST_CHECK_EQUAL(askTwice("zip('a', it)").output, "1\n[] 1\n");
+  BOOST_CHECK_EQUAL(askTwice("(pair for pair in zip(it, 'a'))").output, "1\n[] 2\n");
 }
 
 BOOST_AUTO_TEST_CASE(warn_of_a_test_that_a_sized_type_decides) {
