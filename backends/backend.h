@@ -32,6 +32,8 @@ struct Artifact {
   size_t end = 0;    ///< Of the last mark, if the code has gaps.
   std::vector<Mark> marks;
   std::string instructionSet, assembly;
+  /// Some of the code is interpreted, and so much slower, because it would not fit otherwise.
+  bool isInterpreted = false;
   std::string warning;  ///< The program is right, but its author would want to know this.
   runtime::Files files; ///< Any others that the options ask for.
 

@@ -12,6 +12,8 @@ struct Options {
   bool checked = true;
   /// Off, memory is never used again, which saves the collector's code.
   bool mayCollectGarbage = true;
+  /// The library takes its faster, larger ways.
+  bool spendsRoom = false;
   /// Off, each form is compiled in its general way. The program must then print the same.
   bool takesShortcuts = true;
   /// Keeps the user's integer variables where the debugger can find them.

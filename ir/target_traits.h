@@ -44,6 +44,8 @@ struct Device {
 struct TargetTraits {
   /// The library then leaves out what only long lists need.
   bool hasLittleRoom = false;
+  /// A judge allows far more code than most programs need, so for one the library takes its faster, larger ways.
+  bool hasRoomToSpend = false;
   std::optional<Device> device = {};
 };
 

@@ -83,6 +83,7 @@ private:
     ir::optimizeExpansions(module, ir::Goal::Size);
     Artifact artifact = write(std::move(module), ir::Goal::Size);
     artifact.instructionSet += tokens->listing;
+    artifact.isInterpreted = true;
     shareOutData(artifact, tokens->nibbles);
     return artifact;
   }
@@ -120,7 +121,8 @@ public:
          {"eof", "0|255|keep", "what `,` stores at the end of the input (0)"},
          {"cell-bits", "8|16|32", "the width of a cell (8)"},
          {"max-tape", "N", "the most cells that the tape may grow to (2^30)"},
-         {"engine", "native|portable|plain", "how hot loops run (native)"}}};
+         {"engine", "native|portable|plain", "how hot loops run (native)"}},
+        {.hasRoomToSpend = true}};
     return description;
   }
 

@@ -8,14 +8,22 @@
 namespace nzc::driver {
 namespace {
 
-llvm::Expected<ir::Module> lower(const Job& job, bool mayCollectGarbage = true) {
+/// What a program does without so as to fit. Each includes those before it.
+enum class Saving : uint8_t { Nothing, FasterLibrary, Collector };
+
+bool spendsRoom(const Job& job) {
+  return job.emit.isForContest && (!job.backend || job.backend->description().traits.hasRoomToSpend);
+}
+
+llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing) {
   if (const backends::Backend* owner = backends::backendForAssembly(job.source.name))
     return failure(job.source.name + ": error: this is assembly for --target=" + owner->description().name +
                    ", and has no IR");
-  if (job.lowered && mayCollectGarbage)
+  if (job.lowered && saving == Saving::Nothing)
     return *job.lowered;
   frontend::Options options = job.language;
-  options.mayCollectGarbage &= mayCollectGarbage;
+  options.spendsRoom = spendsRoom(job) && saving < Saving::FasterLibrary;
+  options.mayCollectGarbage &= saving < Saving::Collector;
   if (job.backend)
     options.target = job.backend->description().traits;
   llvm::Expected<ir::Module> module = frontend::compile(job.source, options);
@@ -81,15 +89,21 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
   options.readBeside = job.language.readBeside;
   if (job.backend == backends::backendForAssembly(job.source.name))
     return job.backend->assemble(job.source, options);
-  for (bool mayCollectGarbage = true;; mayCollectGarbage = false) {
-    llvm::Expected<ir::Module> module = lower(job, mayCollectGarbage);
+  for (Saving saving = Saving::Nothing;;) {
+    llvm::Expected<ir::Module> module = lower(job, saving);
     if (!module)
       return module.takeError();
     llvm::Expected<backends::Artifact> artifact = job.backend->emit(*module, options);
-    if (artifact && !mayCollectGarbage && artifact->warning.empty())
+    if (!artifact)
+      return artifact;
+    if (saving == Saving::Collector && artifact->warning.empty())
       artifact->warning = "there is no room for the garbage collector, so a long run may end in MemoryError";
-    // The collector is the last thing to go.
-    if (!artifact || artifact->size <= options.maxSize || !mayCollectGarbage || !ir::contains(*module, ir::Op::Root))
+    bool fits = artifact->size <= options.maxSize;
+    if (saving == Saving::Nothing && spendsRoom(job) && (!fits || artifact->isInterpreted))
+      saving = Saving::FasterLibrary;
+    else if (saving != Saving::Collector && !fits && ir::contains(*module, ir::Op::Root))
+      saving = Saving::Collector;
+    else
       return artifact;
   }
 }

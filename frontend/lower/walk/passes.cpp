@@ -20,6 +20,8 @@ Lowering::Lowering(Shared& shared)
   types.arrayClass = &library.getClass(Hook::Array);
   if (program.options.target.hasLittleRoom)
     library.noteTrait(trait::littleRoom);
+  if (program.options.spendsRoom)
+    library.noteTrait(trait::spendsRoom);
   library.adoptTraits();
 }
 
