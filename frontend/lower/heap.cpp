@@ -33,6 +33,14 @@ ir::Expr addressOfSetFlag(const Value& object, llvm::StringRef name) {
   return object.word() + (offsetOf(object.type->site(), name) - 1);
 }
 
+/// The first byte is the lowest.
+int64_t wordOf(llvm::StringRef bytes) {
+  int64_t word = 0;
+  for (uint8_t byte : llvm::reverse(bytes))
+    word = word << 8 | byte;
+  return word;
+}
+
 } // namespace
 
 void Heap::startPass() {
@@ -40,16 +48,19 @@ void Heap::startPass() {
   regions.clear();
 }
 
-/// A text of one byte holds the byte in place of an address, so that characters never touch memory.
+/// A text that fits one word is that word, and never touches memory. `_text.nz` and `_packed_text.nz` have the layouts.
 Value Heap::text(llvm::StringRef bytes, Hook kind) {
+  constexpr int64_t packedBytes = 7, firstPackedPosition = packedBytes << 28;
   if (kind == Hook::Str && !llvm::isASCII(bytes))
     library.noteTrait(trait::nonAsciiLiteral);
-  int64_t data = bytes.empty() ? 0 : uint8_t(bytes.front());
-  if (bytes.size() > 1) {
+  bool isPacked = library.hasTrait(trait::spendsRoom) && module.wordBits == 64;
+  size_t wordBytes = isPacked ? packedBytes : 1;
+  int64_t data = wordOf(bytes.take_front(wordBytes));
+  if (bytes.size() > wordBytes) {
     auto [entry, isNew] = textAddresses.try_emplace(bytes, module.data.size());
-    if (isNew)
-      llvm::append_range(module.data, bytes.bytes());
-    data = entry->second;
+    for (size_t start = 0; isNew && start < bytes.size(); start += wordBytes)
+      module.data.push_back(wordOf(bytes.substr(start, wordBytes)));
+    data = isPacked ? firstPackedPosition + packedBytes * entry->second : entry->second;
   }
   if (!module.word().contains(int64_t(module.data.size())))
     return error("the program's strings do not fit in memory", "use a larger --int-bits");
