@@ -5,12 +5,6 @@
 namespace nzc::frontend {
 namespace {
 
-bool holdsAddresses(TypeRef type) {
-  return type->is(TypeKind::Object) || type->is(TypeKind::Iterator) ||
-         (type->is(TypeKind::Record) && type->ownClass()->role.has(Mark::PointsToText)) ||
-         llvm::any_of(type->parts, holdsAddresses);
-}
-
 /// Where the field's words start, or with no name the object's size.
 int64_t offsetOf(const Site& site, llvm::StringRef name = {}) {
   assert(name.empty() || site.fields.contains(name));
@@ -42,6 +36,12 @@ int64_t wordOf(llvm::StringRef bytes) {
 }
 
 } // namespace
+
+bool holdsAddresses(TypeRef type) {
+  return type->is(TypeKind::Object) || type->is(TypeKind::Iterator) ||
+         (type->is(TypeKind::Record) && type->ownClass()->role.has(Mark::PointsToText)) ||
+         llvm::any_of(type->parts, holdsAddresses);
+}
 
 void Heap::startPass() {
   textAddresses.clear();
@@ -139,7 +139,9 @@ ir::Expr Heap::hasField(const Value& object, llvm::StringRef name) {
 
 Value Heap::loadField(const Value& object, llvm::StringRef name) {
   const Class& owner = *object.type->ownClass();
-  TypeRef type = types.widenField(object.type, name, types.unknown);
+  // A list may have no capacity until something asks for it.
+  bool isCapacity = owner.role.is(Hook::List) && name == member::capacity;
+  TypeRef type = types.widenField(object.type, name, isCapacity ? types.integer : types.unknown);
   if (owner.mayLack(name))
     code().trapIf(!hasField(object, name), owner.isUsers() ? "AttributeError" : "NameError");
   return loadValue(type, addressOfField(object, name), areaOf(object, name));
@@ -190,11 +192,22 @@ void Heap::storeItem(const Value& array, const ir::Expr& index, const Value& val
   storeValue(kept, code().share(array.word() + index * kept.type->words), areaOf(array, itemField));
 }
 
+ir::Expr Heap::isBlankItem(const Value& array, const Value& value) {
+  assert(array.type->isOf(Hook::Array));
+  ir::Expr isBlank = 1;
+  for (const ir::Expr& word : walk.coerce(value, types.widenField(array.type, itemField, value.type)).words)
+    isBlank = compute(ir::Op::And, isBlank, compute(ir::Op::Eq, word, 0));
+  return isBlank;
+}
+
 void Heap::setItems(const Value& sequence, const Value& array, int64_t length) {
   storeField(sequence, member::items, array);
   storeField(sequence, member::size, integer(length));
-  if (sequence.type->isOf(Hook::List))
+  auto has = [&](llvm::StringRef field) { return sequence.type->site().fields.contains(field); };
+  if (has(member::capacity) || (sequence.type->isOf(Hook::List) && !library.hasTrait(trait::spendsRoom)))
     storeField(sequence, member::capacity, integer(length));
+  if (has(member::block))
+    storeField(sequence, member::block, array);
 }
 
 Value Heap::newSequence(TypeRef type, TypeRef arrayType, llvm::ArrayRef<Value> elements) {

@@ -9,6 +9,9 @@
 
 namespace nzc::frontend {
 
+/// Whether the collector must look into a value of the type.
+bool holdsAddresses(TypeRef type);
+
 class Heap : Part {
 public:
   Heap(Shared& shared, Walk& walk, Library& library) : Part(shared), walk(walk), library(library) {}
@@ -36,6 +39,8 @@ public:
   Value resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length);
   Value loadItem(const Value& array, const ir::Expr& index);
   void storeItem(const Value& array, const ir::Expr& index, const Value& value);
+  /// Whether all the words of the value, which must be settled, are zero as an item of the array.
+  ir::Expr isBlankItem(const Value& array, const Value& value);
 
   Value newList(llvm::ArrayRef<Value> elements);
   Value newLongTuple(TypeRef type, llvm::ArrayRef<Value> elements);

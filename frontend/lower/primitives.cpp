@@ -1,4 +1,5 @@
 #include "frontend/lower/primitives.h"
+#include "frontend/constants.h"
 
 namespace nzc::frontend {
 namespace {
@@ -17,6 +18,50 @@ bool alwaysHolds(TypeRef type, const Class* wanted) {
   if (type->is(TypeKind::Union))
     return llvm::all_of(type->parts, holds);
   return type->is(TypeKind::Tuple) ? llvm::any_of(type->parts, holds) : isOfClass(type, wanted);
+}
+
+bool isIntegers(TypeRef type) {
+  return type->isInteger() || (type->is(TypeKind::Tuple) && !type->parts.empty() &&
+                               llvm::all_of(type->parts, std::mem_fn(&Type::isInteger)));
+}
+
+/// Whether every value of the type is, or starts with, an integer; or else every one a text.
+bool hasLead(TypeRef type, unsigned levelsLeft = 4) {
+  if (type->isInteger() || type->isOf(Hook::Str) || type->isOf(Hook::Bytes))
+    return true;
+  TypeRef first = type->is(TypeKind::Tuple) && !type->parts.empty()       ? type->parts.front()
+                  : type->isOf(Hook::List) || type->isOf(Hook::LongTuple) ? itemTypeOf(type->site())
+                                                                          : nullptr;
+  return first && levelsLeft && hasLead(first, levelsLeft - 1);
+}
+
+/// Whether the expression only picks from the variable and does arithmetic, which on integers gives integers.
+bool isPlainOn(llvm::StringRef variable, const Node& node) {
+  auto isPlain = [&](const Node& part) { return isPlainOn(variable, part); };
+  if (auto binary = ast::match<ast::Binary>(node))
+    return llvm::is_contained(std::array{"+", "-", "*"}, binary->symbol()) && isPlain(binary->left()) &&
+           isPlain(binary->right());
+  if (auto unary = ast::match<ast::Unary>(node))
+    return isPlain(unary->operand());
+  return node.is(Kind::Name, variable) || foldInteger(node) ||
+         ((node.is(Kind::Tuple) || node.is(Kind::Subscript)) && llvm::all_of(node.children, isPlain));
+}
+
+bool isPlainFunction(TypeRef type) {
+  if (!type->is(TypeKind::Function))
+    return false;
+  ast::Function syntax = type->definition()->syntax;
+  const std::vector<Node>& statements = syntax.body().children;
+  return syntax.parameters().size() == 1 && statements.size() == 1 && statements.front().is(Kind::Return) &&
+         isPlainOn(syntax.parameters().front().name(), ast::Wrapper(statements.front()).value());
+}
+
+/// Whether it is a comprehension that gives one item for each of its iterable's.
+bool isOneForEach(TypeRef type) {
+  if (!type->is(TypeKind::Generator) || !type->definition()->syntax.isComprehension())
+    return false;
+  ast::For loop(type->definition()->syntax.body().children.front());
+  return loop.body().children.front().is(Kind::Expression);
 }
 
 /// What has no address, such as a function, still has to be hashed.
@@ -85,6 +130,10 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
                                    return isOfClass(part, given.lastAsClass());
                                  })))},
     {"_items_always_hold", "vv", GIVES(self.boolean(alwaysHolds(self.types.field(given.values[0].type, itemField), given.lastAsClass())))},
+    {"_is_integers",       "v",  GIVES(self.boolean(isIntegers(given.values[0].type)))},
+    {"_has_lead",          "v",  GIVES(self.boolean(hasLead(given.values[0].type)))},
+    {"_is_plain_function", "v",  GIVES(self.boolean(isPlainFunction(given.values[0].type)))},
+    {"_source_of",         "v",  GIVES(isOneForEach(given.values[0].type) ? given.values[0].part(1) : self.none())},
     {"_each_type",         "vv", GIVES(self.dispatch(given.values[1], [&](const Value& alternative) {
                                    return self.walk.call(given.values[0], {{alternative}});
                                  }))},
@@ -127,6 +176,9 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_resized", "vii", GIVES(self.heap.resizeArray(given.values[0], given.words[0], given.words[1]))},
     {"_load",    "vi",  GIVES(self.heap.loadItem(given.values[0], given.words[0]))},
     {"_store",   "viv", PERFORMS(self.heap.storeItem(given.values[0], given.words[0], given.values[1]))},
+    {"_words_for",       "vi", GIVES(self.integer(self.compute(Op::Mul, given.words[0], self.itemOf(given.values[0])->words)))},
+    {"_holds_addresses", "v",  GIVES(self.boolean(holdsAddresses(self.itemOf(given.values[0]))))},
+    {"_is_blank_item",   "vv", GIVES(self.boolean(self.heap.isBlankItem(given.values[0], given.values[1])))},
 
     // The machine.
     {"_peek",       "i",  OPERATION(Load, ir::anyRegion)},
@@ -246,6 +298,10 @@ void Primitives::mapFields(const Value& object, const Value& function) {
   heap.forEachSetField(object, [&](llvm::StringRef name) {
     heap.storeField(object, name, walk.call(function, {{heap.loadField(object, name)}}));
   });
+}
+
+TypeRef Primitives::itemOf(const Value& array) const {
+  return array.isUnknown() ? array.type : types.field(array.type, itemField);
 }
 
 Value Primitives::asOneValue(llvm::ArrayRef<Value> results) {

@@ -58,6 +58,12 @@ BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allProgram
   ir::Module plain = take(frontend::compile(job.source, withoutShortcuts));
   checkRuns("the IR without shortcuts", [&](const std::string& input) { return run(plain, input); });
 
+  frontend::Options spendingRoom = job.language;
+  spendingRoom.spendsRoom = true;
+  ir::Module roomy = take(frontend::compile(job.source, spendingRoom));
+  ir::optimize(roomy, ir::Goal::Speed);
+  checkRuns("the IR that spends room", [&](const std::string& input) { return run(roomy, input); });
+
   ir::Module module = take(frontend::compile(job.source, job.language));
   checkRuns("the IR as lowered", [&](const std::string& input) { return run(module, input); });
   checkTextKeepsEverything(module);

@@ -12,7 +12,8 @@ namespace {
 enum class Saving : uint8_t { Nothing, FasterLibrary, Collector };
 
 bool spendsRoom(const Job& job) {
-  return job.emit.isForContest && (!job.backend || job.backend->description().traits.hasRoomToSpend);
+  return job.emit.isForContest && job.language.intBits == 64 &&
+         (!job.backend || job.backend->description().traits.hasRoomToSpend);
 }
 
 llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing) {

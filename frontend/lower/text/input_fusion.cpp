@@ -102,8 +102,19 @@ std::optional<Value> InputFusion::fuseCall(ast::Call call, const Value& callee) 
     noteRead(*read);
     return library.call(Hook::IntegerLine, {boolean(read->needsLine)});
   }
-  std::optional<Value> numbers = argument && role.has(Mark::TakesAllAtOnce) ? fuseNumbers(*argument) : std::nullopt;
-  return numbers ? std::optional(walk.call(callee, {{*numbers}})) : std::nullopt;
+  auto isLiteralKeyword = [](const Node& node) {
+    return node.is(Kind::Keyword) && isLiteral(ast::Keyword(node).value());
+  };
+  if (!role.has(Mark::TakesAllAtOnce) || call.arguments().empty() ||
+      !llvm::all_of(call.arguments().drop_front(), isLiteralKeyword))
+    return {};
+  std::optional<Value> numbers = fuseNumbers(call.arguments().front());
+  if (!numbers)
+    return {};
+  Arguments arguments{{*numbers}};
+  for (ast::Keyword keyword : ast::viewEach<ast::Keyword>(call.arguments().drop_front()))
+    arguments.keywords.emplace_back(keyword.name(), walk.evaluate(keyword.value()));
+  return walk.call(callee, std::move(arguments));
 }
 
 } // namespace nzc::frontend

@@ -43,6 +43,10 @@ void Lowering::addPositional(Arguments& arguments, const Value& value, bool isSt
     return arguments.positional.push_back(value);
   if (!arguments.spread && value.is(TypeKind::Tuple))
     return llvm::append_range(arguments.positional, value.parts());
+  if (!arguments.spread && savesHeap()) {
+    arguments.spread = gatherList({}, value);
+    return;
+  }
   if (!arguments.spread)
     arguments.spread = heap.newList({});
   callMethod(*arguments.spread, isStarred ? member::addAll : member::append, {value});

@@ -127,6 +127,8 @@ Value Lowering::lowerDisplay(ast::Display display) {
       callMethod(set, member::reorderAsCopyOfConstant, {});
     return set;
   }
+  if (std::optional<Value> list = lowerGatheredDisplay(display))
+    return *list;
   Arguments elements = lowerElements(display.elements());
   if (display.node().is(Kind::List))
     return elements.spread ? *elements.spread : heap.newList(elements.positional);

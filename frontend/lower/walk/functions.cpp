@@ -57,7 +57,8 @@ Value Lowering::lowerCall(ast::Call syntax) {
   std::optional<Value> result;
   if (callee.is(TypeKind::Primitive))
     result = primitives.lowerIfSyntactic(callee.type->as<std::string>(), syntax.arguments());
-  if (result || (result = inputFusion.fuseCall(syntax, callee)) || (result = foldConversion(syntax, callee)))
+  if (result || (result = inputFusion.fuseCall(syntax, callee)) || (result = foldConversion(syntax, callee)) ||
+      (result = lowerSortOfNewList(syntax, callee)))
     return *result;
   return call(callee, lowerArguments(syntax.arguments(), roleOf(callee.type).has(Mark::TakesLiterals)));
 }

@@ -136,6 +136,18 @@ private:
   Value lowerDisplay(ast::Display display);
   Value lowerTable(ast::Display display, Hook tableClass);
 
+  // lists.cpp
+  bool savesHeap() const { return program.options.spendsRoom && takesShortcuts(); }
+  Value newUnsetList();
+  Value gatherList(llvm::ArrayRef<Value> first, const Value& iterable);
+  std::optional<Value> lowerGatheredDisplay(ast::Display display);
+  const Node* soleSourceOf(const Node& list);
+  bool isNewList(const Node& expression);
+  void discardIfNew(const Node& expression, const Value& value);
+  std::optional<Value> lowerSortOfNewList(ast::Call syntax, const Value& callee);
+  std::optional<Value> lowerJoinOfLists(ast::Binary sum);
+  void reserveForAppends(ast::For loop, const Value& iterable);
+
   // subscripts.cpp
   /// What stands in the brackets: one value, or the three bounds of a slice.
   struct Index {

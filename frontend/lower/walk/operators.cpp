@@ -90,7 +90,7 @@ Value Lowering::lowerRepeatedItem(const Node& itemNode, const Node& countNode) {
   // Where room is short each field is stored only once, which also lets the passes see that it is a constant. A
   // collector would find stale addresses in the fields while the items are allocated.
   bool startsUnset = library.hasTrait(trait::littleRoom) && !library.hasTrait(trait::collects);
-  Value list = startsUnset ? heap.newObject(heap.siteHere(library.getClass(Hook::List))) : heap.newList({});
+  Value list = startsUnset || library.hasTrait(trait::spendsRoom) ? newUnsetList() : heap.newList({});
   callMethod(list, member::fill, {item, count});
   return list;
 }
@@ -100,6 +100,8 @@ Value Lowering::lowerBinary(ast::Binary operation) {
   if (symbol == "*" && operation.left().is(Kind::List) && takesShortcuts())
     if (ast::Display list(operation.left()); list.elements().size() == 1 && !list.hasStar())
       return lowerRepeatedItem(list.elements().front(), operation.right());
+  if (std::optional<Value> joined = symbol == "+" ? lowerJoinOfLists(operation) : std::nullopt)
+    return *joined;
   Value left = evaluate(operation.left());
   if (symbol == "**" && floatLiteral(operation.right()) == 0.5 && !reachesUserCode(left.type) && takesShortcuts())
     return library.call(Hook::HalfPower, {left});
@@ -109,7 +111,12 @@ Value Lowering::lowerBinary(ast::Binary operation) {
   // The type of the result depends on the exponent's sign, which only a literal gives away.
   if (symbol == "**" && left.type->isInteger() && right.constant().value_or(0) < 0)
     left = library.call(Hook::Float, {left});
-  return binary(symbol, left, right);
+  Value result = binary(symbol, left, right);
+  if (left.type->isOf(Hook::List) && right.type->isOf(Hook::List)) {
+    discardIfNew(operation.right(), right);
+    discardIfNew(operation.left(), left);
+  }
+  return result;
 }
 
 Value Lowering::lowerUnary(ast::Unary operation) {

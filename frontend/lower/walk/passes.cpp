@@ -20,8 +20,10 @@ Lowering::Lowering(Shared& shared)
   types.arrayClass = &library.getClass(Hook::Array);
   if (program.options.target.hasLittleRoom)
     library.noteTrait(trait::littleRoom);
-  if (program.options.spendsRoom)
+  if (program.options.spendsRoom) {
     library.noteTrait(trait::spendsRoom);
+    library.noteTrait(trait::wide);
+  }
   library.adoptTraits();
 }
 

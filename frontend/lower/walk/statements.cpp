@@ -124,6 +124,7 @@ void Lowering::lowerFor(ast::For loop) {
         shareByReference(owner, name);
     });
   }
+  reserveForAppends(loop, iterable);
   flow().withJoin(&endVariant, [&](Join& onBreak) {
     iterate(iterable, [&](const Value& item) {
       assign(loop.target(), item);

@@ -16,8 +16,12 @@ Lowering::Index Lowering::lowerIndex(const Node& index) {
 Value Lowering::lowerSubscript(ast::Subscript subscript) {
   Value container = evaluate(subscript.object());
   const Class* generic = container.type->namedClass();
-  if (!generic)
-    return getItem(container, lowerIndex(subscript.index()));
+  if (!generic) {
+    Value result = getItem(container, lowerIndex(subscript.index()));
+    if (subscript.index().is(Kind::Slice))
+      discardIfNew(subscript.object(), container);
+    return result;
+  }
   // `list[int]` and `Generic[T]` are only annotations.
   bool isPlain = generic->isUsers() ? ast::Class(*generic->node).bases().empty()
                                     : !generic->recordFields.empty() || generic->role.is(Hook::Int);
