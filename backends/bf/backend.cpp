@@ -1,5 +1,6 @@
 // The Brainfuck target: what to give up, and in which order, until the program fits.
-#include "backends/bf/memory/memory.h"
+#include "backends/bf/bits/plan.h"
+#include "backends/bf/bytes/plan.h"
 #include "backends/bf/program/generator.h"
 #include "ir/isa/token_machine.h"
 #include "runtime/address_space.h"
@@ -11,13 +12,12 @@ namespace {
 
 using backends::Artifact;
 
-constexpr unsigned shortestHopBits = 4, longestHopBits = 12;
 /// Fixed places and merged tests make some programs larger and slower here.
 constexpr ir::OptionalPasses optionalPasses{.foldsConstantGlobals = true};
 
 class Emitter {
 public:
-  explicit Emitter(const backends::EmitOptions& options) : options(options), digitBits(options.isForContest ? 4 : 1) {}
+  explicit Emitter(const backends::EmitOptions& options) : options(options) {}
 
   Artifact emit(const ir::Module& module) const {
     if (options.settings.count("tokens"))
@@ -57,17 +57,15 @@ private:
 
   /// Long hops make far memory quick. A judge's limit is there to be used; otherwise they may double the size.
   Artifact write(ir::Module module, ir::Goal goal) const {
-    Plan plan = makePlan(std::move(module), digitBits, goal);
-    Artifact artifact = generate(plan, digitBits, shortestHopBits);
+    Plan plan = (options.isForContest ? bytes::makePlan : bits::makePlan)(std::move(module), goal);
+    Writer writer(plan);
+    Artifact artifact = writer.write(shortestHopBits);
     if (!plan.storedValues.isEmpty()) {
-      auto hopBytes = [&](unsigned bits) {
-        return Memory(plan.storedValues, plan.module.wordBits, bits).bytesOfHops();
-      };
-      size_t rest = artifact.size - hopBytes(shortestHopBits),
+      size_t rest = artifact.size - writer.bytesOfHops(shortestHopBits),
              limit = options.isForContest ? options.maxSize : std::min(options.maxSize, 5 * rest / 2);
       for (unsigned bits = std::min(longestHopBits, plan.module.wordBits - 6); bits > shortestHopBits; --bits)
-        if (rest + hopBytes(bits) <= limit)
-          if (Artifact faster = generate(plan, digitBits, bits); faster.size <= options.maxSize) {
+        if (rest + writer.bytesOfHops(bits) <= limit)
+          if (Artifact faster = writer.write(bits); faster.size <= options.maxSize) {
             artifact = std::move(faster);
             break;
           }
@@ -105,7 +103,6 @@ private:
   }
 
   const backends::EmitOptions& options;
-  unsigned digitBits;
 };
 
 class Brainfuck final : public backends::Backend {

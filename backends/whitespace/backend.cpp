@@ -36,7 +36,7 @@ bool absorbsConstant(const ir::Instruction& instruction) {
 class Generator {
 public:
   explicit Generator(ir::Module source)
-      : module(std::move(source)), slots(ir::assignSlots(module, ir::Convention::Stack)), locals(slots.words),
+      : module(std::move(source)), slots(ir::assignSlots(module)), locals(slots.words),
         labels(Label(module.functions.size())) {}
 
   Artifact run() {

@@ -18,7 +18,7 @@ struct Pieces {
   std::vector<unsigned> entries; ///< Of each function.
 };
 
-/// The module must have been given `Convention::Slots`. `isNumbered` is from `numberRecursiveCalls`: those functions
+/// The module must have been given `Passing::Slots`. `isNumbered` is from `numberRecursiveCalls`: those functions
 /// return by `Jump`.
 Pieces cutIntoPieces(const Module& module, const std::vector<bool>& isNumbered);
 

@@ -25,7 +25,7 @@ public:
       : module(module), costs(costs), isToken(isToken) {}
 
   std::optional<TokenProgram> run(llvm::ArrayRef<llvm::StringRef> machineErrors) {
-    slots = assignSlots(module, Convention::Stack, isToken);
+    slots = assignSlots(module, {}, isToken);
     program.labels = module.functions.size();
     CallGraph graph(module);
     for (FunctionId id : llvm::reverse(graph.calleesFirst()))

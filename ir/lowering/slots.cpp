@@ -14,22 +14,66 @@ constexpr Local unassigned = ~0U;
 
 /// How many slots of each kind, from the lowest, a call may overwrite.
 struct Footprint {
-  unsigned words = 0, flags = 0;
+  std::array<unsigned, slotKinds> counts = {};
 
-  void include(Footprint other) { *this = {std::max(words, other.words), std::max(flags, other.flags)}; }
+  unsigned& operator[](SlotKind kind) { return counts[size_t(kind)]; }
+  void include(Footprint other) {
+    for (auto [mine, theirs] : llvm::zip(counts, other.counts))
+      mine = std::max(mine, theirs);
+  }
+  void include(Local slot) { (*this)[kindOfSlot(slot)] = std::max((*this)[kindOfSlot(slot)], indexOfSlot(slot) + 1); }
 };
+
+/// The slots in which a function takes its arguments and gives its results.
+struct Signature {
+  std::vector<Local> parameters, results;
+};
+
+std::vector<Local> lowestSlotsFor(llvm::ArrayRef<Range> values, const Convention& convention) {
+  Footprint taken;
+  std::vector<Local> slots;
+  for (Range value : values) {
+    bool isShort = !convention.shortValues.isEmpty() && !value.isEmpty() && value.within(convention.shortValues);
+    SlotKind kind = !isShort ? SlotKind::Word : value.isFlag() ? SlotKind::Flag : SlotKind::Short;
+    slots.push_back(slotOf(kind, taken[kind]++));
+  }
+  return slots;
+}
+
+std::vector<Signature> findSignatures(const Module& module, const Convention& convention) {
+  std::vector<std::vector<Range>> arguments;
+  for (const Function& function : module.functions)
+    arguments.emplace_back(function.parameters, Range::none());
+  for (const Function& caller : module.functions)
+    forEachStmt(caller.body, [&](const Stmt& stmt) {
+      if (stmt.op == Op::Call)
+        for (auto [range, argument] : llvm::zip(arguments[stmt.immediate], stmt.operands))
+          range = join(range, argument.range);
+    });
+  std::vector<Signature> signatures;
+  for (auto [function, passed] : llvm::zip(module.functions, arguments)) {
+    std::vector<Range> returned(function.results);
+    for (unsigned index = 0; index < function.results; ++index)
+      returned[index] = rangeReturned(function.body, index);
+    signatures.push_back({lowestSlotsFor(passed, convention), lowestSlotsFor(returned, convention)});
+  }
+  return signatures;
+}
 
 class SlotAssignment {
 public:
-  SlotAssignment(Module& module, Function& function, Convention convention, llvm::ArrayRef<Footprint> callees)
-      : module(module), function(function), callees(callees) {
-    if (convention != Convention::Stack)
-      passThroughFixedSlots();
+  SlotAssignment(Module& module, FunctionId id, const Convention& convention, llvm::ArrayRef<Signature> signatures,
+                 llvm::ArrayRef<Footprint> callees)
+      : module(module), function(module.functions[id]), convention(convention), signatures(signatures),
+        callees(callees) {
+    if (convention.passing != Passing::Stack)
+      passThroughFixedSlots(signatures[id]);
     defineEverything();
-    if (convention != Convention::Stack)
+    if (convention.forgets)
       insertForgets(function);
     slots.resize(function.locals, unassigned);
-    locals.resize(function.locals, {.isFlag = convention != Convention::Stack});
+    locals.resize(function.locals);
+    findKinds();
     findConflicts();
     findPreferences();
     colour();
@@ -43,19 +87,19 @@ public:
 
 private:
   struct LocalFacts {
-    bool isFlag;
+    SlotKind kind = SlotKind::Word;
     double weight = 0;
     Footprint avoided = {};
     std::vector<Local> conflicts = {}, partners = {};
   };
 
-  Expr fixed(Local local, size_t slot, Range range = {}) {
+  Expr fixed(Local local, Local slot, Range range = {}) {
     slots.resize(function.locals, unassigned);
     slots[local] = slot;
     return {Op::Local, local, range};
   }
 
-  void passThroughFixedSlots() {
+  void passThroughFixedSlots(const Signature& own) {
     std::vector<Range> ranges(function.locals, Range::none());
     forEachExpr(function.body, [&](const Expr& node) {
       if (node.isLocal())
@@ -65,12 +109,13 @@ private:
     auto copyOf = [&](Local local) { return local < function.parameters ? firstCopy + local : local; };
     Body original = std::exchange(function.body, {});
     Builder code(module, function);
-    // What is read of a local says nothing of a value that is never read, so only words are assumed.
-    auto receive = [&](Builder& to, Local local, Local carrier, size_t slot) {
-      to.set({copyOf(local)}, fixed(carrier, slot, join(ranges[local], {0, 2})));
+    // What is read of a local says nothing of a value that is never read, so only a flag's slot is taken to hold one.
+    auto receive = [&](Builder& to, Local local, Local carrier, Local slot) {
+      Range range = kindOfSlot(slot) == SlotKind::Flag ? Range{0, 1} : join(ranges[local], {0, 2});
+      to.set({copyOf(local)}, fixed(carrier, slot, range));
     };
     for (Local parameter = 0; parameter < function.parameters; ++parameter)
-      receive(code, parameter, parameter, parameter);
+      receive(code, parameter, parameter, own.parameters[parameter]);
     rewriteStmts(original, [&](Stmt& stmt, Body& out) {
       forEachOperandNode(
           stmt, [&](Expr& node) { node.immediate = node.isLocal() ? copyOf(node.immediate) : node.immediate; });
@@ -88,19 +133,21 @@ private:
       }
       if (stmt.op != Op::Call)
         return around.emit(std::move(stmt));
-      for (size_t index = 0; index < stmt.operands.size(); ++index) {
-        Range range = stmt.operands[index].range;
-        stmt.operands[index] = fixed(around.let(std::move(stmt.operands[index])).id, index, range);
-      }
+      const Signature& callee = signatures[stmt.immediate];
+      for (size_t index = 0; index < stmt.operands.size(); ++index)
+        if (Expr& argument = stmt.operands[index]; !argument.range.isEmpty()) {
+          Range range = argument.range;
+          argument = fixed(around.let(std::move(argument)).id, callee.parameters[index], range);
+        }
       around.emit(std::move(stmt));
       for (size_t index = 0; index < results.size(); ++index)
-        receive(around, results[index], carriers[index], index);
+        receive(around, results[index], carriers[index], callee.results[index]);
     });
     std::vector<Local> results;
     std::vector<Expr> returned;
     for (unsigned index = 0; index < function.results; ++index) {
       results.push_back(code.fresh().id);
-      returned.push_back(fixed(results.back(), index, rangeReturned(original, index)));
+      returned.push_back(fixed(results.back(), own.results[index], rangeReturned(original, index)));
     }
     code.emit(returnsAsBreaks(std::move(original), code.freshLabel(), results));
     code.returnValues(std::move(returned));
@@ -113,6 +160,35 @@ private:
     for (Local local : onEntry.set_bits())
       if (local >= function.parameters)
         function.body.insert(function.body.begin(), {Op::SetLocal, 0, {0}, {local}});
+  }
+
+  /// A short slot will do if it holds every value that is set, or every value that is read.
+  void findKinds() {
+    if (convention.passing == Passing::Stack)
+      return;
+    std::vector<Range> set(function.locals, Range::none()), read = set;
+    llvm::BitVector isWhole(function.locals, convention.shortValues.isEmpty());
+    forEachStmt(function.body, [&](const Stmt& stmt) {
+      for (const auto& result : llvm::enumerate(stmt.results)) {
+        Range range = stmt.op == Op::SetLocal                     ? stmt.operands[0].range
+                      : stmt.op == Op::ReadByte                   ? Range{0, UINT8_MAX}
+                      : stmt.op == Op::ReadInt && result.index() ? Range{0, 1}
+                                                                  : Range();
+        set[result.value()] = join(set[result.value()], range);
+        // Other statements write all of a word.
+        if (stmt.op != Op::SetLocal && stmt.op != Op::ReadByte)
+          isWhole.set(result.value());
+      }
+      forEachOperandNode(stmt, [&](const Expr& node) {
+        if (node.isLocal())
+          read[node.immediate] = join(read[node.immediate], node.range);
+      });
+    });
+    for (Local local = 0; local < function.locals; ++local)
+      if (set[local].isFlag())
+        locals[local].kind = SlotKind::Flag;
+      else if (!isWhole[local] && (set[local].within(convention.shortValues) || read[local].within(convention.shortValues)))
+        locals[local].kind = SlotKind::Short;
   }
 
   void conflict(Local a, Local b) {
@@ -129,8 +205,6 @@ private:
     forEachStmtWithLiveness(function, [&](Stmt& stmt, const LiveSet& live) {
       for (size_t index = 0; index < stmt.results.size(); ++index) {
         Local result = stmt.results[index];
-        locals[result].isFlag &=
-            stmt.op == Op::SetLocal ? stmt.operands[0].range.isFlag() : stmt.op == Op::ReadInt && index;
         for (Local other : live.set_bits())
           conflict(result, other);
         for (Local other : llvm::ArrayRef<Local>(stmt.results).take_front(index))
@@ -170,20 +244,19 @@ private:
       if (slots[local] == unassigned)
         slots[local] = chooseSlot(locals[local]);
       if (locals[local].weight > 0 || local < function.parameters)
-        footprint.include(slots[local] < firstFlagSlot ? Footprint{slots[local] + 1, 0}
-                                                       : Footprint{0, slots[local] - firstFlagSlot + 1});
+        footprint.include(slots[local]);
     }
   }
 
-  Local chooseSlot(const LocalFacts& local) const {
-    Local lowest = local.isFlag ? firstFlagSlot + local.avoided.flags : local.avoided.words;
+  Local chooseSlot(LocalFacts& local) const {
+    Local lowest = slotOf(local.kind, local.avoided[local.kind]);
     llvm::BitVector taken(local.conflicts.size() + 1);
     for (Local other : local.conflicts)
       if (slots[other] - lowest < taken.size())
         taken.set(slots[other] - lowest);
     for (Local partner : local.partners) {
       Local slot = slots[partner];
-      if (slot != unassigned && slot >= lowest && (slot >= firstFlagSlot) == local.isFlag &&
+      if (slot != unassigned && slot >= lowest && kindOfSlot(slot) == local.kind &&
           llvm::none_of(local.conflicts, [&](Local other) { return slots[other] == slot; }))
         return slot;
     }
@@ -192,6 +265,8 @@ private:
 
   Module& module;
   Function& function;
+  const Convention& convention;
+  llvm::ArrayRef<Signature> signatures;
   llvm::ArrayRef<Footprint> callees;
   std::vector<LocalFacts> locals;
 };
@@ -199,12 +274,14 @@ private:
 } // namespace
 
 Slots assignSlots(Module& module, Convention convention, llvm::function_ref<bool(FunctionId)> wanted) {
+  assert((convention.passing == Passing::Slots || convention.shortValues.isEmpty()) && "only words travel");
   CallGraph graph(module);
+  std::vector<Signature> signatures = findSignatures(module, convention);
   std::vector<Footprint> footprints(module.functions.size());
-  auto shifts = [&](FunctionId id) { return convention == Convention::ShiftingFrames && graph.isRecursive(id); };
+  auto shifts = [&](FunctionId id) { return convention.passing == Passing::ShiftingFrames && graph.isRecursive(id); };
   for (FunctionId id : graph.calleesFirst())
     if (shifts(id))
-      footprints[id].words = std::max(module.functions[id].parameters, module.functions[id].results);
+      footprints[id][SlotKind::Word] = std::max(module.functions[id].parameters, module.functions[id].results);
   Slots result{.parameters = std::vector<std::vector<Local>>(module.functions.size())};
   Footprint whole;
   for (FunctionId id : graph.calleesFirst()) {
@@ -214,7 +291,7 @@ Slots assignSlots(Module& module, Convention convention, llvm::function_ref<bool
       continue;
     }
     Function& function = module.functions[id];
-    SlotAssignment assignment(module, function, convention, footprints);
+    SlotAssignment assignment(module, id, convention, signatures, footprints);
     result.parameters[id].assign(assignment.slots.begin(), assignment.slots.begin() + function.parameters);
     whole.include(assignment.footprint);
     if (shifts(id))
@@ -224,8 +301,9 @@ Slots assignSlots(Module& module, Convention convention, llvm::function_ref<bool
       if (graph.inOneCycle(id, member))
         footprints[member].include(assignment.footprint);
   }
-  result.words = whole.words;
-  result.flags = whole.flags;
+  result.words = whole[SlotKind::Word];
+  result.shorts = whole[SlotKind::Short];
+  result.flags = whole[SlotKind::Flag];
   return result;
 }
 

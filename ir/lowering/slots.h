@@ -6,24 +6,38 @@
 
 namespace nzc::ir {
 
-enum class Convention : uint8_t {
+enum class Passing : uint8_t {
   /// Arguments and results pass on the stack; a function starts by storing its arguments.
   Stack,
-  /// Arguments and results pass in slots 0, 1, ..., and each value's death is marked as by `insertForgets`. A function
-  /// returns once, at its end. Locals that are only ever 0 or 1 get flag slots.
+  /// Arguments and results pass in the lowest slots, and a function returns once, at its end. Locals that are only ever
+  /// 0 or 1 get flag slots. An argument with an empty range is one that the callee will not read, and is not passed.
   Slots,
   /// The same, but a recursive function runs in a new frame, to which only its arguments and the globals travel.
   ShiftingFrames,
 };
 
-inline constexpr Local firstFlagSlot = 1 << 24;
+struct Convention {
+  Passing passing = Passing::Stack;
+  /// Each value's death is marked, as by `insertForgets`.
+  bool forgets = false;
+  /// Locals that stay within this get short slots, and arguments and results then pass in slots of their own kind.
+  Range shortValues = Range::none();
+};
+
+enum class SlotKind : uint8_t { Word, Short, Flag };
+inline constexpr unsigned slotKinds = 3, slotIndexBits = 24;
+
+/// Each kind is numbered from 0, so the slot of a word is just its index.
+inline Local slotOf(SlotKind kind, unsigned index) { return unsigned(kind) << slotIndexBits | index; }
+inline SlotKind kindOfSlot(Local slot) { return SlotKind(slot >> slotIndexBits); }
+inline unsigned indexOfSlot(Local slot) { return slot & llvm::maskTrailingOnes<unsigned>(slotIndexBits); }
 
 struct Slots {
-  unsigned words = 0, flags = 0;
+  unsigned words = 0, shorts = 0, flags = 0;
   std::vector<std::vector<Local>> parameters; ///< Of each function.
 };
 
 /// Renumbers the locals of the functions that `wanted` picks, or of all, to their slots.
-Slots assignSlots(Module& module, Convention convention, llvm::function_ref<bool(FunctionId)> wanted = {});
+Slots assignSlots(Module& module, Convention convention = {}, llvm::function_ref<bool(FunctionId)> wanted = {});
 
 } // namespace nzc::ir

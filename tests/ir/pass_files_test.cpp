@@ -48,7 +48,7 @@ Pass fitting(ReturnStack returnStack) {
 const std::map<std::string, Pass> passes{
     {"addCallTracking", addCallTracking},
     {"addReservedWordsToRoots", addReservedWordsToRoots},
-    {"assignSlots", [](Module& module) { assignSlots(module, Convention::Stack); }},
+    {"assignSlots", [](Module& module) { assignSlots(module); }},
     {"buildTrees", onEach(buildTrees)},
     {"cacheLoopInvariants", cacheLoopInvariants},
     {"compactLocals", onEach(compactLocals)},

@@ -1,126 +1,145 @@
-// The courier's way to a word and back. Here the origin is always at a bus cell.
-#include "backends/bf/memory/memory.h"
-
-#include <llvm/ADT/STLExtras.h>
+// The courier's way to a word and back. Here the origin is always that of a station, unless it is said to be in the
+// back row.
+#include "backends/bf/memory/courier.h"
 
 namespace nzc::bf {
-namespace {
 
-using ForIndex = llvm::function_ref<void(int)>;
-
-/// For the cells of a value from `index` on, up to the first that is empty: calls `take`, which must empty the cell,
-/// and in reverse order `restore`. The tests are nested, so that the work stops with the value. The origin stays.
-void forEachFilled(Words& bf, int index, int count, llvm::function_ref<Cell(int)> cellOf, ForIndex take,
-                   ForIndex restore = {}) {
-  if (index == count)
-    return;
-  bf.once(cellOf(index), [&] {
-    take(index);
-    forEachFilled(bf, index + 1, count, cellOf, take, restore);
+void hop(Tape& bf, Cell first, int distance) {
+  bf.loop(first, [&] {
+    bf.drain(first, first + distance);
+    bf.shift(1);
   });
-  if (restore)
-    restore(index);
+  bf.shift(distance - 1);
+  bf.scan(first, -1);
+  bf.shift(1);
 }
 
-} // namespace
-
-/// Before: the origin is at the tail of a string of cells, which may be empty.
-/// After: the string lies `distance` slots further right. The origin stays.
-void Memory::pushRight(Words& bf, int distance) const {
-  bf.shift(slots(1));
-  bf.scan(bus(0), slots(1));
-  bf.shift(-slots(1));
-  // From the last cell to the first.
-  bf.loop(bus(0), [&] {
-    bf.drain(bus(0), bus(distance));
-    bf.shift(-slots(1));
+/// Makes a string of the fields. A counter then holds one more than its hops, and `errand` is 1 for a load and 2 for a
+/// store, and 2 more for each lap to go before that.
+void Courier::setOut(Idioms& bf) const {
+  // Beyond the first lap, the pages that would lie on the left take every other lap on the right.
+  Cell laps = spare(0);
+  bf.once(laps, [&] {
+    bf.drain(laps, Share(errand, 4));
+    bf.drain(side, Share(errand, 2));
+    bf.add(errand, -2);
   });
+  bf.addTo(pages, side, spare(0));
+  for (Cell cell = counter(0); cell != outgoing(0); cell = cell + 1)
+    bf.add(cell, 1);
 }
 
-/// Before: the origin is at the tail of a string of cells, which may be empty.
-/// After: the string and the origin lie `distance` slots further left.
-void Memory::pullLeft(Words& bf, int distance) const {
-  bf.shift(slots(1));
-  // From the first cell to the last.
-  bf.loop(bus(0), [&] {
-    bf.drain(bus(0), bus(-distance));
-    bf.shift(slots(1));
-  });
-  bf.shift(-slots(distance + 1));
-  bf.scan(bus(0), -slots(1));
-}
-
-/// Before: the origin is at the tail, and the counter in the next slot holds n + 1.
-/// After: the courier and the origin are n hops further, and each slot where the tail has landed is marked. The counter
-/// is 0.
-void Memory::useCounter(Words& bf, Counter counter) const {
-  Cell hopsLeft = bus(1);
+void Courier::hopOut(Idioms& bf, int level) const {
+  Cell hopsLeft = counter(level);
   bf.add(hopsLeft, -1);
   // A hop is counted only after it, as an empty cell would cut the courier short.
   bf.loop(hopsLeft, [&] {
-    pushRight(bf, counter.slotsPerHop());
-    bf.shift(slots(counter.slotsPerHop()));
-    bf.add(mark(0), 1);
+    hop(bf, hopsLeft, hopCells(levels[level].firstBit));
+    bf.set(trail(level), 1);
     bf.add(hopsLeft, -1);
   });
 }
 
-/// Before: the courier is at home, and the origin at its tail.
-/// After: it has reached its word and has no counters, and the origin is at its tail. Marks lie only behind that.
-void Memory::travelOut(Words& bf) const {
-  for (Counter counter : hopCounters().drop_back()) {
-    useCounter(bf, counter);
-    bf.shift(slots(1));
-  }
-  // The longest hops: those of the low counter, and then a full turn of it for each unit of the high one.
-  Counter longest = hopCounters().back();
-  Cell low = bus(1), high = bus(2);
-  bf.loop(high, [&] {
-    useCounter(bf, longest);
-    bf.addLarge(low, (1 << longest.bits) + 1, mark(1));
-    bf.add(high, -1);
+void Courier::hopBack(Idioms& bf, int level) const {
+  bf.repeat(trail(level), [&] { hop(bf, answer(0), -hopCells(levels[level].firstBit)); });
+}
+
+/// Takes the courier as many pages as its counter says. The trail that it lays is the counter of the back row, so on the
+/// way back each mark makes up for the hop that found it.
+void Courier::crossPages(Idioms& bf, int direction) const {
+  bf.loop(pages, [&] {
+    hop(bf, pages, direction * pageCells());
+    bf.set(pages + backRow(), 1);
+    bf.add(pages, -1);
   });
-  bf.clear(low);
-  bf.shift(high.offset);
 }
 
-// Before both of these: the courier has reached its word, and `store` is 0. The origin is at the tail, and stays.
-
-/// After: the value has replaced the word, and the bus is empty.
-void Memory::storeWord(Words& bf) const {
-  auto stored = [&](int index) { return nibble(index); };
-  auto carried = [&](int index) { return bus(valueSlot + index); };
-  forEachFilled(bf, 0, nibbles, stored, [&](int index) { bf.clear(stored(index)); });
-  forEachFilled(bf, 0, nibbles, carried, [&](int index) { bf.drain(carried(index), stored(index)); });
+/// Before: the courier is at a station of page 0, with `side` for its first cell.
+/// After: the errand is done, and the answer is back at that station.
+void Courier::visitPage(Idioms& bf) const {
+  Cell isBack = side + -1, again = spare(0), flag = spare(1), wentRight = kept(2);
+  bf.add(side, -1);
+  bf.add(pages, -1);
+  bf.add(isBack + backRow(), 1);
+  // A round for each lap, and one in the back row.
+  bf.doWhile(again, [&] {
+    bf.when(
+        side, flag, [&] { crossPages(bf, -1); },
+        [&] {
+          crossPages(bf, 1);
+          bf.add(wentRight, 1);
+        });
+    bf.when(
+        isBack, flag, [&] { bf.clear(wentRight); },
+        [&] {
+          doErrand(bf);
+          bf.add(again, 1);
+        });
+  });
+  bf.shift(-backRow());
 }
 
-/// After: the bus holds a copy of the word as its value. Borrows the marks beside it.
-void Memory::fetchWord(Words& bf) const {
-  auto stored = [&](int index) { return nibble(index); };
-  auto take = [&](int index) { bf.drain(stored(index), {bus(valueSlot + index), mark(valueSlot + index)}); };
-  auto restore = [&](int index) { bf.drain(mark(valueSlot + index), stored(index)); };
-  forEachFilled(bf, 0, nibbles, stored, take, restore);
-}
-
-/// Before: the origin is where `travelOut` left it, and the bus holds only a value.
-/// After: the origin and the value are at their places at home, and no mark is left.
-void Memory::travelBack(Words& bf) const {
-  // The origin steps back over each counter that was used up, and so comes to that counter's last mark. The value does
-  // not, so the gap between them grows to what it is at home.
-  int gap = storeSlot;
-  auto stepBack = [&] {
-    bf.shift(-slots(1));
-    ++gap;
+/// After: the courier is ready for its next lap, or it has turned, and the origin is in the back row.
+void Courier::doErrand(Idioms& bf) const {
+  Cell what = spare(0), flag = spare(1), isDone = spare(2), wentRight = kept(2);
+  auto goOn = [&] {
+    bf.drain(what, errand);
+    bf.add(errand, 1);
+    bf.addLarge(pages, pagesPerLap, flag);
+    bf.clear(wentRight);
+    bf.add(isDone, -1);
   };
-  stepBack();
-  for (Counter counter : llvm::reverse(hopCounters())) {
-    stepBack();
-    bf.repeat(mark(0), [&] {
-      bf.shift(slots(gap));
-      pullLeft(bf, counter.slotsPerHop());
-      bf.shift(-slots(gap));
+  bf.drain(errand, what);
+  bf.add(what, -1);
+  bf.when(
+      what, flag, [&] { bf.when(what, flag, goOn, [&] { store(bf); }); }, [&] { fetch(bf); });
+  bf.add(isDone, 1);
+  bf.when(isDone, [&] {
+    bf.drain(wentRight, side + backRow());
+    bf.shift(backRow());
+  });
+}
+
+/// Uses up `place`, and has `visit` write the code for each word that it may name.
+void Courier::forWordOfErrand(Idioms& bf, llvm::function_ref<void(Cell)> visit) const {
+  for (int cell = 0; cell < wordCells; ++cell)
+    bf.set(rail(cell), 1);
+  Cell index = kept(1);
+  bf.drain(place, index);
+  bf.add(index, -1);
+  bf.switchOn(index, kept(0), groupWords(), [&](unsigned found) { visit(word(int(found))); });
+}
+
+/// Runs `body` once for each cell of a word, with the origin that much further right. It must use up `rail(0)`.
+void Courier::forEachCell(Idioms& bf, Code body) const {
+  bf.loop(rail(0), [&] {
+    body();
+    bf.shift(1);
+  });
+  bf.shift(-wordCells);
+}
+
+void Courier::fetch(Idioms& bf) const {
+  forWordOfErrand(bf, [&](Cell stored) { forEachCell(bf, [&] { bf.addTo(answer(0), stored, rail(0)); }); });
+}
+
+void Courier::store(Idioms& bf) const {
+  forWordOfErrand(bf, [&](Cell stored) {
+    forEachCell(bf, [&] {
+      bf.clear(rail(0));
+      bf.clear(stored);
+      bf.drain(outgoing(0), stored);
     });
-  }
+  });
+}
+
+void Courier::travel(Idioms& bf) const {
+  setOut(bf);
+  for (int level = 0; level < levelCount(); ++level)
+    hopOut(bf, level);
+  visitPage(bf);
+  for (int level = levelCount() - 1; level >= 0; --level)
+    hopBack(bf, level);
 }
 
 } // namespace nzc::bf

@@ -2,17 +2,15 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "backends/bf/tape/tape_layout.h"
+#include "backends/bf/control/machine.h"
 
 #include <llvm/ADT/DenseMap.h>
 
 namespace nzc::bf {
 
-struct Landmarks {
-  llvm::DenseMap<size_t, Cell> heads; ///< Where the head is, by the address at which a statement starts.
-  std::vector<Lane> globals;
-};
+/// Where the head is, by the address at which a statement starts.
+using Heads = llvm::DenseMap<size_t, Cell>;
 
-void describeForDebugger(backends::Artifact& artifact, const TapeLayout& layout, Landmarks landmarks);
+void describeForDebugger(backends::Artifact& artifact, Heads heads, GlobalReader readGlobal);
 
 } // namespace nzc::bf

@@ -3,13 +3,9 @@
 // The code of a piece or a statement starts at rest, and ends at rest or skipping, as exits.h describes.
 #include "backends/bf/program/generator.h"
 
-#include "backends/bf/memory/frames.h"
-#include "backends/bf/memory/walking_memory.h"
+#include "backends/bf/control/program_counter.h"
 #include "backends/bf/program/debugging.h"
 #include "backends/bf/program/listing.h"
-#include "backends/bf/program/program_counter.h"
-#include "backends/bf/program/start.h"
-#include "backends/bf/program/statements.h"
 
 namespace nzc::bf {
 namespace {
@@ -23,51 +19,33 @@ constexpr int64_t pieceLabel = -1;
 /// The owner of the code that belongs to no function.
 constexpr const char* machinery = "start and dispatch";
 
-std::optional<Memory> memoryFor(const Plan& plan, unsigned hopBits) {
-  if (plan.storedValues.isEmpty())
-    return {};
-  return Memory(plan.storedValues, plan.module.wordBits, hopBits);
-}
-
 class Generator {
 public:
-  Generator(const Plan& plan, unsigned digitBits, unsigned hopBits, unsigned temporaries)
+  Generator(const Plan& plan, unsigned hopBits, unsigned temporaries)
       : plan(plan), module(plan.module), graph(module), counter(plan, graph),
-        memory(memoryFor(plan, hopBits)), places{.temporaries = temporaries,
-                                                 .slots = plan.slots.words,
-                                                 .globals = module.globals,
-                                                 .firstFlag = counter.firstFlag(),
-                                                 .heapEnd = memory ? memory->words()
-                                                                   : std::min(walkingBytes, module.addresses().high)},
-        bf({.wordBits = module.wordBits,
-            .digitBits = digitBits,
-            .wordLanes = temporaries + places.slots + places.globals,
-            .headerCells = counter.headerCells(),
-            .planesRunLeft = memory.has_value(),
-            .memoryLanes = plan.walksMemory ? walkingLanes : 0}) {}
+        order{plan, counter.headerCells(), counter.firstFlag(), temporaries, hopBits},
+        machine(plan.buildMachine(order)) {}
 
   /// Before: the head is on the first cell of an empty tape.
   /// After: it is on the exit status.
   void writeProgram() {
     artifact.mark(0, machinery);
-    goToBase(bf);
+    machine->goToBase();
     writeData();
-    layRail(bf);
+    machine->layRails();
     bf.recover([&] { counter.dispatch(bf, [&](size_t piece) { writePiece(piece); }); }, [] { return false; });
     artifact.mark(bf.size(), "error messages");
     artifact.bytes = bf.finish(exits.writeOutcome());
     artifact.size = artifact.bytes.size();
   }
 
-  unsigned temporariesUsed() const { return values.mostTemporaries(); }
+  size_t bytesOfHops() const { return machine->bytesOfHops(); }
+  unsigned temporariesUsed() const { return machine->temporariesUsed(); }
 
   backends::Artifact takeArtifact() {
-    artifact.assembly = listingOf(artifact, bf, places);
-    if (isForDebugger()) {
-      for (unsigned global = 0; global < module.globals; ++global)
-        landmarks.globals.push_back(values.global(global));
-      describeForDebugger(artifact, bf, std::move(landmarks));
-    }
+    artifact.assembly = listingOf(artifact, bf, order);
+    if (isForDebugger())
+      describeForDebugger(artifact, std::move(heads), machine->globalReader());
     return std::move(artifact);
   }
 
@@ -77,10 +55,10 @@ private:
 
   /// The origin is at the base before and after, and there is no rail yet.
   void writeData() {
-    if (!memory && !plan.walksMemory)
+    if (plan.storedValues.isEmpty() && !plan.walksMemory)
       return;
     artifact.mark(bf.size(), "data");
-    memory ? memory->writeData(bf, module.data) : writeWalkingData(bf, module.data);
+    machine->writeData();
     artifact.mark(bf.size(), machinery);
   }
 
@@ -90,7 +68,7 @@ private:
     function = piece.function;
     artifact.mark(bf.size(), module.functions[function].name);
     if (shiftsFrame(function) && plan.pieces.entries[function] == index)
-      writeFrameEntry();
+      machine->enterFrame(module.functions[function], argumentRanges());
     exits.writeBlock(pieceLabel, [&] { writeBody(piece.body, /*endsPiece=*/true); });
     artifact.mark(bf.size(), machinery);
   }
@@ -101,7 +79,6 @@ private:
       if (stmt.op != Op::Forget)
         markStatement(stmt);
       writeStatement(stmt, endsPiece && &stmt == &body.back());
-      assert(!values.hasBusyTemporary() && "no temporary outlives its statement");
     }
   }
 
@@ -109,7 +86,7 @@ private:
     size_t address = bf.size();
     artifact.mark(address, module.functions[function].name, stmt.place);
     if (isForDebugger())
-      landmarks.heads[address] = bf.breakLine();
+      heads[address] = bf.breakLine();
   }
 
   void writeStatement(const Stmt& stmt, bool endsPiece) {
@@ -128,7 +105,7 @@ private:
         return exits.halt({});
       writeReturn(stmt);
       break;
-    default: return statements.write(stmt);
+    default: return machine->write(stmt);
     }
     // The counter is set, so the rest of the piece must not run.
     if (!endsPiece)
@@ -136,7 +113,7 @@ private:
   }
 
   void writeIf(const Stmt& stmt, bool endsPiece) {
-    bool isOpposite = values.testOrOpposite(stmt.operands[0]);
+    bool isOpposite = machine->testOrOpposite(stmt.operands[0]);
     const ir::Body& then = isOpposite ? stmt.otherwise : stmt.body;
     const ir::Body& otherwise = isOpposite ? stmt.body : stmt.otherwise;
     auto writeThen = [&] { writeBody(then, endsPiece); };
@@ -149,6 +126,8 @@ private:
   /// After: the counter names the callee's first piece.
   void writeCall(const Stmt& stmt) {
     ir::FunctionId callee = stmt.immediate;
+    if (counter.isLeaf(callee))
+      return counter.callLeaf(bf, callee, stmt.results[0]);
     // Without frames, recursive calls are numbered, and return by `Jump`.
     if (plan.shiftsFrames || !graph.isRecursive(callee))
       counter.setReturnAddress(bf, callee, stmt.results[0]);
@@ -163,18 +142,10 @@ private:
       results.reserve(stmt.operands.size());
       for (const ir::Expr& result : stmt.operands)
         results.push_back(result.range);
-      leaveFrame(bf, travelling(results));
+      machine->leaveFrame(module.functions[function], results);
     }
-    counter.returnFrom(bf, function);
-  }
-
-  /// Before: in the caller's frame. After: in the function's own, with its arguments and the globals.
-  void writeFrameEntry() {
-    const ir::Function& callee = module.functions[function];
-    std::vector<Lane> staying;
-    for (unsigned slot = std::max(callee.parameters, callee.results); slot < places.slots; ++slot)
-      staying.push_back(values.slot(slot));
-    enterFrame(bf, travelling(argumentRanges()), staying);
+    if (!counter.isLeaf(function))
+      counter.returnFrom(bf, function);
   }
 
   /// What the calls of the function may pass.
@@ -189,48 +160,37 @@ private:
     return ranges;
   }
 
-  /// The first slots, which hold `passed`, and the globals.
-  std::vector<Word> travelling(llvm::ArrayRef<ir::Range> passed) const {
-    std::vector<Word> words;
-    for (ir::Range range : passed)
-      words.push_back({.lane = values.slot(words.size()), .isSigned = !range.isNatural()});
-    for (unsigned global = 0; global < module.globals; ++global)
-      words.push_back({.lane = values.global(global), .isSigned = true});
-    return words;
-  }
-
   const Plan& plan;
   const ir::Module& module;
   const ir::CallGraph graph;
   const ProgramCounter counter;
-  const std::optional<Memory> memory;
-  const Places places;
+  const Order order;
+  const std::unique_ptr<Machine> machine;
 
-  Words bf;
-  Expressions values{bf, places};
-  Exits exits{bf, {module.errorLine(ir::error::overflow), Exits::failed}};
-  Statements statements{module, bf, values, exits, memory};
+  Planes& bf = machine->planes();
+  Exits& exits = machine->exits();
   ir::FunctionId function = entry; ///< Of the piece that is being written.
   backends::Artifact artifact;
-  Landmarks landmarks;
+  Heads heads;
 };
-
-/// How many it takes shows only in the writing, but decides the width of a plane. So a draft is written first.
-unsigned countTemporaries(const Plan& plan, unsigned digitBits) {
-  Generator draft(plan, digitBits, /*hopBits=*/0, /*temporaries=*/0);
-  draft.writeProgram();
-  return draft.temporariesUsed();
-}
 
 } // namespace
 
-backends::Artifact generate(const Plan& plan, unsigned digitBits, unsigned hopBits) {
-  unsigned temporaries = countTemporaries(plan, digitBits);
-  Generator generator(plan, digitBits, hopBits, temporaries);
+/// How many temporaries it takes shows only in the writing, but decides the width of a plane. So a draft is written.
+Writer::Writer(const Plan& plan) : plan(plan) {
+  Generator draft(plan, shortestHopBits, /*temporaries=*/0);
+  draft.writeProgram();
+  temporaries = draft.temporariesUsed();
+}
+
+backends::Artifact Writer::write(unsigned hopBits) const {
+  Generator generator(plan, hopBits, temporaries);
   generator.writeProgram();
-  // It may take fewer, if longer hops make the heap's end a power of the radix, which is compared without a lane.
+  // It may take fewer, if longer hops make the heap's end a constant that is compared without a lane.
   assert(generator.temporariesUsed() <= temporaries && "a temporary has no lane in the planes");
   return generator.takeArtifact();
 }
+
+size_t Writer::bytesOfHops(unsigned hopBits) const { return Generator(plan, hopBits, temporaries).bytesOfHops(); }
 
 } // namespace nzc::bf

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "backends/bf/program/expressions.h"
+#include "backends/bf/control/machine.h"
 
 namespace nzc::bf {
 
 /// The code under a heading for each of its marks. It is still Brainfuck, as those use none of the eight commands.
-std::string listingOf(const backends::Artifact& artifact, const TapeLayout& layout, const Places& places);
+std::string listingOf(const backends::Artifact& artifact, const TapeLayout& layout, const Order& order);
 
 } // namespace nzc::bf

@@ -149,6 +149,17 @@ void Tape::whenAny(Cell cell, Code body) {
   });
 }
 
+void Tape::switchOn(Cell cell, Cell spare, unsigned cases, llvm::function_ref<void(unsigned)> body) {
+  assert(cases > 0 && "one of the cases always runs");
+  auto from = [&](auto& self, unsigned index) -> void {
+    if (index + 1 == cases)
+      return body(index);
+    when(
+        cell, spare, [&] { self(self, index + 1); }, [&] { body(index); });
+  };
+  from(from, 0);
+}
+
 void Tape::doWhile(Cell again, Code body) {
   add(again, 1);
   repeat(again, body);

@@ -65,6 +65,8 @@ public:
   void when(Cell cell, Cell spare, Code then, Code otherwise);
   /// If the cell is not 0, clears it and runs `body`.
   void whenAny(Cell cell, Code body);
+  /// Runs the case that the cell names, which must be one of them. Within it, the cell and `spare` are 0.
+  void switchOn(Cell cell, Cell spare, unsigned cases, llvm::function_ref<void(unsigned)> body);
   /// Runs `body`, and once more each time that it sets `again`, which is 0 before.
   void doWhile(Cell again, Code body);
 

@@ -1,0 +1,102 @@
+// Puts the parts of the machine of bits together.
+#include "backends/bf/bits/frames.h"
+#include "backends/bf/bits/plan.h"
+#include "backends/bf/bits/start.h"
+#include "backends/bf/bits/statements.h"
+#include "backends/bf/bits/walking_memory.h"
+
+namespace nzc::bf::bits {
+namespace {
+
+std::optional<Memory> memoryFor(const Order& order) {
+  if (order.plan.storedValues.isEmpty())
+    return {};
+  return Memory(order.plan.storedValues, order.plan.module.wordBits, order.hopBits);
+}
+
+class BitMachine final : public Machine {
+public:
+  explicit BitMachine(const Order& order)
+      : plan(order.plan), module(plan.module), memory(memoryFor(order)),
+        places{.temporaries = order.temporaries,
+               .slots = plan.slots.words,
+               .globals = module.globals,
+               .firstFlag = order.firstFlag,
+               .heapEnd = memory ? memory->words() : std::min(walkingBytes, module.addresses().high)},
+        bf({.wordBits = module.wordBits,
+            .fixedLanes = Cells::lanesOfItsOwn,
+            .firstPlane = 1,
+            .wordLanes = places.temporaries + places.slots + places.globals,
+            .headerCells = order.headerCells,
+            .planesRunLeft = memory.has_value(),
+            .memoryLanes = plan.walksMemory ? walkingLanes : 0}) {}
+
+  Planes& planes() override { return bf; }
+  Exits& exits() override { return ways; }
+  void goToBase() override { bits::goToBase(bf); }
+  void writeData() override { memory ? memory->writeData(bf, module.data) : writeWalkingData(bf, module.data); }
+  void layRails() override { layRail(bf); }
+
+  void write(const ir::Stmt& stmt) override {
+    statements.write(stmt);
+    assert(!values.hasBusyTemporary() && "no temporary outlives its statement");
+  }
+
+  bool testOrOpposite(const ir::Expr& condition) override { return values.testOrOpposite(condition); }
+
+  void enterFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range> arguments) override {
+    std::vector<Lane> staying;
+    for (unsigned slot = std::max(callee.parameters, callee.results); slot < places.slots; ++slot)
+      staying.push_back(values.slot(slot));
+    bits::enterFrame(bf, travelling(arguments), staying);
+  }
+
+  void leaveFrame(const ir::Function&, llvm::ArrayRef<ir::Range> results) override {
+    bits::leaveFrame(bf, travelling(results));
+  }
+
+  size_t bytesOfHops() const override { return memory->bytesOfHops(); }
+  unsigned temporariesUsed() const override { return values.mostTemporaries(); }
+
+  GlobalReader globalReader() const override {
+    std::vector<Lane> lanes(places.globals);
+    for (unsigned global = 0; global < places.globals; ++global)
+      lanes[global] = values.global(global);
+    return [lanes, layout = TapeLayout(bf)](unsigned global, TapeReader read) {
+      uint64_t value = 0;
+      for (int digit = 0; digit < int(layout.wordBits); ++digit) {
+        int stored = read(layout.at(lanes[global], digit + 1));
+        value |= (stored == signDigit ? ~uint64_t(0) : std::max(stored - digitBias, 0)) << digit;
+        if (stored < digitBias)
+          break;
+      }
+      return int64_t(value);
+    };
+  }
+
+private:
+  /// The first slots, which hold `passed`, and the globals.
+  std::vector<Word> travelling(llvm::ArrayRef<ir::Range> passed) const {
+    std::vector<Word> words;
+    for (ir::Range range : passed)
+      words.push_back({.lane = values.slot(words.size()), .isSigned = !range.isNatural()});
+    for (unsigned global = 0; global < module.globals; ++global)
+      words.push_back({.lane = values.global(global), .isSigned = true});
+    return words;
+  }
+
+  const Plan& plan;
+  const ir::Module& module;
+  const std::optional<Memory> memory;
+  const Places places;
+  Words bf;
+  Expressions values{bf, places};
+  Exits ways{bf, {module.errorLine(ir::error::overflow), Exits::failed}};
+  Statements statements{module, bf, values, ways, memory};
+};
+
+} // namespace
+
+std::unique_ptr<Machine> buildMachine(const Order& order) { return std::make_unique<BitMachine>(order); }
+
+} // namespace nzc::bf::bits

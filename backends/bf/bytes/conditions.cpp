@@ -1,0 +1,55 @@
+// Conditions, which end in `result()` and need no lane.
+#include "backends/bf/bytes/expressions.h"
+
+namespace nzc::bf::bytes {
+
+using ir::Expr;
+using ir::Op;
+
+int Expressions::planesToCompare(ir::Range range) const { return range.within({0, largestCell}) ? 1 : planesFor(range); }
+
+/// Leaves 0 or 1 in `result()`, and returns whether that is the opposite of the comparison.
+bool Expressions::testComparison(const Expr& expr) {
+  const Expr &left = expr.operands[0], &right = expr.operands[1];
+  bool isBelowZero = right.is(0), isNotBelowZero = left.is(-1);
+  if (expr.op == Op::Lt && (isBelowZero || isNotBelowZero)) {
+    Word word = evaluate(isBelowZero ? left : right, bf.allPlanes());
+    bf.testNegative(word.lane);
+    release(word);
+    return !isBelowZero;
+  }
+  ir::Range both = join(left.range, right.range);
+  int planes = planesToCompare(both);
+  withOperands(expr, planesFor(both), {},
+               [&](Word a, Word b) { expr.op == Op::Eq ? bf.testDiffers(a, b, planes) : bf.testLess(a, b, planes); });
+  return expr.op == Op::Eq;
+}
+
+bool Expressions::testOrOpposite(const Expr& expr) {
+  if (expr.op == Op::Not)
+    return !testOrOpposite(expr.operands[0]);
+  if (expr.op == Op::Eq || expr.op == Op::Lt)
+    return testComparison(expr);
+  if (expr.isConstant()) {
+    bf.add(bf.result(), expr.immediate != 0);
+  } else if (std::optional<Cell> flag = expr.isLocal() ? places.flag(expr.immediate) : std::nullopt) {
+    bf.addTo(bf.result(), *flag, bf.at(bf.spare));
+  } else if (evaluateInCell(expr)) {
+    if (expr.range.isFlag())
+      return false;
+    bf.drain(bf.result(), bf.at(bf.spare));
+    bf.whenAny(bf.at(bf.spare), [&] { bf.add(bf.result(), 1); });
+  } else {
+    Word word = evaluate(expr, planesFor(expr.range));
+    bf.testDiffers(word, {bf.zero}, planesToCompare(expr.range));
+    release(word);
+  }
+  return false;
+}
+
+void Expressions::test(const Expr& expr) {
+  if (testOrOpposite(expr))
+    bf.invertResult();
+}
+
+} // namespace nzc::bf::bytes

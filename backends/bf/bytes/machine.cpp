@@ -1,0 +1,149 @@
+// Puts the parts of the machine of bytes together, and writes its statements.
+#include "backends/bf/bytes/expressions.h"
+#include "backends/bf/bytes/memory.h"
+#include "backends/bf/bytes/plan.h"
+#include "ir/errors.h"
+
+namespace nzc::bf::bytes {
+namespace {
+
+using ir::Op;
+using ir::Stmt;
+
+class ByteMachine final : public Machine {
+public:
+  explicit ByteMachine(const Order& order)
+      : module(order.plan.module), firstFlag(order.firstFlag), flags(order.plan.slots.flags), places(order), bf(places.layout),
+        memory(order.plan.storedValues.isEmpty() ? std::nullopt : std::optional(Memory(bf, order.hopBits))),
+        values(bf, places, memory ? memory->words() : module.addresses().high) {}
+
+  Planes& planes() override { return bf; }
+  Exits& exits() override { return ways; }
+  void goToBase() override { memory ? memory->goToBase() : bf.shift(bf.lanesOnLeft() + bf.headerPlanes() * bf.width()); }
+  void writeData() override { memory->writeData(module.data); }
+  void layRails() override { bf.layRails(); }
+
+  void write(const Stmt& stmt) override {
+    values.startStatement(stmt.operands);
+    switch (stmt.op) {
+    case Op::SetLocal: return writeSetLocal(stmt.results[0], stmt.operands[0]);
+    case Op::SetGlobal: return writeSet(places.global(stmt.immediate), stmt.operands[0]);
+    case Op::DivMod: return writeDivision(stmt);
+    case Op::Device: return writeAccess(stmt);
+    case Op::ReadByte: return writeReadByte(places.slot(stmt.results[0]));
+    case Op::ReadInt: return writeReadInt(stmt);
+    case Op::WriteByte: return bf.write(bf.at(values.evaluate(stmt.operands[0], bf.shortPlanes()).lane));
+    case Op::WriteInt: return Workshop(bf).writeInteger(values.evaluateFactor(stmt.operands[0]));
+    case Op::WriteText: return bf.writeText(module.texts[stmt.immediate]);
+    default: llvm_unreachable("the plan leaves no other statement");
+    }
+  }
+
+  bool testOrOpposite(const ir::Expr& condition) override {
+    values.startStatement(condition);
+    return values.testOrOpposite(condition);
+  }
+
+  void enterFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range>) override { moveMachine(callee, 1); }
+
+  void leaveFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range>) override {
+    for (unsigned flag = 0; flag < flags; ++flag)
+      bf.clear(bf.header(firstFlag + flag));
+    moveMachine(callee, -1);
+  }
+
+  size_t bytesOfHops() const override { return memory->bytesOfHops(); }
+  unsigned temporariesUsed() const override { return values.mostTemporaries(); }
+
+  GlobalReader globalReader() const override {
+    return [places = places](unsigned global, TapeReader read) {
+      unsigned bits = places.layout.wordBits;
+      uint64_t biased = 0;
+      for (unsigned bit = 0; bit < bits; bit += byteBits)
+        biased |= uint64_t(read(places.layout.at(places.global(global).lane, int(bit) / byteBits))) << bit;
+      return int64_t(biased + llvm::minIntN(bits));
+    };
+  }
+
+private:
+  void writeSet(Home target, const ir::Expr& value) { values.evaluateInto(value, target.lane, target.planes); }
+
+  void writeSetLocal(ir::Local local, const ir::Expr& value) {
+    std::optional<Cell> flag = places.flag(local);
+    if (!flag)
+      return writeSet(places.slot(local), value);
+    if (value.isConstant())
+      return bf.set(*flag, int(value.immediate));
+    if (value.isLocal() && value.immediate == local)
+      return;
+    values.test(value);
+    bf.clear(*flag);
+    bf.drain(bf.result(), *flag);
+  }
+
+  void writeDivision(const Stmt& stmt) {
+    Factor a = values.evaluateFactor(stmt.operands[0]), b = values.evaluateFactor(stmt.operands[1]);
+    Workshop(bf).divide(places.slot(stmt.results[0]).lane, places.slot(stmt.results[1]).lane, a, b);
+  }
+
+  void writeAccess(const Stmt& stmt) {
+    assert(memory && module.texts[stmt.immediate] == accessDevice && "the machine has no other device");
+    Word address = values.evaluate(stmt.operands[0], bf.allPlanes()), value = values.evaluate(stmt.operands[1], bf.allPlanes());
+    values.test(stmt.operands[2]);
+    memory->access(places.slot(stmt.results[0]).lane, address, value);
+  }
+
+  /// The end of the input may read as 0, as 255, or leave the cell alone.
+  void writeReadByte(Home target) {
+    bf.setConstant(target.lane, 0, target.planes);
+    bf.read(bf.result());
+    bf.add(bf.result(), 1);
+    bf.when(bf.result(), [&] { bf.drain(bf.result(), bf.at(target.lane)); });
+  }
+
+  void writeReadInt(const Stmt& stmt) {
+    auto flag = [&](size_t result) {
+      std::optional<Cell> cell = places.flag(stmt.results[result]);
+      assert(cell && "all results but the number are flags");
+      bf.clear(*cell);
+      return *cell;
+    };
+    Workshop(bf).readInteger(places.slot(stmt.results[0]).lane, {flag(1), flag(2), flag(3)}, [&] {
+      ways.halt({module.errorLine(ir::error::value), Exits::failed});
+    });
+  }
+
+  /// A recursive function's frame lies just above its caller's, where the workshop was. So it is left all zeros.
+  void moveMachine(const ir::Function& callee, int direction) {
+    int distance = direction * (bf.allPlanes() + 1 + bf.headerPlanes());
+    std::vector<Lane> travelling{bf.shortRail, bf.wayBack, bf.zero, bf.rail};
+    for (ir::Local slot = 0; slot < std::max(callee.parameters, callee.results); ++slot)
+      travelling.push_back(places.slot(slot).lane);
+    for (unsigned global = 0; global < module.globals; ++global)
+      travelling.push_back(places.global(global).lane);
+    bf.forEachPlane(bf.allPlanes(), [&] {
+      for (int offset = -bf.lanesOnLeft(); offset < bf.width() - bf.lanesOnLeft(); ++offset)
+        if (Lane lane{offset}; llvm::is_contained(travelling, lane))
+          bf.drain(bf.at(lane), bf.at(lane, distance));
+        else if (direction < 0)
+          bf.clear(bf.at(lane));
+    });
+    bf.drain(bf.at(bf.wayBack), bf.at(bf.wayBack, distance));
+    bf.up(distance);
+    bf.returnToBase();
+  }
+
+  const ir::Module& module;
+  unsigned firstFlag, flags;
+  const Places places;
+  Words bf;
+  const std::optional<Memory> memory;
+  Expressions values;
+  Exits ways{bf, {module.errorLine(ir::error::overflow), Exits::failed}};
+};
+
+} // namespace
+
+std::unique_ptr<Machine> buildMachine(const Order& order) { return std::make_unique<ByteMachine>(order); }
+
+} // namespace nzc::bf::bytes

@@ -1,0 +1,66 @@
+#include "backends/bf/bytes/places.h"
+
+#include "backends/bf/bytes/workshop.h"
+
+namespace nzc::bf::bytes {
+namespace {
+
+TapeLayout layoutFor(const Order& order) {
+  const Plan& plan = order.plan;
+  unsigned lanes = Words::lanesOfItsOwn + order.temporaries + plan.slots.words + plan.slots.shorts + plan.module.globals;
+  // Two of the workshop's planes lie in one of these.
+  lanes = std::max<unsigned>(lanes + lanes % 2, 2 * Workshop::lanes);
+  return {.wordBits = plan.module.wordBits,
+          .fixedLanes = Words::lanesOfItsOwn,
+          .wordLanes = lanes - Words::lanesOfItsOwn,
+          .headerCells = order.headerCells,
+          .planesRunLeft = !plan.storedValues.isEmpty()};
+}
+
+llvm::BitVector findWholeGlobals(const Plan& plan) {
+  llvm::BitVector isWhole(plan.module.globals, plan.shiftsFrames);
+  for (const ir::Function& function : plan.module.functions)
+    ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) {
+      if (stmt.op == ir::Op::SetGlobal && !stmt.operands[0].range.within(shortValuesOf(plan.module.wordBits)))
+        isWhole.set(stmt.immediate);
+    });
+  return isWhole;
+}
+
+} // namespace
+
+Places::Places(const Order& order) : layout(layoutFor(order)), temporaries(order.temporaries), firstFlag(order.firstFlag) {
+  const ir::Slots& slots = order.plan.slots;
+  int all = int(layout.wordBits) / byteBits, part = shortPlanesOf(layout.wordBits);
+  unsigned next = temporaries;
+  // The lowest slots of both kinds are the busiest.
+  for (unsigned index = 0; index < std::max(slots.words, slots.shorts); ++index) {
+    if (index < slots.words)
+      words.push_back({layout.word(next++), all});
+    if (index < slots.shorts)
+      shorts.push_back({layout.word(next++), part});
+  }
+  llvm::BitVector isWhole = findWholeGlobals(order.plan);
+  for (unsigned index = 0; index < isWhole.size(); ++index)
+    globals.push_back({layout.word(next++), isWhole[index] ? all : part});
+}
+
+Home Places::slot(ir::Local local) const {
+  assert(!flag(local) && "a flag has no lane");
+  return (ir::kindOfSlot(local) == ir::SlotKind::Word ? words : shorts).at(ir::indexOfSlot(local));
+}
+
+std::optional<Cell> Places::flag(ir::Local local) const {
+  if (ir::kindOfSlot(local) != ir::SlotKind::Flag)
+    return {};
+  return layout.header(firstFlag + ir::indexOfSlot(local));
+}
+
+std::vector<Lane> Places::variables() const {
+  std::vector<Lane> lanes;
+  for (const Home& home : llvm::concat<const Home>(words, shorts, globals))
+    lanes.push_back(home.lane);
+  return lanes;
+}
+
+} // namespace nzc::bf::bytes

@@ -1,0 +1,56 @@
+#include "backends/bf/bytes/plan.h"
+
+#include "backends/bf/bytes/words.h"
+#include "ir/call_graph.h"
+
+namespace nzc::bf::bytes {
+namespace {
+
+using ir::Op;
+
+/// Each lane makes every operation longer, so beyond these the least used variables live in memory.
+unsigned mostGlobals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 20; }
+unsigned mostLiveLocals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 24; }
+
+ir::Support supportOf(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
+  using enum ir::Support;
+  // A few additions are quicker than a trip to the workshop.
+  constexpr ir::Range smallFactors{2, 10}, counts{0, ir::Range().high};
+  switch (op) {
+  case Op::Mul: return isConstantIn(operands[1], smallFactors) ? Missing : Shared;
+  case Op::Div:
+  case Op::Mod: return Missing;
+  case Op::DivMod: return ir::isNaturalDivision(operands) ? Shared : Missing;
+  case Op::Shl: return isConstantIn(operands[1], counts) && !operands[1].is(1) && safety != ir::Safety::Checked ? Inline : Missing;
+  case Op::Shr: return isConstantIn(operands[1], counts) ? Inline : Missing;
+  case Op::ReadInt:
+  case Op::WriteInt: return Shared;
+  default: return Inline;
+  }
+}
+
+} // namespace
+
+Plan makePlan(ir::Module module, ir::Goal goal) {
+  assert(module.deviceOperations.empty() && "the module was made for another target");
+  ir::MachineModel machine{.capabilities = supportOf,
+                           .returnStack = ir::ReturnStack::None,
+                           .mergesAcrossRegions = true,
+                           .sharesLargeOperations = true,
+                           .mostLiveLocals = mostLiveLocals(goal)};
+  // The debugger reads the globals from their lanes.
+  if (goal != ir::Goal::Debugging)
+    machine.mostGlobals = mostGlobals(goal);
+  expandShifts(module, goal);
+  ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
+  recursion.shiftsFrames &= ir::CallGraph(module).hasRecursion();
+
+  Plan plan{.buildMachine = buildMachine, .storedValues = findStoredValues(module)};
+  callForMemory(module);
+  plan.module = std::move(module);
+  ir::Range shortValues = recursion.shiftsFrames ? ir::Range::none() : shortValuesOf(plan.module.wordBits);
+  plan.assignSlotsAndCut(std::move(recursion), {.shortValues = shortValues});
+  return plan;
+}
+
+} // namespace nzc::bf::bytes

@@ -1,0 +1,85 @@
+// Making and moving words.
+#include "backends/bf/bytes/words.h"
+
+namespace nzc::bf::bytes {
+
+void Words::layRails() {
+  for (int plane = 0; plane < allPlanes(); ++plane) {
+    add(at(shortRail, plane), plane < shortPlanes());
+    add(at(rail, plane), 1);
+    add(at(wayBack, plane + 1), 1);
+  }
+  up(allPlanes() - 1);
+  llvm::SmallVector<Share> tops{at(zero)};
+  for (unsigned index = 0; index < wordLanes; ++index)
+    tops.emplace_back(at(word(index)));
+  addLarge(at(sum), topBias, at(spare));
+  drain(at(sum), tops);
+  returnToBase();
+}
+
+void Words::load(Word word, llvm::ArrayRef<Share> targets) {
+  word.isOwned ? drain(at(word.lane), targets) : addTo(targets, at(word.lane), at(fifth));
+}
+
+void Words::loadByte(Word word, Cell target, int planes) {
+  load(word, target);
+  if (planes == allPlanes())
+    load({zero}, target);
+}
+
+void Words::returnOrOverflow() {
+  whenAny(at(flag), [&] {
+    returnToBase();
+    add(running(), -1);
+  });
+  returnToBase();
+  mayStop();
+  ++overflowChecks;
+}
+
+void Words::setConstant(Lane target, int64_t value, int planes) {
+  int64_t filler = value < 0 ? -1 : 0;
+  forEachPlane(planes, [&] {
+    set(at(target), int(filler));
+    if (planes == allPlanes())
+      load({zero}, at(target));
+  });
+  returnToBase();
+  int plane = 0;
+  for (; value != filler && plane < planes; ++plane, value >>= byteBits) {
+    up(plane > 0);
+    // `sum` may hold a result.
+    if (int amount = int((value - filler) & largestCell); amount > nibbleValues && amount < cellValues - nibbleValues) {
+      setLarge(at(spare), amount, at(flag));
+      drain(at(spare), at(target));
+    } else {
+      add(at(target), amount);
+    }
+  }
+  plane > 2 ? returnToBase() : down(plane == 2);
+}
+
+void Words::assign(Lane target, Word source, int planes) {
+  if (target == source.lane)
+    return;
+  forEachPlane(planes, [&] {
+    clear(at(target));
+    load(source, at(target));
+  });
+  returnToBase();
+}
+
+void Words::fromResult(Lane target, int planes) {
+  setConstant(target, 0, planes);
+  drain(result(), at(target));
+}
+
+void Words::lowBits(Word word, unsigned bits) {
+  assert(bits <= byteBits && "only the lowest byte is looked at");
+  load(word, result());
+  if (bits < byteBits)
+    divideCellBy(result(), 1 << bits, {}, Share(result()));
+}
+
+} // namespace nzc::bf::bytes

@@ -1,0 +1,61 @@
+// What the control flow needs of a machine, whose business is the words: how they lie, and what is done with them.
+//
+// Everything here starts and ends *at rest*: the origin is at the base, and the scratch lanes and the notes are 0.
+#pragma once
+
+#include "backends/bf/control/exits.h"
+#include "backends/bf/control/plan.h"
+
+#include <functional>
+
+namespace nzc::bf {
+
+inline bool isConstantIn(const ir::Expr& expr, ir::Range range) {
+  return expr.isConstant() && range.contains(expr.immediate);
+}
+
+/// What a machine is built for.
+struct Order {
+  const Plan& plan;
+  unsigned headerCells, firstFlag;
+  /// Lanes for the values within a statement. A draft has none, and finds how many it takes.
+  unsigned temporaries;
+  /// The longest hop through memory is 2 ** `hopBits` words.
+  unsigned hopBits;
+};
+
+/// Gives what a cell holds in a running program whose origin is at the base.
+using TapeReader = llvm::function_ref<int(Cell)>;
+using GlobalReader = std::function<int64_t(unsigned global, TapeReader)>;
+
+class Machine {
+public:
+  virtual ~Machine() = default;
+
+  virtual Planes& planes() = 0;
+  virtual Exits& exits() = 0;
+
+  // The start, in this order. Only the last ends at rest.
+
+  /// From the first cell of an empty tape, leaving room on the left for all that lies there.
+  virtual void goToBase() = 0;
+  virtual void writeData() = 0;
+  virtual void layRails() = 0;
+
+  /// Writes a statement that holds no others and that, but for an error, goes on to the next.
+  virtual void write(const ir::Stmt& stmt) = 0;
+  /// Sets `result()` to whether the value is not 0, or to the opposite. Returns whether it is the opposite.
+  virtual bool testOrOpposite(const ir::Expr& condition) = 0;
+
+  /// Both move the machine, with the globals and the first slots, between the frames of a recursive function and its
+  /// caller. The ranges are those of the arguments, or of the results.
+  virtual void enterFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range> arguments) = 0;
+  virtual void leaveFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range> results) = 0;
+
+  /// About how much of the size depends on `Order::hopBits`. The program must have a courier.
+  virtual size_t bytesOfHops() const = 0;
+  virtual unsigned temporariesUsed() const = 0;
+  virtual GlobalReader globalReader() const = 0;
+};
+
+} // namespace nzc::bf

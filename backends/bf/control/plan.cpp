@@ -1,0 +1,27 @@
+#include "backends/bf/control/plan.h"
+
+namespace nzc::bf {
+
+void Plan::assignSlotsAndCut(ir::Recursion recursion, ir::Convention convention) {
+  shiftsFrames = recursion.shiftsFrames;
+  convention.passing = shiftsFrames ? ir::Passing::ShiftingFrames : ir::Passing::Slots;
+  slots = ir::assignSlots(module, convention);
+  recursion.isNumbered.resize(module.functions.size());
+  pieces = ir::cutIntoPieces(module, recursion.isNumbered);
+}
+
+ir::Range findStoredValues(const ir::Module& module) {
+  if (!ir::usesMemory(module))
+    return ir::Range::none();
+  ir::Range values{0, 1};
+  for (int64_t word : module.data)
+    values = join(values, ir::Range::exactly(word));
+  for (const ir::Function& function : module.functions)
+    ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) {
+      if (stmt.op == ir::Op::Store)
+        values = join(values, meet(stmt.operands[1].range, module.word()));
+    });
+  return values;
+}
+
+} // namespace nzc::bf

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ir/isa/pieces.h"
+#include "ir/lowering/pipeline.h"
+#include "ir/lowering/slots.h"
+
+namespace nzc::bf {
+
+class Machine;
+struct Order;
+
+/// A module that is ready to be written, and the machine that it was fitted to.
+struct Plan {
+  std::unique_ptr<Machine> (*buildMachine)(const Order&);
+  ir::Module module;
+  ir::Slots slots = {};
+  ir::Pieces pieces = {};
+  bool shiftsFrames = false;
+  bool walksMemory = false;
+  ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
+
+  /// The last step, once the module has only what the machine can write.
+  void assignSlotsAndCut(ir::Recursion recursion, ir::Convention convention);
+};
+
+/// All that memory ever holds. Empty if the module uses none.
+ir::Range findStoredValues(const ir::Module& module);
+
+} // namespace nzc::bf

@@ -1,0 +1,59 @@
+// Which piece runs next, and to which one a function returns.
+//
+// Pieces are numbered in a few small digits, each of which is one ladder of tests. The counter and the return addresses
+// lie in the header, where they are 0 unless they are waiting to be used:
+//
+//   notes | leaf | counter | return address at height 0 | the program's flags | return addresses at heights 1, 2, ...
+//
+// A function's *height* is how far it is above the leaves of the call graph. Those of one height share their cells.
+//
+// A *leaf* is a function of one piece. The busiest have no place among the others, and need no return address: the
+// caller names the piece that follows the call, and the leaf runs before it in the same round.
+//
+// Each routine starts and ends at rest.
+#pragma once
+
+#include "backends/bf/control/plan.h"
+#include "backends/bf/tape/planes.h"
+#include "ir/call_graph.h"
+
+namespace nzc::bf {
+
+class ProgramCounter {
+public:
+  ProgramCounter(const Plan& plan, const ir::CallGraph& graph);
+
+  unsigned firstFlag() const { return firstReturnCell() + digits; }
+  unsigned headerCells() const;
+
+  /// Runs the piece that the counter names, and again until the program stops. Within a piece, the counter is 0.
+  void dispatch(Planes& bf, llvm::function_ref<void(size_t piece)> writePiece) const;
+  /// The counter is 0 before.
+  void set(Planes& bf, size_t piece) const;
+  bool isLeaf(ir::FunctionId function) const { return llvm::is_contained(leaves, function); }
+  void callLeaf(Planes& bf, ir::FunctionId leaf, size_t nextPiece) const;
+  /// The callee's return address is 0 before.
+  void setReturnAddress(Planes& bf, ir::FunctionId callee, size_t piece) const;
+  /// Moves the function's return address to the counter, which is 0 before.
+  void returnFrom(Planes& bf, ir::FunctionId function) const;
+
+private:
+  // Indices in the header.
+  static constexpr unsigned leafCell = Planes::notes;
+  unsigned firstCounterCell() const { return leafCell + !leaves.empty(); }
+  unsigned firstReturnCell() const { return firstCounterCell() + digits; }
+  unsigned returnAddressOf(ir::FunctionId function) const;
+
+  size_t weight(unsigned digit) const { return digit ? radix * weight(digit - 1) : 1; }
+  void writeNumber(Planes& bf, unsigned firstCell, size_t piece) const;
+  void choose(Planes& bf, unsigned digitsLeft, size_t first, llvm::function_ref<void(size_t)> writePiece) const;
+
+  const ir::Pieces& pieces;
+  std::vector<ir::FunctionId> leaves; ///< The busiest first.
+  std::vector<size_t> numbered;       ///< The pieces that the counter can name, in order.
+  unsigned flags;
+  std::vector<unsigned> heights;
+  unsigned digits = 0, radix = 1; ///< A program of one piece needs no digits.
+};
+
+} // namespace nzc::bf
