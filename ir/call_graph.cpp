@@ -48,11 +48,15 @@ unsigned CallGraph::longestChain() const {
   return *std::ranges::max_element(lengths) + lengths[roots.back()] + 2;
 }
 
+/// Whether this is the collector's loop over the roots.
+static bool marksRoots(const Stmt& stmt) { return stmt.op == Op::Loop && contains(stmt.body, Op::Root); }
+
 void forEachStmtWithRuns(llvm::ArrayRef<Stmt> body, double runs, llvm::function_ref<void(const Stmt&, double)> visit,
                          Rounds rounds) {
-  constexpr double branchShare = 0.6;
+  constexpr double usualShare = 0.6, shareOfCollecting = 1e-4;
   for (const Stmt& stmt : body) {
     visit(stmt, runs);
+    double branchShare = stmt.op == Op::If && llvm::any_of(stmt.body, marksRoots) ? shareOfCollecting : usualShare;
     double inner = stmt.op == Op::Loop ? runs * (rounds ? rounds(stmt) : roundsPerLoop)
                    : stmt.op == Op::If ? runs * branchShare
                                        : runs;

@@ -12,6 +12,7 @@ namespace {
 
 using backends::Artifact;
 
+constexpr size_t hotStatements = 60;
 /// Fixed places and merged tests make some programs larger and slower here.
 constexpr ir::OptionalPasses optionalPasses{.foldsConstantGlobals = true};
 
@@ -59,13 +60,16 @@ private:
   Artifact write(ir::Module module, ir::Goal goal) const {
     Plan plan = (options.isForContest ? bytes::makePlan : bits::makePlan)(std::move(module), goal);
     Writer writer(plan);
-    Artifact artifact = writer.write(shortestHopBits);
+    Spending spending{plan.hopLengths.back()};
+    if (options.isForContest && goal == ir::Goal::Speed)
+      spending.hotStatements = hotStatements;
+    Artifact artifact = writer.write(spending);
     if (!plan.storedValues.isEmpty()) {
-      size_t rest = artifact.size - writer.bytesOfHops(shortestHopBits),
+      size_t rest = artifact.size - writer.bytesOfHops(spending.hopLength),
              limit = options.isForContest ? options.maxSize : std::min(options.maxSize, 5 * rest / 2);
-      for (unsigned bits = std::min(longestHopBits, plan.module.wordBits - 6); bits > shortestHopBits; --bits)
-        if (rest + writer.bytesOfHops(bits) <= limit)
-          if (Artifact faster = writer.write(bits); faster.size <= options.maxSize) {
+      for (int length : llvm::ArrayRef(plan.hopLengths).drop_back())
+        if (rest + writer.bytesOfHops(length) <= limit)
+          if (Artifact faster = writer.write({length, spending.hotStatements}); faster.size <= options.maxSize) {
             artifact = std::move(faster);
             break;
           }

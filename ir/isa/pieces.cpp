@@ -4,6 +4,7 @@
 #include "ir/call_graph.h"
 #include "ir/text.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace nzc::ir {
@@ -22,12 +23,15 @@ public:
   Cutter(const Module& module, const std::vector<bool>& isNumbered)
       : isNumbered(isNumbered), returnSites(module.functions.size()) {
     CallGraph graph(module);
+    std::vector<double> calls = estimateCalls(module);
     pieces.entries.resize(module.functions.size());
     for (FunctionId id : llvm::reverse(graph.calleesFirst())) {
       function = id;
       targets.clear();
       Body body = module.functions[id].body;
-      pieces.entries[id] = newPiece();
+      runs.clear();
+      forEachStmtWithRuns(body, calls[id], [&](const Stmt& stmt, double count) { runs[&stmt] = count; });
+      pieces.entries[id] = newPiece(calls[id]);
       cut(body, pieces.all[pieces.entries[id]].body, 0);
     }
     for (Piece& piece : pieces.all)
@@ -39,8 +43,8 @@ public:
   Pieces pieces;
 
 private:
-  unsigned newPiece() {
-    pieces.all.push_back({function});
+  unsigned newPiece(double count) {
+    pieces.all.push_back({.function = function, .runs = count});
     return pieces.all.size() - 1;
   }
 
@@ -57,7 +61,7 @@ private:
         continue;
       }
       bool isLast = &stmt == &statements.back();
-      unsigned after = isLast ? next : newPiece();
+      unsigned after = isLast ? next : newPiece(runs[&stmt]);
       cutAround(stmt, *out, after);
       if (isLast)
         return;
@@ -80,7 +84,7 @@ private:
       targets[stmt.immediate] = after;
       if (stmt.op == Op::Block)
         return cut(stmt.body, out, after);
-      unsigned head = newPiece();
+      unsigned head = newPiece(runs[&stmt.body.front()]);
       out.push_back(jump(head));
       cut(stmt.body, pieces.all[head].body, head);
     }
@@ -154,6 +158,7 @@ private:
   const std::vector<bool>& isNumbered;
   std::vector<std::vector<std::pair<int64_t, unsigned>>> returnSites;
   std::map<Label, unsigned> targets;
+  llvm::DenseMap<const Stmt*, double> runs; ///< Of the function's statements.
   FunctionId function = 0;
 };
 

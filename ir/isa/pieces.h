@@ -11,6 +11,7 @@ struct Piece {
   /// Every path ends in `Trap`, `Exit`, `Return`, a `Jump` to the piece that its immediate names, or a `Call` whose
   /// only result is the piece to return to.
   Body body = {};
+  double runs = 0; ///< A guess at how often it runs.
 };
 
 struct Pieces {

@@ -61,7 +61,6 @@ BOOST_AUTO_TEST_CASE(interpreted_code_can_recur_and_collect) {
 
 BOOST_AUTO_TEST_CASE(garbage_is_used_again) {
   driver::Job job = jobFor("n = 0\nfor i in range(20000):\n  n += len(str(i) + 'ab') + len([i, i])\nprint(n)", "bf");
-  job.emit.isForContest = true;
   std::string bytes = take(driver::buildArtifact(job)).bytes;
   // Without the collector this takes over two million cells.
   BOOST_CHECK_EQUAL(run(*job.backend, bytes, "", {.settings = {{"max-tape", "200000"}}}).output, "168890\n");

@@ -11,7 +11,7 @@ namespace {
 std::optional<Memory> memoryFor(const Order& order) {
   if (order.plan.storedValues.isEmpty())
     return {};
-  return Memory(order.plan.storedValues, order.plan.module.wordBits, order.hopBits);
+  return Memory(order.plan.storedValues, order.plan.module.wordBits, llvm::Log2_32(order.hopLength));
 }
 
 class BitMachine final : public Machine {

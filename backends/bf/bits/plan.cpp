@@ -13,6 +13,7 @@ using ir::Op;
 unsigned mostGlobals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 20; }
 unsigned mostLiveLocals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 24; }
 constexpr size_t mostWalkingData = 256;
+constexpr unsigned shortestHopBits = 4, longestHopBits = 12;
 
 std::vector<ir::DeviceOperation> memoryOperations() {
   using enum ir::DeviceOperand;
@@ -120,6 +121,8 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
     plan.storedValues = plan.walksMemory ? ir::Range::none() : stored;
     plan.walksMemory ? walkForMemory(module) : sendCourierForMemory(module);
   }
+  for (unsigned bits = std::min(longestHopBits, module.wordBits - 6); bits >= shortestHopBits; --bits)
+    plan.hopLengths.push_back(1 << bits);
   plan.module = std::move(module);
   plan.assignSlotsAndCut(std::move(recursion), {.forgets = true});
   return plan;

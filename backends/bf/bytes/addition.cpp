@@ -1,4 +1,4 @@
-// Sums and differences, from the lowest byte. The idiom that finds a carry subtracts, so a + b is done as a - ~b - 1.
+// Sums and differences, from the lowest byte. The idiom that finds a carry subtracts, so a + b is done as ~(~a - b).
 #include "backends/bf/bytes/words.h"
 
 namespace nzc::bf::bytes {
@@ -13,39 +13,54 @@ void Words::subtractWords(Lane target, Word a, Word b, int planes, bool isChecke
 
 void Words::addOrSubtract(Lane target, Word a, Word b, int planes, bool isChecked, bool subtracts) {
   assert((!isChecked || planes == allPlanes()) && "an overflow shows in the top byte");
-  Cell difference = at(sum), taken = at(spare), nextBorrow = at(flag), borrow = at(go);
-  bool isTargetRead = a.lane == target || b.lane == target;
-  a.isOwned = (a.isOwned || a.lane == target) && a.lane != b.lane;
-  b.isOwned |= b.lane == target;
-  add(borrow, !subtracts);
+  Cell digit = at(target), left = at(sum), amount = at(spare), carries = at(flag), carry = at(go);
+  int sign = subtracts ? 1 : -1, flip = subtracts ? 0 : -1;
+  b.isOwned = (b.isOwned || b.lane == target) && a.lane != b.lane;
+  a.isOwned |= a.lane == target;
+  auto addPlane = [&] {
+    clear(carries);
+    set(left, flip);
+    clear(amount);
+    load(b, amount);
+    load(a, Share(left, sign));
+    // Most bytes are 0, and a test is quicker than the idiom.
+    once(amount, [&] { subtractNoting(left, amount, carries, at(sixth)); });
+    // A carry seldom passes right through. Testing for that saves each plane from waiting for the one before.
+    clear(amount);
+    noteZero(amount, left, at(fifth));
+    when(amount, [&] { unlessZero(carry, at(fifth), [&] { add(carries, 1); }); });
+    drain(carry, Share(left, -1));
+    set(digit, flip);
+    drain(left, Share(digit, sign));
+  };
+  if (unrolls && planes < allPlanes()) {
+    for (int plane = 0; plane < planes; ++plane) {
+      addPlane();
+      plane + 1 < planes ? drain(carries, at(go, 1)) : clear(carries);
+      up();
+    }
+    return down(planes);
+  }
   forEachPlane(planes, [&] {
-    clear(nextBorrow);
-    set(taken, subtracts ? 0 : -1);
-    clear(difference);
-    load(a, difference);
-    load(b, Share(taken, subtracts ? 1 : -1));
-    subtractNoting(difference, taken, nextBorrow, at(fifth));
-    subtractNoting(difference, borrow, nextBorrow, at(fifth));
-    if (!isTargetRead)
-      clear(at(target));
-    drain(difference, at(target));
-    drain(nextBorrow, at(go, 1));
+    addPlane();
+    drain(carries, at(go, 1));
   });
   if (!isChecked)
-    clear(borrow);
+    clear(carry);
   if (planes < allPlanes())
     return returnToBase();
-  // The two biases have cancelled, and the last borrow is the true sign.
+  // The two biases have cancelled. The true result is negative if a difference borrowed, or a sum did not carry.
   down();
   if (!isChecked) {
-    load({zero}, at(target));
+    load({zero}, digit);
     return returnToBase();
   }
-  load({zero}, {at(target), taken});
-  load({target}, difference);
-  subtractNoting(difference, taken, at(flag), at(fifth));
-  clear(difference);
-  drain(at(go, 1), Share(at(flag), -1));
+  load({zero}, {digit, amount});
+  load({target}, left);
+  subtractNoting(left, amount, carries, at(fifth));
+  clear(left);
+  add(carries, flip);
+  drain(at(go, 1), Share(carries, -sign));
   returnOrOverflow();
 }
 

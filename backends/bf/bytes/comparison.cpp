@@ -12,6 +12,31 @@ void Words::returnWithFlag() {
   returnToBase();
 }
 
+/// With code for each plane, nested so that it stops at the first where the words differ. There `found` runs with the
+/// origin at the base, and must use up that plane's `spare`, the difference.
+void Words::untilFirstDifference(Word a, Word b, int planes, bool isFromTop, llvm::function_ref<void(int)> found) {
+  auto from = [&](auto& self, int done) -> void {
+    int plane = isFromTop ? planes - 1 - done : done;
+    Cell difference = at(spare, plane), isSame = at(flag, plane);
+    bool isLast = done + 1 == planes;
+    up(plane);
+    clear(at(spare));
+    load({a.lane}, at(spare));
+    load(b, Share(at(spare), -1));
+    down(plane);
+    if (!isLast)
+      set(isSame, 1);
+    once(difference, [&] {
+      if (!isLast)
+        clear(isSame);
+      found(plane);
+    });
+    if (!isLast)
+      when(isSame, [&] { self(self, done + 1); });
+  };
+  from(from, 0);
+}
+
 void Words::testLess(Word a, Word b, int planes) {
   Cell difference = at(sum), first = at(spare), again = at(go);
   if (planes == 1) {
@@ -20,6 +45,14 @@ void Words::testLess(Word a, Word b, int planes) {
     subtractNoting(first, at(flag), result(), at(fifth));
     return clear(first);
   }
+  if (unrolls && planes < allPlanes())
+    return untilFirstDifference(a, b, planes, /*isFromTop=*/true, [&](int plane) {
+      Cell byte = at(go, plane), isLess = at(sixth, plane);
+      addTo(byte, at(a.lane, plane), at(fifth, plane));
+      subtractNoting(byte, at(spare, plane), isLess, at(fifth, plane));
+      clear(byte);
+      drain(isLess, result());
+    });
   // From the top down to the first byte that differs.
   scan(at(railOf(planes)), stride());
   doWhile(again, [&] {
@@ -41,18 +74,16 @@ void Words::testLess(Word a, Word b, int planes) {
 
 void Words::testDiffers(Word a, Word b, int planes) {
   Cell difference = at(spare), isSame = at(flag), again = at(go);
-  auto loadDifference = [&] {
+  if (planes == 1 || (unrolls && planes < allPlanes()))
+    return untilFirstDifference(a, b, planes, /*isFromTop=*/false, [&](int plane) {
+      clear(at(spare, plane));
+      add(result(), 1);
+    });
+  // From the lowest byte, which is the likeliest to differ.
+  doWhile(again, [&] {
     clear(difference);
     load(a, difference);
     load(b, Share(difference, -1));
-  };
-  if (planes == 1) {
-    loadDifference();
-    return whenAny(difference, [&] { add(result(), 1); });
-  }
-  // From the lowest byte, which is the likeliest to differ.
-  doWhile(again, [&] {
-    loadDifference();
     set(isSame, 1);
     whenAny(difference, [&] {
       clear(isSame);
@@ -75,6 +106,18 @@ void Words::testNegative(Lane lane) {
   subtractNoting(at(sum), at(spare), at(flag), at(fifth));
   clear(at(sum));
   returnWithFlag();
+}
+
+void Words::testLongerThan(Lane lane, int planes) {
+  // The cells are looked at from the top down, so that the flag is beside the lowest.
+  Cell isLonger = at(flag, planes), top = at(go, allPlanes() - 1);
+  clear(top);
+  for (Lane each : {lane, zero})
+    addTo(top, at(each, allPlanes() - 1), at(fifth, allPlanes() - 1));
+  whenAny(top, [&] { set(isLonger, 1); });
+  for (int plane = allPlanes() - 2; plane >= planes; --plane)
+    unlessZero(at(lane, plane), at(fifth, plane), [&] { set(isLonger, 1); });
+  when(isLonger, [&] { add(result(), 1); });
 }
 
 } // namespace nzc::bf::bytes

@@ -6,7 +6,17 @@ namespace nzc::bf::bytes {
 using ir::Expr;
 using ir::Op;
 
-int Expressions::planesToCompare(ir::Range range) const { return range.within({0, largestCell}) ? 1 : planesFor(range); }
+int Expressions::fewestPlanesFor(ir::Range range) const {
+  int bytes = std::max(1, int(llvm::divideCeil(range.width(), byteBits)));
+  return range.isNatural() && bytes < bf.allPlanes() && (bytes == 1 || bf.unrolls) ? bytes : planesFor(range);
+}
+
+/// Of a shift to the right by whole bytes, where code for each plane is wanted.
+std::optional<int> Expressions::bytesShiftedOut(const Expr& expr) const {
+  if (!bf.unrolls || expr.op != Op::Shr || expr.operands[1].immediate % byteBits || expr.operands[1].immediate >= bf.wordBits)
+    return {};
+  return int(expr.operands[1].immediate) / byteBits;
+}
 
 /// Leaves 0 or 1 in `result()`, and returns whether that is the opposite of the comparison.
 bool Expressions::testComparison(const Expr& expr) {
@@ -19,7 +29,7 @@ bool Expressions::testComparison(const Expr& expr) {
     return !isBelowZero;
   }
   ir::Range both = join(left.range, right.range);
-  int planes = planesToCompare(both);
+  int planes = fewestPlanesFor(both);
   withOperands(expr, planesFor(both), {},
                [&](Word a, Word b) { expr.op == Op::Eq ? bf.testDiffers(a, b, planes) : bf.testLess(a, b, planes); });
   return expr.op == Op::Eq;
@@ -39,9 +49,13 @@ bool Expressions::testOrOpposite(const Expr& expr) {
       return false;
     bf.drain(bf.result(), bf.at(bf.spare));
     bf.whenAny(bf.at(bf.spare), [&] { bf.add(bf.result(), 1); });
+  } else if (std::optional<int> bytes = bytesShiftedOut(expr)) {
+    Word word = evaluate(expr.operands[0], bf.allPlanes());
+    bf.testLongerThan(word.lane, *bytes);
+    release(word);
   } else {
     Word word = evaluate(expr, planesFor(expr.range));
-    bf.testDiffers(word, {bf.zero}, planesToCompare(expr.range));
+    bf.testDiffers(word, {bf.zero}, fewestPlanesFor(expr.range));
     release(word);
   }
   return false;

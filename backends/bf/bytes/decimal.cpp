@@ -19,8 +19,7 @@ void Workshop::readDigits() {
       bf.set(at(Total), -ten);
       bf.drain(at(Left), Share(at(Total), ten));
       bf.add(at(Left), 1);
-      bf.drain(at(Carry), at(Total));
-      bf.divideCellBy(at(Total), nibbleValues, Share(at(Carry, 1)), Share(at(Left)));
+      bf.divideCellBy(at(Total), nibbleValues, Share(at(Carry, 1)), Share(at(Left)), Share(at(Carry)));
       up();
     });
     bf.once(at(Carry), [&] {

@@ -12,8 +12,7 @@ void Workshop::divideByDigit(Code setDivisor, Shelf quotient) {
     bf.drain(at(Left), at(Total));
     bf.add(at(Left), quotient == Left);
     setDivisor();
-    bf.drain(at(Carry), Share(at(Total), nibbleValues));
-    bf.divideCell(at(Total), Share(at(quotient)), Share(at(Carry, -1)));
+    bf.divideCell(at(Total), Share(at(quotient)), Share(at(Carry, -1)), Share(at(Carry), nibbleValues));
   });
 }
 
@@ -79,6 +78,17 @@ void Workshop::estimateDigit() {
   bf.clear(rest);
 }
 
+/// Adds `Multiplier` times the divisor, or times its complement, and `Carry` to the dividend.
+/// Before: the origin is in the divisor's lowest plane.
+/// After: it is past the divisor's end, with `Multiplier` and the last `Carry`.
+void Workshop::addMultipleOfDivisor(bool isComplemented) {
+  bf.loop(at(Right), [&] {
+    addUpPlane(Left, Right, isComplemented);
+    bf.divideCellBy(at(Total), nibbleValues, Share(at(Carry, 1)), Share(at(Left)), Share(at(Carry)));
+    up();
+  });
+}
+
 /// Before: `Left` and `Right` are marked, and `Right` has two digits or more.
 /// After: `Third` is their quotient and `Left` the remainder, both bare.
 void Workshop::divideLong() {
@@ -96,14 +106,14 @@ void Workshop::divideLong() {
     bf.drain(at(Multiplier), {at(Multiplier, 1), at(Carry, 1), at(Third, 1)});
     up();
     // Subtracts by adding the complement. The top digit comes out as 0, or as -1 if the guess was too high.
-    addMultiple(Left, Right, /*isComplemented=*/true);
+    addMultipleOfDivisor(/*isComplemented=*/true);
     bf.drain(at(Multiplier), Share(at(Left), -1));
     bf.drain(at(Carry), at(Left));
     bf.whenAny(at(Left), [&] {
       goToStart(Right);
       bf.add(at(Third), -1);
       bf.add(at(Multiplier), 1);
-      addMultiple(Left, Right, /*isComplemented=*/false);
+      addMultipleOfDivisor(/*isComplemented=*/false);
       bf.clear(at(Multiplier));
       bf.clear(at(Carry));
     });

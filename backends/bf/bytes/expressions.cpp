@@ -103,7 +103,8 @@ void Expressions::withOperands(const Expr& expr, int planes, std::optional<Lane>
   bf.addLarge(bf.at(bf.zero), small, bf.at(bf.sixth));
   operate(a, b);
   small > nibbleValues ? bf.clear(bf.at(bf.zero)) : bf.add(bf.at(bf.zero), -small);
-  release(a);
+  if (a.lane != spare)
+    release(a);
   release(b);
 }
 
@@ -116,9 +117,11 @@ void Expressions::evaluateSum(const Expr& expr, Lane target, int planes) {
       bf.addSmall(target, int(adds ? right.immediate : -right.immediate), planes, isChecked);
     return;
   }
+  int needed = bf.unrolls && !isChecked ? std::min(planes, fewestPlanesFor(expr.range)) : planes;
   withOperands(expr, planes, target, [&](Word a, Word b) {
-    adds ? bf.addWords(target, a, b, planes, isChecked) : bf.subtractWords(target, a, b, planes, isChecked);
+    adds ? bf.addWords(target, a, b, needed, isChecked) : bf.subtractWords(target, a, b, needed, isChecked);
   });
+  bf.extend(target, needed, planes);
 }
 
 /// The roots are the variables' lanes. The dead values in some of them only keep a little garbage for longer.
@@ -150,9 +153,7 @@ void Expressions::evaluateInto(const Expr& expr, Lane target, int planes) {
   if (homeOf(expr) || planesNeeded(expr) > planes) {
     Word word = evaluate(expr, planes);
     bf.assign(target, word, planes);
-    if (word.lane != target)
-      release(word);
-    return;
+    return release(word);
   }
   if (evaluateInCell(expr))
     return bf.fromResult(target, planes);

@@ -26,15 +26,15 @@ public:
   /// Returns whether `result()` holds the opposite.
   bool testOrOpposite(const ir::Expr& expr);
 
+  int planesFor(ir::Range range) const;
+  Lane temporary();
   unsigned mostTemporaries() const { return busy.size(); }
 
 private:
   using OnWords = llvm::function_ref<void(Word, Word)>;
 
   // expressions.cpp
-  Lane temporary();
   void release(Word word);
-  int planesFor(ir::Range range) const;
   int planesNeeded(const ir::Expr& expr) const;
   std::optional<Home> homeOf(const ir::Expr& expr) const;
   std::optional<int64_t> constantOf(const ir::Expr& expr) const;
@@ -44,7 +44,8 @@ private:
   void evaluateRoot(const ir::Expr& index, Lane target);
   bool evaluateInCell(const ir::Expr& expr);
   // conditions.cpp
-  int planesToCompare(ir::Range range) const;
+  int fewestPlanesFor(ir::Range range) const;
+  std::optional<int> bytesShiftedOut(const ir::Expr& expr) const;
   bool testComparison(const ir::Expr& expr);
 
   Words& bf;

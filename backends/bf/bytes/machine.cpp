@@ -14,7 +14,7 @@ class ByteMachine final : public Machine {
 public:
   explicit ByteMachine(const Order& order)
       : module(order.plan.module), firstFlag(order.firstFlag), flags(order.plan.slots.flags), places(order), bf(places.layout),
-        memory(order.plan.storedValues.isEmpty() ? std::nullopt : std::optional(Memory(bf, order.hopBits))),
+        memory(order.plan.storedValues.isEmpty() ? std::nullopt : std::optional(Memory(bf, order.hopLength))),
         values(bf, places, memory ? memory->words() : module.addresses().high) {}
 
   Planes& planes() override { return bf; }
@@ -22,6 +22,8 @@ public:
   void goToBase() override { memory ? memory->goToBase() : bf.shift(bf.lanesOnLeft() + bf.headerPlanes() * bf.width()); }
   void writeData() override { memory->writeData(module.data); }
   void layRails() override { bf.layRails(); }
+
+  void setHot(bool isHot) override { bf.unrolls = isHot; }
 
   void write(const Stmt& stmt) override {
     values.startStatement(stmt.operands);
@@ -82,8 +84,28 @@ private:
   }
 
   void writeDivision(const Stmt& stmt) {
-    Factor a = values.evaluateFactor(stmt.operands[0]), b = values.evaluateFactor(stmt.operands[1]);
-    Workshop(bf).divide(places.slot(stmt.results[0]).lane, places.slot(stmt.results[1]).lane, a, b);
+    auto evaluate = [&](const ir::Expr& operand) {
+      return Factor{values.evaluate(operand, bf.allPlanes()), values.planesFor(operand.range)};
+    };
+    Factor a = evaluate(stmt.operands[0]), b = evaluate(stmt.operands[1]);
+    Lane quotient = places.slot(stmt.results[0]).lane, remainder = places.slot(stmt.results[1]).lane;
+    if (stmt.operands[1].range.high <= largestCell)
+      return Workshop(bf).divide(quotient, remainder, a, b);
+    // A sum of two remainders is less than twice the divisor, and then a subtraction is enough.
+    int planes = bf.allPlanes();
+    Word dividend{a.word.lane}, divisor{b.word.lane}, rest{values.temporary()};
+    auto answer = [&](int64_t whole, Word left) {
+      bf.assign(remainder, left, planes);
+      bf.setConstant(quotient, whole, planes);
+    };
+    auto ifLess = [&](Word left, Code then, Code otherwise) {
+      bf.testLess(left, divisor, planes);
+      bf.when(bf.result(), bf.at(bf.flag), then, otherwise);
+    };
+    ifLess(dividend, [&] { answer(0, dividend); }, [&] {
+      bf.subtractWords(rest.lane, dividend, divisor, planes, /*isChecked=*/false);
+      ifLess(rest, [&] { answer(1, rest); }, [&] { Workshop(bf).divide(quotient, remainder, a, b); });
+    });
   }
 
   void writeAccess(const Stmt& stmt) {

@@ -1,20 +1,17 @@
 #include "backends/bf/bytes/memory.h"
 
 #include "backends/bf/bytes/workshop.h"
+#include "backends/bf/control/plan.h"
 
 namespace nzc::bf::bytes {
 namespace {
-
-constexpr unsigned mostAddressBits = 23;
-/// A word must hold its sign, and the address after the last.
-constexpr unsigned bitsBeyondAddress = 2;
 
 int cellsOf(const Words& bf) { return (Workshop::planesWith(bf) + bf.headerPlanes()) * bf.width(); }
 
 } // namespace
 
-Memory::Memory(Words& bf, unsigned pageBits)
-    : bf(bf), courier(bf.allPlanes() + 1, pageBits, std::min(mostAddressBits, bf.wordBits - bitsBeyondAddress), cellsOf(bf)) {
+Memory::Memory(Words& bf, int pageWords)
+    : bf(bf), courier(bf.allPlanes() + 1, pageWords, mostWordsOfMemory(bf.wordBits), cellsOf(bf)) {
   assert(bf.planesRunLeft && "home is on the machine's right");
 }
 
@@ -44,31 +41,31 @@ void Memory::writeData(llvm::ArrayRef<int64_t> data) const {
   std::vector<std::vector<int>> strings;
   for (int64_t word : data)
     strings.push_back(stringOf(word));
-  int home = atHome({0}).offset;
+  int home = atHome(Cell{0}).offset;
   bf.shift(home);
   courier.writeData(bf, strings);
   bf.shift(-home);
 }
 
-/// Shares out each byte of the address among the courier's fields, from its lowest bits.
+/// Each division is of the whole byte, so that none waits for another. Its quotient is taken off what the step before
+/// was given.
 void Memory::loadAddress(Word address) const {
-  std::vector<Courier::Field> fields = courier.fields();
-  unsigned addressBits = fields.back().firstBit + fields.back().bits;
-  Cell byte = bf.at(bf.sum);
-  for (unsigned start = 0; start < addressBits; start += byteBits) {
-    int plane = int(start) / byteBits;
-    unsigned end = std::min(start + byteBits, addressBits);
+  Cell byte = bf.at(bf.sum, 1), dividend = bf.at(bf.sum), spare = bf.at(bf.spare, 1);
+  for (int plane = 0; plane <= courier.steps().back().byte; ++plane) {
+    std::vector<Courier::Step> steps;
+    llvm::copy_if(courier.steps(), std::back_inserter(steps), [&](Courier::Step step) { return step.byte == plane; });
     bf.clear(byte);
     bf.addTo(byte, bf.at(address.lane, plane), bf.at(bf.fifth, plane));
     bf.add(byte, plane == bf.allPlanes() - 1 ? topBias : 0);
     bf.once(byte, [&] {
-      for (Courier::Field field : fields) {
-        unsigned from = std::max(field.firstBit, start), to = std::min(field.firstBit + field.bits, end);
-        if (from >= to)
-          continue;
-        Share share(atHome(field.cell), 1 << (from - field.firstBit));
-        to == end ? bf.drain(byte, share) : bf.divideCellBy(byte, 1 << (to - from), Share(byte), share);
+      for (size_t index = 0, divisor = 1; index + 1 < steps.size(); ++index) {
+        Share share = atHome(steps[index].share);
+        bf.clear(dividend);
+        bf.addTo(dividend, byte, spare);
+        bf.divideCellBy(dividend, int(divisor *= steps[index].divisor),
+                        {{share.cell, -share.factor * steps[index].divisor}, atHome(steps[index + 1].share)}, {});
       }
+      bf.drain(byte, atHome(steps.front().share));
     });
   }
 }
@@ -124,10 +121,11 @@ void Memory::unloadAnswer(Lane target) const {
 void Memory::access(Lane target, Word address, Word value) const {
   bf.when(bf.result(), [&] {
     loadValue(value);
-    bf.add(atHome(Courier::errand), 1);
+    Share isStore = atHome(courier.isStore());
+    bf.add(isStore.cell, isStore.factor);
   });
   loadAddress(address);
-  int home = atHome({0}).offset;
+  int home = atHome(Cell{0}).offset;
   bf.shift(home);
   courier.travel(bf);
   bf.shift(-home);

@@ -11,7 +11,7 @@ namespace nzc::bf::bytes {
 
 class Memory {
 public:
-  Memory(Words& bf, unsigned pageBits);
+  Memory(Words& bf, int pageWords);
 
   int64_t words() const { return courier.words(); }
   size_t bytesOfHops() const { return courier.bytesOfHops(); }
@@ -27,6 +27,7 @@ public:
 private:
   /// With the origin at the base: a cell of home.
   Cell atHome(Cell cell) const { return bf.end() + courier.distanceToHome() + cell.offset; }
+  Share atHome(Share share) const { return {atHome(share.cell), share.factor}; }
   std::vector<int> stringOf(int64_t value) const;
   void loadAddress(Word address) const;
   void loadValue(Word value) const;

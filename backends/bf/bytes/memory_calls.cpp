@@ -81,16 +81,24 @@ private:
     module.deviceOperations = {{accessDevice.str(), {Word, Word, Word}, 1, ir::DeviceEffect::Writes}};
     ir::Builder code(module, memory);
     auto read = [](Parameter parameter, Range range) { return Expr(Op::Local, parameter, range); };
-    Range flags{0, 1}, addresses = module.addresses();
+    Range flags{0, 1}, addresses{0, mostWordsOfMemory(module.wordBits)};
+    int usualBits = int(llvm::alignTo(addresses.width(), byteBits));
     if (!indices.isEmpty())
       code.when(read(IsItem, flags), [&] {
         Expr index = read(Index, module.word()), size = read(Size, addresses);
-        if (!indices.isNatural())
+        auto check = [&](Expr checked) { code.trapIf(!less(std::move(checked), size), ir::error::index); };
+        auto countFromEnd = [&] {
           code.when(less(index, 0), [&] {
             code.set({Index}, index + size);
             code.trapIf(less(index, 0), ir::error::index);
           });
-        code.trapIf(!less(within(indices.isNatural() ? indices : module.word(), index), size), ir::error::index);
+          check(index);
+        };
+        // The usual index is no longer than an address, and then only those bytes are compared.
+        if (usualBits < int(module.wordBits))
+          code.when(index >> usualBits, countFromEnd, [&] { check(within({0, (1 << usualBits) - 1}, index)); });
+        else
+          countFromEnd();
         code.set({Address}, within(addresses, read(Address, addresses) + index));
       });
     code.returnValues({code.useDevice(accessDevice, {read(Address, addresses), read(Value, module.word()), read(IsStore, flags)})[0]});

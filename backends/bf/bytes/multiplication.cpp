@@ -4,17 +4,22 @@
 namespace nzc::bf::bytes {
 
 /// Before: `Left` and `Right` are marked.
-/// After: `Third` is their product, bare. `Right` holds 1 in each plane that the product may reach.
+/// After: `Third` is their product, but for its carries: a cell may hold up to two digits' worth. `Right` holds 1 in each plane that the product may reach.
 void Workshop::multiplyShelves() {
-  // The origin and the first factor move up a plane for each row.
+  // The origin and the first factor move up a plane for each row. A carry goes only as far as the next cell, so that no
+  // step has to wait for the one before.
   bf.when(at(Right), [&] {
     bf.drain(at(Right), at(Multiplier));
     bf.add(at(Right), 1);
-    addMultiple(Third, Left, /*isComplemented=*/false);
-    bf.drain(at(Carry), at(Third));
+    bf.loop(at(Left), [&] {
+      addUpPlane(Third, Left, /*isComplemented=*/false);
+      bf.divideCellBy(at(Total), nibbleValues, Share(at(Carry)), Share(at(Third)));
+      up();
+    });
     bf.clear(at(Multiplier));
     down();
     bf.loop(at(Left), [&] {
+      bf.drain(at(Carry), at(Third, 1));
       bf.drain(at(Left), at(Left, 1));
       down();
     });
@@ -25,6 +30,20 @@ void Workshop::multiplyShelves() {
     bf.add(at(Right), 1);
   });
   up();
+  goToStart(Right);
+}
+
+void Workshop::settleCarries() {
+  bf.loop(at(Right), [&] {
+    // At most 31, so one subtraction of the radix tells the carry.
+    Cell isBelow = spare(2);
+    bf.set(spare(1), nibbleValues);
+    bf.clear(isBelow);
+    bf.subtractNoting(at(Third), spare(1), isBelow, spare(3));
+    bf.add(at(Third, 1), 1);
+    bf.drain(isBelow, {{at(Third), nibbleValues}, {at(Third, 1), -1}});
+    up();
+  });
   goToStart(Right);
 }
 
@@ -55,6 +74,7 @@ void Workshop::multiply(Lane product, Factor a, Factor b, ir::Safety safety) {
     trim(Left);
     trim(Right);
     multiplyShelves();
+    settleCarries();
     takeExcess();
     isChecked ? bf.drain(at(Carry), isWrong + -entrance()) : bf.clear(at(Carry));
   });

@@ -1,6 +1,7 @@
 #include "backends/bf/bytes/plan.h"
 
 #include "backends/bf/bytes/words.h"
+#include "backends/bf/memory/courier.h"
 #include "ir/call_graph.h"
 
 namespace nzc::bf::bytes {
@@ -46,6 +47,7 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   recursion.shiftsFrames &= ir::CallGraph(module).hasRecursion();
 
   Plan plan{.buildMachine = buildMachine, .storedValues = findStoredValues(module)};
+  plan.hopLengths = Courier::pageLengths(mostWordsOfMemory(module.wordBits));
   callForMemory(module);
   plan.module = std::move(module);
   ir::Range shortValues = recursion.shiftsFrames ? ir::Range::none() : shortValuesOf(plan.module.wordBits);

@@ -39,6 +39,10 @@ void Words::returnOrOverflow() {
 }
 
 void Words::setConstant(Lane target, int64_t value, int planes) {
+  if (unrolls && value >= 0 && value <= largestCell) {
+    extend(target, 0, planes);
+    return addLarge(at(target), int(value), at(spare));
+  }
   int64_t filler = value < 0 ? -1 : 0;
   forEachPlane(planes, [&] {
     set(at(target), int(filler));
@@ -63,11 +67,26 @@ void Words::setConstant(Lane target, int64_t value, int planes) {
 void Words::assign(Lane target, Word source, int planes) {
   if (target == source.lane)
     return;
-  forEachPlane(planes, [&] {
+  auto move = [&] {
     clear(at(target));
     load(source, at(target));
-  });
-  returnToBase();
+  };
+  if (!unrolls) {
+    forEachPlane(planes, move);
+    return returnToBase();
+  }
+  for (int plane = 0; plane < planes; ++plane) {
+    move();
+    up();
+  }
+  down(planes);
+}
+
+void Words::extend(Lane lane, int filled, int planes) {
+  for (int plane = filled; plane < planes; ++plane)
+    clear(at(lane, plane));
+  if (filled < planes && planes == allPlanes())
+    addTo(at(lane, planes - 1), at(zero, planes - 1), at(fifth, planes - 1));
 }
 
 void Words::fromResult(Lane target, int planes) {

@@ -37,6 +37,9 @@ public:
 
   explicit Words(const TapeLayout& layout) : Planes(layout, sixth) {}
 
+  /// The simplest operations then have code for each plane, and take any number of planes.
+  bool unrolls = false;
+
   int allPlanes() const { return int(wordBits) / byteBits; }
   int shortPlanes() const { return shortPlanesOf(wordBits); }
 
@@ -46,6 +49,8 @@ public:
   void layRails();
   void setConstant(Lane target, int64_t value, int planes);
   void assign(Lane target, Word source, int planes);
+  /// Makes a natural word of one whose lowest `filled` planes are right. Not for a loop, as it writes each plane.
+  void extend(Lane lane, int filled, int planes);
   /// Moves `result()` to a word.
   void fromResult(Lane target, int planes);
   /// Leaves `word % 2**bits` in `result()`, for up to a byte of bits.
@@ -60,11 +65,13 @@ public:
   /// In its lane, and unchecked.
   void negate(Lane lane) { subtractWords(lane, {zero}, {lane}, allPlanes(), /*isChecked=*/false); }
 
-  // comparison.cpp: each leaves 1 in `result()` if it holds. They also take a single plane.
+  // comparison.cpp: each leaves 1 in `result()` if it holds. They take a single plane even in a loop.
 
   void testLess(Word a, Word b, int planes);
   void testDiffers(Word a, Word b, int planes);
   void testNegative(Lane lane);
+  /// Whether the word is negative, or has more than so many bytes.
+  void testLongerThan(Lane lane, int planes);
 
   // bits.cpp
 
@@ -90,6 +97,7 @@ public:
 private:
   void addOrSubtract(Lane target, Word a, Word b, int planes, bool isChecked, bool subtracts);
   void returnWithFlag();
+  void untilFirstDifference(Word a, Word b, int planes, bool isFromTop, llvm::function_ref<void(int plane)> found);
   void shiftByBytes(unsigned count, Code shiftByOne);
   void andCells(Cell target);
 };

@@ -47,21 +47,15 @@ void Workshop::trim(Shelf shelf) {
   up();
 }
 
-/// Adds `Multiplier` times a marked number, or times its complement, and `Carry` to a bare one.
-/// Before: the origin is in the marked number's lowest plane.
-/// After: it is past that number's end, with `Multiplier` and the last `Carry`.
-void Workshop::addMultiple(Shelf target, Shelf source, bool isComplemented) {
-  bf.loop(at(source), [&] {
-    Cell digit = spare(1);
-    bf.set(digit, isComplemented ? nibbleValues : -1);
-    bf.addTo(Share(digit, isComplemented ? -1 : 1), at(source), spare(2));
-    bf.multiplyCells(at(Total), digit, at(Multiplier), spare(2));
-    bf.drain(at(target), at(Total));
-    bf.drain(at(Multiplier), at(Multiplier, 1));
-    bf.drain(at(Carry), at(Total));
-    bf.divideCellBy(at(Total), nibbleValues, Share(at(Carry, 1)), Share(at(target)));
-    up();
-  });
+/// `Total` = `Multiplier` times the source's digit, or times its complement, and the target's digit, which is 0 after.
+/// `Multiplier` moves on to the next plane.
+void Workshop::addUpPlane(Shelf target, Shelf source, bool isComplemented) {
+  Cell digit = spare(1);
+  bf.set(digit, isComplemented ? nibbleValues : -1);
+  bf.addTo(Share(digit, isComplemented ? -1 : 1), at(source), spare(2));
+  bf.multiplyCells(at(Total), digit, at(Multiplier), spare(2));
+  bf.drain(at(target), at(Total));
+  bf.drain(at(Multiplier), at(Multiplier, 1));
 }
 
 /// After: the shelf holds the word as an unsigned number, marked but not yet trimmed.

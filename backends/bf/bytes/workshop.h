@@ -59,7 +59,7 @@ private:
   void descendAll(Shelf shelf, Code body);
   void unmark(Shelf shelf);
   void trim(Shelf shelf);
-  void addMultiple(Shelf target, Shelf source, bool isComplemented);
+  void addUpPlane(Shelf target, Shelf source, bool isComplemented);
   // With the origin at the machine's base.
   void unpack(Factor factor, Shelf shelf);
   void pack(Shelf shelf, Lane target);
@@ -68,12 +68,14 @@ private:
 
   // multiplication.cpp
   void multiplyShelves();
+  void settleCarries();
   void takeExcess();
 
   // division.cpp
   void divideByDigit(Code setDivisor, Shelf quotient);
   void alignDivisor();
   void estimateDigit();
+  void addMultipleOfDivisor(bool isComplemented);
   void divideLong();
 
   // decimal.cpp

@@ -20,8 +20,8 @@ struct Order {
   unsigned headerCells, firstFlag;
   /// Lanes for the values within a statement. A draft has none, and finds how many it takes.
   unsigned temporaries;
-  /// The longest hop through memory is 2 ** `hopBits` words.
-  unsigned hopBits;
+  /// One of the plan's `hopLengths`.
+  int hopLength;
 };
 
 /// Gives what a cell holds in a running program whose origin is at the base.
@@ -42,6 +42,8 @@ public:
   virtual void writeData() = 0;
   virtual void layRails() = 0;
 
+  /// Says whether the code from here on runs so often that bytes are well spent on its speed.
+  virtual void setHot(bool) {}
   /// Writes a statement that holds no others and that, but for an error, goes on to the next.
   virtual void write(const ir::Stmt& stmt) = 0;
   /// Sets `result()` to whether the value is not 0, or to the opposite. Returns whether it is the opposite.
@@ -52,7 +54,7 @@ public:
   virtual void enterFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range> arguments) = 0;
   virtual void leaveFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range> results) = 0;
 
-  /// About how much of the size depends on `Order::hopBits`. The program must have a courier.
+  /// About how much of the size depends on `Order::hopLength`. The program must have a courier.
   virtual size_t bytesOfHops() const = 0;
   virtual unsigned temporariesUsed() const = 0;
   virtual GlobalReader globalReader() const = 0;

@@ -18,10 +18,14 @@ struct Plan {
   bool shiftsFrames = false;
   bool walksMemory = false;
   ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
+  std::vector<int> hopLengths = {};           ///< What the courier's longest hop may be, the longest first.
 
   /// The last step, once the module has only what the machine can write.
   void assignSlotsAndCut(ir::Recursion recursion, ir::Convention convention);
 };
+
+/// A word must hold its sign, and the address after the last.
+inline int64_t mostWordsOfMemory(unsigned wordBits) { return int64_t(1) << std::min(23U, wordBits - 2); }
 
 /// All that memory ever holds. Empty if the module uses none.
 ir::Range findStoredValues(const ir::Module& module);

@@ -1,6 +1,7 @@
 #include "backends/bf/control/program_counter.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace nzc::bf {
 namespace {
@@ -42,6 +43,26 @@ ProgramCounter::ProgramCounter(const Plan& plan, const ir::CallGraph& graph)
   digits = unsigned(std::ceil(std::log(double(numbered.size())) / std::log(largestRadix)));
   while (weight(digits) < numbered.size())
     ++radix;
+  numberPieces();
+}
+
+/// The ladders take a step for each unit of each digit, so the busiest pieces get the numbers with the lowest sums.
+void ProgramCounter::numberPieces() {
+  auto steps = [&](size_t number) {
+    size_t sum = 0;
+    for (; number; number /= radix)
+      sum += number % radix;
+    return sum;
+  };
+  std::vector<size_t> busiest = numbered, quickest(numbered.size());
+  std::iota(quickest.begin(), quickest.end(), 0);
+  llvm::stable_sort(quickest, [&](size_t a, size_t b) { return steps(a) < steps(b); });
+  std::stable_sort(busiest.begin() + 1, busiest.end(), [&](size_t a, size_t b) { return pieces.all[a].runs > pieces.all[b].runs; });
+  numbers.resize(pieces.all.size());
+  for (auto [piece, number] : llvm::zip(busiest, quickest)) {
+    numbered[number] = piece;
+    numbers[piece] = number;
+  }
 }
 
 unsigned ProgramCounter::headerCells() const {
@@ -81,8 +102,8 @@ void ProgramCounter::choose(Planes& bf, unsigned digitsLeft, size_t first,
 }
 
 void ProgramCounter::writeNumber(Planes& bf, unsigned firstCell, size_t piece) const {
-  size_t number = llvm::lower_bound(numbered, piece) - numbered.begin();
-  assert(number < numbered.size() && numbered[number] == piece && "a leaf has no number");
+  size_t number = numbers[piece];
+  assert(numbered[number] == piece && "a leaf has no number");
   for (unsigned digit = 0; digit < digits; ++digit)
     bf.add(bf.header(firstCell + digit), int(number / weight(digit) % radix));
 }

@@ -44,13 +44,15 @@ private:
   unsigned firstReturnCell() const { return firstCounterCell() + digits; }
   unsigned returnAddressOf(ir::FunctionId function) const;
 
+  void numberPieces();
   size_t weight(unsigned digit) const { return digit ? radix * weight(digit - 1) : 1; }
   void writeNumber(Planes& bf, unsigned firstCell, size_t piece) const;
   void choose(Planes& bf, unsigned digitsLeft, size_t first, llvm::function_ref<void(size_t)> writePiece) const;
 
   const ir::Pieces& pieces;
   std::vector<ir::FunctionId> leaves; ///< The busiest first.
-  std::vector<size_t> numbered;       ///< The pieces that the counter can name, in order.
+  std::vector<size_t> numbered;       ///< The pieces that the counter can name, by their numbers.
+  std::vector<size_t> numbers;        ///< Of each piece.
   unsigned flags;
   std::vector<unsigned> heights;
   unsigned digits = 0, radix = 1; ///< A program of one piece needs no digits.

@@ -9,22 +9,64 @@
 namespace nzc::bf {
 namespace {
 
-constexpr unsigned mostGroupBits = 5;
-/// The longest hop within a page has more rounds than the others, since it takes the most bytes.
-constexpr unsigned bitsOfLastLevel = 3, bitsOfLevel = 2;
+constexpr int cellValues = 256, mostGroupWords = 32, shortestPage = 16;
+/// Each length of hop within a page is this many times the one before.
+constexpr int radixOfLevel = 4;
 /// The laps must fit in `errand`.
-constexpr unsigned mostLapCountBits = 6;
+constexpr int mostPagesPerLap = 128, mostLaps = 16;
+
+/// The longest hop within a page has more rounds than the others, since it takes the most bytes.
+int longestHopWithin(int pageWords) {
+  constexpr int longest = 512, usualRounds = 8;
+  return std::min({pageWords / (llvm::isPowerOf2_32(pageWords) ? usualRounds : 1), pageWords & -pageWords, longest});
+}
 
 } // namespace
 
-Courier::Courier(int wordCells, unsigned pageBits, unsigned mostAddressBits, int machineCells)
-    : wordCells(wordCells), machineCells(machineCells), groupBits(std::min(mostGroupBits, pageBits - bitsOfLevel)),
-      pageBits(pageBits), addressBits(std::min(mostAddressBits, pageBits + 1 + lapBits + mostLapCountBits)) {
-  assert(pageBits > bitsOfLevel && pageBits < addressBits && "a page has several stations, and memory several pages");
-  for (unsigned end = pageBits; end > groupBits; end = levels.front().firstBit) {
-    unsigned bits = std::min(levels.empty() ? bitsOfLastLevel : bitsOfLevel, end - groupBits);
-    levels.insert(levels.begin(), {end - bits, bits});
+std::vector<int> Courier::pageLengths(int64_t words) {
+  // Those that are no power of two leave a few pages empty, as an address is divided a byte at a time. These leave few.
+  std::vector<int> lengths{13 * 512, 11 * 512, 10 * 512, 8 * 512, 13 * 256, 11 * 256, 8 * 256, 6 * 256};
+  for (int length = 1024; length >= shortestPage; length /= 2)
+    lengths.push_back(length);
+  llvm::erase_if(lengths, [&](int length) { return length * shortestPage > words; });
+  return lengths;
+}
+
+Courier::Courier(int wordCells, int pageWords, int64_t mostWords, int machineCells)
+    : wordCells(wordCells), machineCells(machineCells), pageWords(pageWords),
+      groupWords(std::min(mostGroupWords, pageWords / radixOfLevel)),
+      wordCount(std::min<int64_t>(mostWords, llvm::PowerOf2Floor(pageWords) * 2 * mostPagesPerLap * mostLaps)) {
+  for (int end = pageWords, words = longestHopWithin(pageWords); end > groupWords; words /= radixOfLevel) {
+    words = std::max(words, groupWords);
+    levels.insert(levels.begin(), {words, std::exchange(end, words) / words});
   }
+  shareOutAddress();
+}
+
+void Courier::shareOutAddress() {
+  int byte = 0, left = cellValues; // How many values the rest of that byte has.
+  // Gives how many values the digit gets.
+  auto addDigit = [&](Cell cell, int radix) {
+    int factor = 1;
+    while (radix > 1 && left > 1) {
+      int taken = std::min(radix, left);
+      addressSteps.push_back({byte, taken < left ? taken : 0, {cell, factor}});
+      factor *= taken;
+      radix /= taken;
+      left = int(llvm::divideCeil(left, taken));
+      if (left == 1)
+        left = int(std::min<int64_t>(cellValues, wordCount >> CHAR_BIT * ++byte));
+    }
+    return factor;
+  };
+  addDigit(place, rowWords());
+  addDigit(errand, rows());
+  for (int level = 0; level < levelCount(); ++level)
+    addDigit(counter(level), levels[level].radix);
+  addDigit(side, 2);
+  pagesPerLap = addDigit(pages, mostPagesPerLap);
+  addDigit(laps(), mostLaps);
+  assert(left <= 1 && "the laps do not reach the last address");
 }
 
 size_t Courier::bytesOfHops() const {
@@ -32,39 +74,36 @@ size_t Courier::bytesOfHops() const {
   constexpr size_t tripsPerLength = 6;
   size_t cells = pageCells();
   for (Level level : levels)
-    cells += hopCells(level.firstBit);
+    cells += hopCells(level.words);
   return tripsPerLength * cells;
 }
 
-std::vector<Courier::Field> Courier::fields() const {
-  std::vector<Field> all{{0, groupBits, place}};
-  for (int level = 0; level < levelCount(); ++level)
-    all.push_back({levels[level].firstBit, levels[level].bits, counter(level)});
-  all.push_back({pageBits, 1, side});
-  all.push_back({pageBits + 1, lapBits, pages});
-  all.push_back({pageBits + 1 + lapBits, mostLapCountBits, spare(0)});
-  llvm::erase_if(all, [&](Field field) { return field.firstBit >= addressBits; });
-  all.back().bits = addressBits - all.back().firstBit;
-  return all;
-}
-
 Cell Courier::word(int index) const {
-  int fromMiddle = index - groupWords() / 2;
+  int fromMiddle = index - groupWords / 2;
   return {(fromMiddle < 0 ? firstCell() : endCell()) + fromMiddle * wordCells};
 }
 
 Cell Courier::cellOf(int64_t address) const {
-  auto page = int(address >> pageBits), inPage = int(address) & ((1 << pageBits) - 1);
-  int half = page / 2, laps = half / pagesPerLap, isOdd = page % 2;
-  int hops = laps ? half % pagesPerLap + (2 * laps - 1 + isOdd) * pagesPerLap : isOdd ? -half - 1 : half;
-  return word(inPage % groupWords()) + inPage / groupWords() * stationCells() + hops * pageCells();
+  std::map<int, int> shares;
+  int rest = 0, byte = -1;
+  for (Step step : addressSteps) {
+    if (std::exchange(byte, step.byte) != step.byte)
+      rest = int(address >> CHAR_BIT * byte) % cellValues;
+    shares[step.share.cell.offset] += step.share.factor * (step.divisor ? rest % step.divisor : rest);
+    rest /= std::max(step.divisor, 1);
+  }
+  auto of = [&](Cell cell) { return shares[cell.offset]; };
+  int hops = of(laps()) ? of(pages) + (2 * of(laps()) - 1 + of(side)) * pagesPerLap : of(side) ? -of(pages) - 1 : of(pages);
+  Cell cell = word(of(errand) * rowWords() + of(place)) + hops * pageCells();
+  for (int level = 0; level < levelCount(); ++level)
+    cell = cell + of(counter(level)) * hopCells(levels[level].words);
+  return cell;
 }
 
 void Courier::makeRoom(Idioms& bf) const {
   // Small counters, as moving a cell costs a plain interpreter a round for each unit.
   constexpr int counters = 4, rounds = 8, hops = rounds * rounds * rounds * rounds;
-  int64_t pagesOnLeft = std::min<int64_t>(pagesPerLap, (words() >> pageBits) / 2);
-  auto distance = std::max(int(llvm::divideCeil(pagesOnLeft * pageCells(), hops)), counters + 2);
+  auto distance = std::max(int(llvm::divideCeil(int64_t(pagesPerLap) * pageCells(), hops)), counters + 2);
   auto from = [&](auto& self, Cell counter) -> void {
     bf.add(counter, rounds);
     bf.loop(counter, [&] {

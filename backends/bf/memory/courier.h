@@ -9,7 +9,7 @@
 // on an optimising interpreter, no time. The hops from page to page take most of a program's bytes, so there is one in
 // each direction, for the way out and the way back alike. The courier sets out from *home*, the first station, as:
 //
-//     a counter for each shorter hop | side | pages | errand | place in the group | the word, for a store
+//     a counter for each shorter hop | side | pages | errand | place | the word, for a store
 //
 // It uses up its cells from the left, and leaves a *trail* of marks to hop back along. Between trips a station is all
 // zeros, but for one cell that is never read.
@@ -23,26 +23,29 @@ namespace nzc::bf {
 
 class Courier {
 public:
-  /// A word has at most `wordCells` cells, and a page 2 ** `pageBits` words. The machine takes `machineCells`.
-  Courier(int wordCells, unsigned pageBits, unsigned mostAddressBits, int machineCells);
+  /// The lengths that a page may have in a memory of `words`, the longest first.
+  static std::vector<int> pageLengths(int64_t words);
 
-  int64_t words() const { return int64_t(1) << addressBits; }
+  /// A word has at most `wordCells` cells. The machine takes `machineCells`.
+  Courier(int wordCells, int pageWords, int64_t mostWords, int machineCells);
+
+  int64_t words() const { return wordCount; }
   size_t bytesOfHops() const;
   /// From the machine's right end to the origin of home.
-  int distanceToHome() const { return groupWords() / 2 * wordCells - firstCell(); }
+  int distanceToHome() const { return groupWords / 2 * wordCells - firstCell(); }
 
-  /// Some bits of an address, and the cell at home that takes them.
-  struct Field {
-    unsigned firstBit, bits;
-    Cell cell;
+  /// A step in sharing out an address among the cells at home. It divides what is left of one of the address's bytes,
+  /// and the remainder goes to `share`. Without a divisor, all that is left does.
+  struct Step {
+    int byte, divisor;
+    Share share;
   };
-  /// From the lowest bits.
-  std::vector<Field> fields() const;
+  llvm::ArrayRef<Step> steps() const { return addressSteps; }
 
   // Cells of a station, counted from its origin.
 
-  /// 1 for a store, and 0 for a load.
-  static constexpr Cell errand{1};
+  /// Takes 1 for a store.
+  Share isStore() const { return {errand, rows()}; }
   Cell outgoing(int index) const { return place + 1 + index; }
   Cell answer(int index) const { return {backRow() + 1 + index}; }
   /// Cells that the machine may borrow at home.
@@ -53,20 +56,23 @@ public:
   void makeRoom(Idioms& bf) const;
   /// Fills memory from address 0, which is all zeros before. The origin is at home.
   void writeData(Idioms& bf, llvm::ArrayRef<std::vector<int>> words) const;
-  /// Before: the origin is at home, with the fields, `errand` and for a store the outgoing word.
+  /// Before: the origin is at home, with the address shared out, and for a store the outgoing word.
   /// After: it is at home, with nothing but the answer of a load.
   void travel(Idioms& bf) const;
 
 private:
-  /// Hops of 2 ** `firstBit` words, as many as `bits` of the address say.
+  /// Less than `radix` hops of so many words.
   struct Level {
-    unsigned firstBit, bits;
+    int words, radix;
   };
 
-  static constexpr Cell side{-1}, pages{0}, place{2};
-  /// The counter of pages holds a *lap*. Only the first lap has pages on the left.
-  static constexpr unsigned lapBits = 7;
-  static constexpr int pagesPerLap = 1 << lapBits;
+  /// A group is a few *rows*. `errand` names the row and what to do there, and `place` the word in the row.
+  static constexpr Cell side{-1}, pages{0}, errand{1}, place{2};
+  int rowWords() const { return std::min(groupWords, 8); }
+  int rows() const { return groupWords / rowWords(); }
+  /// Where the count of laps waits at home. Only the first lap has pages on the left.
+  Cell laps() const { return spare(0); }
+  void shareOutAddress();
 
   int levelCount() const { return int(levels.size()); }
   Cell counter(int level) const { return side + (level - levelCount()); }
@@ -80,12 +86,11 @@ private:
   int firstCell() const { return trail(levelCount() - 1).offset; }
   int endCell() const { return kept(3).offset; }
 
-  int groupWords() const { return 1 << groupBits; }
   /// The first cell of a word of the station's group.
   Cell word(int index) const;
-  int stationCells() const { return endCell() - firstCell() + groupWords() * wordCells; }
-  int hopCells(unsigned bit) const { return stationCells() << (bit - groupBits); }
-  int pageCells() const { return hopCells(pageBits) + machineCells; }
+  int stationCells() const { return endCell() - firstCell() + groupWords * wordCells; }
+  int hopCells(int words) const { return words / groupWords * stationCells(); }
+  int pageCells() const { return hopCells(pageWords) + machineCells; }
   Cell cellOf(int64_t address) const;
 
   // journey.cpp
@@ -95,13 +100,12 @@ private:
   void crossPages(Idioms& bf, int direction) const;
   void visitPage(Idioms& bf) const;
   void doErrand(Idioms& bf) const;
-  void forWordOfErrand(Idioms& bf, llvm::function_ref<void(Cell)> visit) const;
-  void forEachCell(Idioms& bf, Code body) const;
-  void fetch(Idioms& bf) const;
-  void store(Idioms& bf) const;
+  void visitRow(Idioms& bf, int row, bool stores) const;
 
-  int wordCells, machineCells;
-  unsigned groupBits, pageBits, addressBits;
+  int wordCells, machineCells, pageWords, groupWords;
+  int64_t wordCount;
+  int pagesPerLap = 0; ///< What the counter of pages holds.
+  std::vector<Step> addressSteps;
   std::vector<Level> levels; ///< Within a page, the shortest first.
 };
 

@@ -14,15 +14,14 @@ void hop(Tape& bf, Cell first, int distance) {
   bf.shift(1);
 }
 
-/// Makes a string of the fields. A counter then holds one more than its hops, and `errand` is 1 for a load and 2 for a
-/// store, and 2 more for each lap to go before that.
+/// Makes a string of the address, by adding 1 to each cell. Beyond the errands for each row, `errand` counts laps.
 void Courier::setOut(Idioms& bf) const {
-  // Beyond the first lap, the pages that would lie on the left take every other lap on the right.
-  Cell laps = spare(0);
-  bf.once(laps, [&] {
-    bf.drain(laps, Share(errand, 4));
-    bf.drain(side, Share(errand, 2));
-    bf.add(errand, -2);
+  // After the first lap, the pages that would lie on the left take every other lap on the right.
+  int errands = 2 * rows();
+  bf.once(laps(), [&] {
+    bf.drain(laps(), Share(errand, 2 * errands));
+    bf.drain(side, Share(errand, errands));
+    bf.add(errand, -errands);
   });
   bf.addTo(pages, side, spare(0));
   for (Cell cell = counter(0); cell != outgoing(0); cell = cell + 1)
@@ -34,14 +33,14 @@ void Courier::hopOut(Idioms& bf, int level) const {
   bf.add(hopsLeft, -1);
   // A hop is counted only after it, as an empty cell would cut the courier short.
   bf.loop(hopsLeft, [&] {
-    hop(bf, hopsLeft, hopCells(levels[level].firstBit));
+    hop(bf, hopsLeft, hopCells(levels[level].words));
     bf.set(trail(level), 1);
     bf.add(hopsLeft, -1);
   });
 }
 
 void Courier::hopBack(Idioms& bf, int level) const {
-  bf.repeat(trail(level), [&] { hop(bf, answer(0), -hopCells(levels[level].firstBit)); });
+  bf.repeat(trail(level), [&] { hop(bf, answer(0), -hopCells(levels[level].words)); });
 }
 
 /// Takes the courier as many pages as its counter says. The trail that it lays is the counter of the back row, so on the
@@ -91,8 +90,10 @@ void Courier::doErrand(Idioms& bf) const {
   };
   bf.drain(errand, what);
   bf.add(what, -1);
-  bf.when(
-      what, flag, [&] { bf.when(what, flag, goOn, [&] { store(bf); }); }, [&] { fetch(bf); });
+  bf.switchOn(what, flag, 2 * rows() + 1, [&](unsigned index) {
+    int which = int(index);
+    which < 2 * rows() ? visitRow(bf, which % rows(), /*stores=*/which >= rows()) : goOn();
+  });
   bf.add(isDone, 1);
   bf.when(isDone, [&] {
     bf.drain(wentRight, side + backRow());
@@ -100,36 +101,26 @@ void Courier::doErrand(Idioms& bf) const {
   });
 }
 
-/// Uses up `place`, and has `visit` write the code for each word that it may name.
-void Courier::forWordOfErrand(Idioms& bf, llvm::function_ref<void(Cell)> visit) const {
+/// Uses up `place`, and stores or fetches the word that it names.
+void Courier::visitRow(Idioms& bf, int row, bool stores) const {
   for (int cell = 0; cell < wordCells; ++cell)
     bf.set(rail(cell), 1);
   Cell index = kept(1);
   bf.drain(place, index);
   bf.add(index, -1);
-  bf.switchOn(index, kept(0), groupWords(), [&](unsigned found) { visit(word(int(found))); });
-}
-
-/// Runs `body` once for each cell of a word, with the origin that much further right. It must use up `rail(0)`.
-void Courier::forEachCell(Idioms& bf, Code body) const {
-  bf.loop(rail(0), [&] {
-    body();
-    bf.shift(1);
-  });
-  bf.shift(-wordCells);
-}
-
-void Courier::fetch(Idioms& bf) const {
-  forWordOfErrand(bf, [&](Cell stored) { forEachCell(bf, [&] { bf.addTo(answer(0), stored, rail(0)); }); });
-}
-
-void Courier::store(Idioms& bf) const {
-  forWordOfErrand(bf, [&](Cell stored) {
-    forEachCell(bf, [&] {
-      bf.clear(rail(0));
-      bf.clear(stored);
-      bf.drain(outgoing(0), stored);
+  bf.switchOn(index, kept(0), rowWords(), [&](unsigned found) {
+    Cell stored = word(row * rowWords() + int(found));
+    bf.loop(rail(0), [&] {
+      if (stores) {
+        bf.clear(rail(0));
+        bf.clear(stored);
+        bf.drain(outgoing(0), stored);
+      } else {
+        bf.addTo(answer(0), stored, rail(0));
+      }
+      bf.shift(1);
     });
+    bf.shift(-wordCells);
   });
 }
 

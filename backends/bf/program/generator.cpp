@@ -7,6 +7,8 @@
 #include "backends/bf/program/debugging.h"
 #include "backends/bf/program/listing.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace nzc::bf {
 namespace {
 
@@ -19,12 +21,26 @@ constexpr int64_t pieceLabel = -1;
 /// The owner of the code that belongs to no function.
 constexpr const char* machinery = "start and dispatch";
 
+llvm::DenseSet<const Stmt*> findHotStatements(const ir::Pieces& pieces, size_t count) {
+  std::vector<std::pair<double, const Stmt*>> ranked;
+  for (const ir::Piece& piece : pieces.all)
+    ir::forEachStmtWithRuns(piece.body, piece.runs, [&](const Stmt& stmt, double runs) {
+      if (runs > 1 && llvm::any_of(stmt.operands, [](const ir::Expr& operand) { return !operand.range.isFlag() || !operand.operands.empty(); }))
+        ranked.emplace_back(-runs, &stmt);
+    });
+  llvm::stable_sort(ranked, llvm::less_first());
+  llvm::DenseSet<const Stmt*> hot;
+  for (auto [runs, stmt] : llvm::ArrayRef(ranked).take_front(count))
+    hot.insert(stmt);
+  return hot;
+}
+
 class Generator {
 public:
-  Generator(const Plan& plan, unsigned hopBits, unsigned temporaries)
+  Generator(const Plan& plan, Spending spending, unsigned temporaries)
       : plan(plan), module(plan.module), graph(module), counter(plan, graph),
-        order{plan, counter.headerCells(), counter.firstFlag(), temporaries, hopBits},
-        machine(plan.buildMachine(order)) {}
+        order{plan, counter.headerCells(), counter.firstFlag(), temporaries, spending.hopLength},
+        machine(plan.buildMachine(order)), hot(findHotStatements(plan.pieces, spending.hotStatements)) {}
 
   /// Before: the head is on the first cell of an empty tape.
   /// After: it is on the exit status.
@@ -78,6 +94,7 @@ private:
     for (const Stmt& stmt : body) {
       if (stmt.op != Op::Forget)
         markStatement(stmt);
+      machine->setHot(hot.contains(&stmt));
       writeStatement(stmt, endsPiece && &stmt == &body.back());
     }
   }
@@ -166,6 +183,7 @@ private:
   const ProgramCounter counter;
   const Order order;
   const std::unique_ptr<Machine> machine;
+  const llvm::DenseSet<const Stmt*> hot;
 
   Planes& bf = machine->planes();
   Exits& exits = machine->exits();
@@ -178,19 +196,19 @@ private:
 
 /// How many temporaries it takes shows only in the writing, but decides the width of a plane. So a draft is written.
 Writer::Writer(const Plan& plan) : plan(plan) {
-  Generator draft(plan, shortestHopBits, /*temporaries=*/0);
+  Generator draft(plan, {plan.hopLengths.back()}, /*temporaries=*/0);
   draft.writeProgram();
   temporaries = draft.temporariesUsed();
 }
 
-backends::Artifact Writer::write(unsigned hopBits) const {
-  Generator generator(plan, hopBits, temporaries);
+backends::Artifact Writer::write(Spending spending) const {
+  Generator generator(plan, spending, temporaries);
   generator.writeProgram();
   // It may take fewer, if longer hops make the heap's end a constant that is compared without a lane.
   assert(generator.temporariesUsed() <= temporaries && "a temporary has no lane in the planes");
   return generator.takeArtifact();
 }
 
-size_t Writer::bytesOfHops(unsigned hopBits) const { return Generator(plan, hopBits, temporaries).bytesOfHops(); }
+size_t Writer::bytesOfHops(int hopLength) const { return Generator(plan, {hopLength}, temporaries).bytesOfHops(); }
 
 } // namespace nzc::bf

@@ -6,16 +6,20 @@
 
 namespace nzc::bf {
 
-inline constexpr unsigned shortestHopBits = 4, longestHopBits = 12;
+/// What a program spends bytes on.
+struct Spending {
+  int hopLength; ///< One of the plan's `hopLengths`.
+  /// So many of the statements that are likely to run most often are written for speed.
+  size_t hotStatements = 0;
+};
 
 class Writer {
 public:
   explicit Writer(const Plan& plan);
 
-  /// The longest hop through memory is 2 ** `hopBits` words.
-  backends::Artifact write(unsigned hopBits) const;
-  /// About how much of the size depends on `hopBits`.
-  size_t bytesOfHops(unsigned hopBits) const;
+  backends::Artifact write(Spending spending) const;
+  /// About how much of the size depends on the length.
+  size_t bytesOfHops(int hopLength) const;
 
 private:
   const Plan& plan;

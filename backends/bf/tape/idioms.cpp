@@ -53,11 +53,13 @@ void Idioms::multiplyCells(Cell product, Cell a, Cell b, Cell spare) {
   repeat(a, [&] { copy(b, Share(product), spare); });
 }
 
-void Idioms::divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder) {
+void Idioms::divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, std::optional<Share> lastTerm) {
   Cell divisor = dividend + 1, rest = dividend + 2, whole = dividend + 3;
   for (int index = divisionCells - 1; index > 1; --index)
     clear(dividend + index);
   add(rest, 1);
+  if (lastTerm)
+    drain(lastTerm->cell, Share(dividend, lastTerm->factor));
   // before  n  d          1          0      0  0
   // after   0  d - n % d  n % d + 1  n / d  0  0
   command(dividend, "[->-[>+>>]>[[-<+>]+>+>>]<<<<<]");
@@ -67,9 +69,9 @@ void Idioms::divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::Arr
   drain(whole, quotient);
 }
 
-void Idioms::divideCellBy(Cell dividend, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder) {
+void Idioms::divideCellBy(Cell dividend, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, std::optional<Share> lastTerm) {
   setLarge(dividend + 1, divisor, dividend + 2);
-  divideCell(dividend, quotient, remainder);
+  divideCell(dividend, quotient, remainder, lastTerm);
 }
 
 } // namespace nzc::bf

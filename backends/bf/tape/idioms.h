@@ -28,9 +28,10 @@ public:
   /// product = a * b, a = 0, keeping `b`.
   void multiplyCells(Cell product, Cell a, Cell b, Cell spare);
   /// Divides the cell by the next, adds the answers to their targets, and leaves both 0 unless they are targets.
-  void divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder);
+  /// `lastTerm` is drained into the dividend just before, so that a result of the last division is soon used.
+  void divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, std::optional<Share> lastTerm = {});
   /// The same by a constant, which it puts in the next cell.
-  void divideCellBy(Cell dividend, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder);
+  void divideCellBy(Cell dividend, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, std::optional<Share> lastTerm = {});
 };
 
 } // namespace nzc::bf
