@@ -123,7 +123,7 @@ void Courier::writeData(Idioms& bf, llvm::ArrayRef<std::vector<int>> words) cons
       cells[cellOf(int64_t(stored.index())).offset + int(cell.index())] = cell.value();
   }
   for (auto [offset, value] : cells)
-    cells.contains(offset + 1) ? bf.add({offset}, value) : bf.addLarge({offset}, value, {offset + 1});
+    bf.addLarge({offset}, value, {offset + 1});
 }
 
 } // namespace nzc::bf
