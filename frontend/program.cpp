@@ -1,6 +1,8 @@
 #include "frontend/program.h"
 
 #include "frontend/constants.h"
+#include "frontend/inline_reads.h"
+#include "frontend/lasting_statements.h"
 #include "frontend/python_names.h"
 #include "frontend/syntax/parse.h"
 
@@ -46,7 +48,15 @@ SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isL
   desugar(module.tree);
   if (!isLibrary) {
     resolveStarImports(module);
+    // Another module's variables can be seen from outside, and a debugger shows the program as it was written.
+    if (!isImported && options.takesShortcuts && !options.forDebugging && !diagnostics.hasErrors()) {
+      if (!options.target.hasLittleRoom)
+        inlineReadingFunctions(module.tree);
+      inlineReadVariables(module.tree);
+    }
     module.constantSets = findConstantSets(module.tree);
+    if (options.spendsRoom && !isImported)
+      module.lastingStatements = findLastingStatements(module.tree);
   }
   module.scopes = findScopes(module.tree);
   module.evaluatesAnnotations = !isLibrary && llvm::none_of(module.tree.children, [](const Node& statement) {

@@ -18,6 +18,7 @@ struct SourceModule {
   /// The library modules of its `import *` statements, by each name that is looked up there only when it is read.
   llvm::StringMap<SourceModule*> starImports = {};
   std::map<const Node*, const Node*> constantSets = {}; ///< From `findConstantSets`.
+  std::set<const Node*> lastingStatements = {};         ///< From `findLastingStatements`.
   bool evaluatesAnnotations = true;
 
   Scope& scope() { return scopes.at(&tree); }
@@ -41,6 +42,9 @@ public:
   bool isNazukiScript;
   /// Found by lowering: the target's device, if the program imports its module.
   const ir::Device* device = nullptr;
+
+  /// Found by lowering: a word of the input is used for more than `int` of it, so the words cannot be numerals.
+  bool needsWordsAsText = false;
 
   /// A starred call, the user's code that led to it, and a number of arguments.
   using StarredCount = std::tuple<const Node*, const Node*, size_t>;

@@ -130,6 +130,9 @@ Value Library::get(Hook hook) {
 }
 
 const Class& Library::classOf(TypeRef type) {
+  // Whatever a text could do or be asked starts here.
+  if (type->isOf(Hook::Numeral))
+    noteTrait(trait::needsText);
   switch (type->kind) {
   case TypeKind::None: return getClass(Hook::None);
   case TypeKind::Bool: return getClass(Hook::Bool);

@@ -4,44 +4,93 @@
 namespace nzc::frontend {
 namespace {
 
-/// What is left without a `.strip()` or `.rstrip()`, which change no number.
-const Node& withoutTrimming(const Node& node) {
-  for (const char* name : {"strip", "rstrip"})
-    if (auto method = ast::matchPlainMethodCall(node, name))
-      return withoutTrimming(method->object());
-  return node;
+bool isChop(const Node& index) {
+  auto slice = ast::match<ast::Slice>(index);
+  std::optional<Constant> stop = slice && slice->bounds()[1] ? foldInteger(slice->bounds()[1]) : std::nullopt;
+  return stop && !stop->isTooLarge && stop->value.isAllOnes() && !slice->bounds()[0] && !slice->step();
+}
+
+bool isLiteralOf(const Node* node, Hook kind) {
+  return node && node->is(kind == Hook::Str ? Kind::String : Kind::Bytes);
 }
 
 } // namespace
 
-std::optional<InputFusion::Read> InputFusion::matchRead(const Node& node) {
-  auto decoding = ast::matchPlainMethodCall(withoutTrimming(node), "decode");
-  auto call = ast::match<ast::Call>(withoutTrimming(decoding ? decoding->object() : node));
+std::optional<InputFusion::Read> InputFusion::matchBareRead(const Node& node) {
+  auto call = ast::match<ast::Call>(node);
   if (!call || !call->arguments().empty() || !takesShortcuts())
     return {};
   TypeRef callee = walk.peekType(call->callee());
-  if (roleOf(callee).is(Hook::Input) && !decoding)
-    return Read{&call->callee(), false, true};
+  if (roleOf(callee).is(Hook::Input))
+    return Read{&call->callee(), false, true, Hook::Str};
   Role method = callee->is(TypeKind::Method) ? roleOf(callee->function()) : Role();
   if ((!method.has(Mark::ReadsLine) && !method.has(Mark::ReadsAll)) || !callee->receiver()->is(TypeKind::Record))
     return {};
   TypeRef stream = callee->receiver();
   bool isText = roleOf(stream->parts[stream->indexOfField(member::streamKind)]).is(Hook::Str);
   // In a file that is opened as text, a carriage return ends a line too.
-  bool hasOtherLineEnds = method.has(Mark::ReadsLine) && isText && stream->isOf(Hook::OpenedInput);
-  if (hasOtherLineEnds || (decoding && isText))
+  if (method.has(Mark::ReadsLine) && isText && stream->isOf(Hook::OpenedInput))
     return {};
-  return Read{&call->callee(), method.has(Mark::ReadsAll), false};
+  return Read{&call->callee(), method.has(Mark::ReadsAll), false, isText ? Hook::Str : Hook::Bytes};
 }
 
-void InputFusion::noteRead(const Read& read) {
+/// A read, and whatever is then done to it that changes no word.
+std::optional<InputFusion::Read> InputFusion::matchRead(const Node& node) {
+  if (auto subscript = ast::match<ast::Subscript>(node)) {
+    std::optional<Read> read = isChop(subscript->index()) ? matchBareRead(subscript->object()) : std::nullopt;
+    if (!read || read->needsLine || !program.options.spendsRoom)
+      return {};
+    read->chopsEnd = true;
+    return read;
+  }
+  auto call = ast::match<ast::Call>(node);
+  auto method = call ? ast::match<ast::Attribute>(call->callee()) : std::nullopt;
+  if (!method || !llvm::is_contained(std::array{"strip", "rstrip", "decode"}, method->name()))
+    return matchBareRead(node);
+  std::optional<Read> read = matchRead(method->object());
+  if (!read)
+    return {};
+  if (method->name() == "decode") {
+    bool isBytes = std::exchange(read->kind, Hook::Str) == Hook::Bytes;
+    return isBytes && call->arguments().empty() ? read : std::nullopt;
+  }
+  read->isTrimmed |= call->arguments().empty();
+  const Node* stripped = call->onlyArgument();
+  bool stripsLineEnds =
+      isLiteralOf(stripped, read->kind) && stripped->value.find_first_not_of("\r\n") == std::string::npos;
+  return call->arguments().empty() || stripsLineEnds ? read : std::nullopt;
+}
+
+std::optional<InputFusion::Read> InputFusion::matchSplit(const Node& node) {
+  auto call = ast::match<ast::Call>(node);
+  auto method = call ? ast::match<ast::Attribute>(call->callee()) : std::nullopt;
+  std::optional<Read> read = method && method->name() == "split" ? matchRead(method->object()) : std::nullopt;
+  if (!read || call->arguments().empty())
+    return read;
+  read->splitsAtSpace = isLiteralOf(call->onlyArgument(), read->kind) && call->onlyArgument()->value == " ";
+  return read->splitsAtSpace && !read->isWhole && program.options.spendsRoom ? read : std::nullopt;
+}
+
+Value InputFusion::streamOf(const Read& read) {
   Value callee = walk.evaluate(*read.callee);
-  library.call(Hook::NoteReading, {callee.is(TypeKind::Method) ? callee.receiver() : library.get(Hook::StandardInput)});
+  return callee.is(TypeKind::Method) ? callee.receiver() : library.get(Hook::StandardInput);
 }
 
-bool InputFusion::isMapOfInt(ast::Call call) {
-  return roleOf(walk.peekType(call.callee())).is(Hook::Map) &&
-         roleOf(walk.peekType(call.arguments().front())).is(Hook::Int);
+/// A generator of the words, which `reader` makes from a `_Split`.
+Value InputFusion::wordsOf(const Read& read, Hook reader) {
+  Value split =
+      record(library.getClass(Hook::Split),
+             {streamOf(read), library.get(read.kind), integer(read.isWhole ? 0 : '\n'), boolean(read.needsLine),
+              boolean(read.chopsEnd), boolean(read.splitsAtSpace), boolean(read.isTrimmed)});
+  return library.call(reader, {split});
+}
+
+Value InputFusion::integersOf(const Read& read) {
+  if (!read.isPlain())
+    return wordsOf(read, Hook::IntegersOf);
+  library.call(Hook::NoteReading, {streamOf(read)});
+  return read.isWhole ? library.call(Hook::IntegersOfAll)
+                      : library.call(Hook::IntegersOfLine, {boolean(read.needsLine)});
 }
 
 /// Whether the element is only arithmetic on numbers and on `int(word)`, all of which is always evaluated.
@@ -74,24 +123,67 @@ bool InputFusion::onlyConvertsItsWords(ast::Function comprehension) {
   return isArithmeticOnWord(yield.value(), loop.target().value, convertsWord) && convertsWord;
 }
 
-std::optional<Value> InputFusion::fuseNumbers(const Node& iterable) {
+/// `int` itself, or such as `lambda x: int(x) - 1`.
+bool InputFusion::onlyConvertsItsArgument(const Node& function) {
+  if (!function.is(Kind::Lambda))
+    return roleOf(walk.peekType(function)).is(Hook::Int);
+  ast::Function lambda(function);
+  if (lambda.parameters().size() != 1 || !lambda.parameters().front().mark().empty() ||
+      lambda.parameters().front().defaultValue() || frame().scope().sort == Scope::Sort::Class)
+    return false;
+  bool convertsWord = false;
+  const Node& result = ast::Wrapper(lambda.body().children.front()).value();
+  return isArithmeticOnWord(result, lambda.parameters().front().name(), convertsWord) && convertsWord;
+}
+
+/// The read, if the iterable is a `map` or a comprehension that makes a number of each of its words.
+std::optional<InputFusion::Read> InputFusion::matchConvertedWords(const Node& iterable) {
+  if (auto generator = ast::match<ast::Generator>(iterable)) {
+    std::optional<Read> read = matchSplit(generator->iterable());
+    return read && onlyConvertsItsWords(ast::Function(generator->function())) ? read : std::nullopt;
+  }
   auto call = ast::match<ast::Call>(iterable);
-  auto generator = ast::match<ast::Generator>(iterable);
-  if (!generator && (!call || call->arguments().size() != 2))
+  std::optional<Read> read =
+      call && call->arguments().size() == 2 ? matchSplit(call->arguments().back()) : std::nullopt;
+  return read && roleOf(walk.peekType(call->callee())).is(Hook::Map) &&
+                 onlyConvertsItsArgument(call->arguments().front())
+             ? read
+             : std::nullopt;
+}
+
+std::optional<Value> InputFusion::fuseNumbers(const Node& iterable) {
+  std::optional<Read> read = matchConvertedWords(iterable);
+  if (!read)
     return {};
-  auto split = ast::matchPlainMethodCall(generator ? generator->iterable() : call->arguments().back(), "split");
-  std::optional<Read> read = split ? matchRead(split->object()) : std::nullopt;
-  if (!read || !(generator ? onlyConvertsItsWords(ast::Function(generator->function())) : isMapOfInt(*call)))
+  if (auto generator = ast::match<ast::Generator>(iterable)) {
+    Value numbers = integersOf(*read);
+    return walk.call(walk.evaluate(generator->function()), {{numbers}});
+  }
+  const Node& function = ast::Call(iterable).arguments().front();
+  return function.is(Kind::Lambda) ? library.call(Hook::Map, {walk.evaluate(function), integersOf(*read)})
+                                   : integersOf(*read);
+}
+
+std::optional<Value> InputFusion::fuseWords(const Node& expression) {
+  std::optional<Read> read = program.options.spendsRoom && !inLibrary() ? matchSplit(expression) : std::nullopt;
+  if (!read || read->splitsAtSpace)
     return {};
-  noteRead(*read);
-  Value numbers = read->isWhole ? library.call(Hook::IntegersOfAll)
-                                : library.call(Hook::IntegersOfLine, {boolean(read->needsLine)});
-  return generator ? walk.call(walk.evaluate(generator->function()), {{numbers}}) : numbers;
+  if (program.needsWordsAsText)
+    return wordsOf(*read, Hook::TextsOf);
+  library.noteTrait(trait::makesNumerals);
+  return wordsOf(*read, Hook::NumeralsOf);
+}
+
+std::optional<Value> InputFusion::fuseSplit(const Node& expression) {
+  std::optional<Value> words = fuseWords(expression);
+  return words ? std::optional(library.call(Hook::List, {*words})) : std::nullopt;
 }
 
 Value InputFusion::evaluateForImmediateUse(const Node& iterable) {
-  std::optional<Value> fused = flow().isReachable() ? fuseNumbers(iterable) : std::nullopt;
-  return fused ? *fused : walk.evaluate(iterable);
+  std::optional<Value> fused;
+  if (flow().isReachable() && ((fused = fuseNumbers(iterable)) || (fused = fuseWords(iterable))))
+    return *fused;
+  return walk.evaluate(iterable);
 }
 
 std::optional<Value> InputFusion::fuseCall(ast::Call call, const Value& callee) {
@@ -99,9 +191,15 @@ std::optional<Value> InputFusion::fuseCall(ast::Call call, const Value& callee) 
   Role role = roleOf(callee.type);
   if (std::optional<Read> read = argument && role.is(Hook::Int) ? matchRead(*argument) : std::nullopt;
       read && !read->isWhole) {
-    noteRead(*read);
+    if (!read->isPlain())
+      return library.call(Hook::OnlyInteger, {integersOf(*read)});
+    library.call(Hook::NoteReading, {streamOf(*read)});
     return library.call(Hook::IntegerLine, {boolean(read->needsLine)});
   }
+  // A `map` that is kept converts each word when it is asked to, whatever is done with the words of other lines.
+  if (std::optional<Read> read = program.options.spendsRoom ? matchConvertedWords(call.node()) : std::nullopt)
+    return walk.call(callee, {{walk.evaluate(call.arguments().front()),
+                               library.call(Hook::List, {wordsOf(*read, Hook::NumeralsOf)})}});
   auto isLiteralKeyword = [](const Node& node) {
     return node.is(Kind::Keyword) && isLiteral(ast::Keyword(node).value());
   };
@@ -109,7 +207,7 @@ std::optional<Value> InputFusion::fuseCall(ast::Call call, const Value& callee) 
       !llvm::all_of(call.arguments().drop_front(), isLiteralKeyword))
     return {};
   std::optional<Value> numbers = fuseNumbers(call.arguments().front());
-  if (!numbers)
+  if (!numbers && !(numbers = fuseWords(call.arguments().front())))
     return {};
   Arguments arguments{{*numbers}};
   for (ast::Keyword keyword : ast::viewEach<ast::Keyword>(call.arguments().drop_front()))

@@ -3,6 +3,9 @@
 //
 // That is only right if every word is converted, and before anything else reads. So the numbers go only to consumers
 // that take all of them at once, and that can run none of the user's code meanwhile.
+//
+// A program that spends room also splits any line as it reads it, a byte at a time. The words are first taken to be
+// numerals, which hold only what `int` would give. If anything else is done with one, lowering starts again with texts.
 #pragma once
 
 #include "frontend/lower/library.h"
@@ -17,18 +20,33 @@ public:
   Value evaluateForImmediateUse(const Node& iterable);
   /// Makes the call if it can be fused with its argument. Otherwise does nothing.
   std::optional<Value> fuseCall(ast::Call call, const Value& callee);
+  /// The list of words, if the expression splits what it reads. Otherwise does nothing.
+  std::optional<Value> fuseSplit(const Node& expression);
 
 private:
   /// A call of `input`, or of a stream's `readline` or `read`.
   struct Read {
     const Node* callee;
-    bool isWhole;   ///< It reads all that is left, and not one line.
-    bool needsLine; ///< It fails at the end of the input.
+    bool isWhole;               ///< It reads all that is left, and not one line.
+    bool needsLine;             ///< It fails at the end of the input.
+    Hook kind;                  ///< Of the text that it gives, once decoded.
+    bool isTrimmed = false;     ///< Of blanks at its end.
+    bool chopsEnd = false;      ///< With `[:-1]`.
+    bool splitsAtSpace = false; ///< It is then given to `split(" ")`.
+
+    /// Whether the machine's own way to read integers does the same.
+    bool isPlain() const { return !chopsEnd && !splitsAtSpace; }
   };
 
+  std::optional<Read> matchBareRead(const Node& node);
   std::optional<Read> matchRead(const Node& node);
-  void noteRead(const Read& read);
-  bool isMapOfInt(ast::Call call);
+  std::optional<Read> matchSplit(const Node& node);
+  Value streamOf(const Read& read);
+  Value wordsOf(const Read& read, Hook reader);
+  Value integersOf(const Read& read);
+  std::optional<Value> fuseWords(const Node& expression);
+  std::optional<Read> matchConvertedWords(const Node& iterable);
+  bool onlyConvertsItsArgument(const Node& function);
   bool onlyConvertsItsWords(ast::Function comprehension);
   bool isArithmeticOnWord(const Node& element, llvm::StringRef word, bool& convertsWord);
   std::optional<Value> fuseNumbers(const Node& iterable);

@@ -58,6 +58,8 @@ void Lowering::assignStarred(ast::Nodes targets, const Value& value) {
   auto count = int64_t(targets.size());
   int64_t star = llvm::find_if(targets, [](const Node& part) { return part.is(Kind::Starred); }) - targets.begin();
   Value all = library.call(Hook::List, {beginIteration(value)});
+  if (savesHeap())
+    return assignEndsAndRest(targets, star, all);
   Value middle = callMethod(all, member::middle, {integer(star), integer(count - star - 1)});
   for (int64_t index = 0; index < count; ++index) {
     if (index == star)

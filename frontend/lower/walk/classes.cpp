@@ -112,6 +112,9 @@ Value Lowering::ancestorOf(Value userClass, const Class& wanted) {
 
 Value Lowering::construct(const Value& constructed, Arguments arguments) {
   const Class& made = *constructed.type->namedClass();
+  if (made.role.is(Hook::Int) && arguments.positional.size() == 1 && arguments.keywords.empty() && !arguments.spread &&
+      arguments.positional.front().type->isOf(Hook::Numeral))
+    return library.call(Hook::ValueOf, {arguments.positional.front().part(0)});
   // In the library, `__new__` takes no class, gives any value, and is not inherited.
   if (!made.isUsers() && made.module->scopes.at(made.node).binds("__new__"))
     return call(*library.findMember(made, "__new__"), std::move(arguments));

@@ -49,6 +49,8 @@ Value Lowering::defineFunction(ast::Function syntax) {
 }
 
 Value Lowering::lowerCall(ast::Call syntax) {
+  if (std::optional<Value> words = inputFusion.fuseSplit(syntax.node()))
+    return *words;
   Value callee = evaluate(syntax.callee());
   if (callee.is(TypeKind::Missing)) {
     LookingAt atCallee(at, syntax.callee());

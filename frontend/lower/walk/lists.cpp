@@ -116,6 +116,20 @@ std::optional<Value> Lowering::lowerJoinOfLists(ast::Binary sum) {
   return callMethod(evaluate(sum.right()), member::joinAround, {tuple(first), tuple({})});
 }
 
+/// `first, *rest = items`, where the list of all the items becomes the rest.
+void Lowering::assignEndsAndRest(ast::Nodes targets, int64_t star, const Value& list) {
+  auto count = int64_t(targets.size());
+  callMethod(list, member::checkSize, {integer(count - 1)});
+  std::vector<Value> values;
+  values.reserve(targets.size());
+  for (int64_t index = 0; index < count; ++index)
+    values.push_back(index == star ? list : getItem(list, {{integer(index < star ? index : index - count)}}));
+  if (count > 1)
+    callMethod(list, member::dropEnds, {integer(star), integer(count - star - 1)});
+  for (auto [target, value] : llvm::zip(targets, values))
+    assign(isStarred(target) ? ast::Wrapper(target).value() : target, value);
+}
+
 /// Two lists that grow in turn would each be moved past the other again and again.
 void Lowering::reserveForAppends(ast::For loop, const Value& iterable) {
   if (!savesHeap() || inLibrary() || at.active->repeats() || mayAppendFewer(loop.body()))

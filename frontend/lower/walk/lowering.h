@@ -146,6 +146,7 @@ private:
   void discardIfNew(const Node& expression, const Value& value);
   std::optional<Value> lowerSortOfNewList(ast::Call syntax, const Value& callee);
   std::optional<Value> lowerJoinOfLists(ast::Binary sum);
+  void assignEndsAndRest(ast::Nodes targets, int64_t star, const Value& list);
   void reserveForAppends(ast::For loop, const Value& iterable);
 
   // subscripts.cpp
@@ -261,6 +262,7 @@ private:
   /// The names that act as literals, where the device says that they do.
   std::map<std::pair<const Scope*, llvm::StringRef>, int64_t> namedConstants;
   std::set<ir::FunctionId> allocators, amortized;
+  std::set<ir::Place> lastingPlaces; ///< Of `SourceModule::lastingStatements`.
   std::vector<const Instance*> storedGenerators;
   /// Where a starred call gave errors for one number of arguments, and has others left to try.
   std::optional<Program::StarredCount> doubtfulCount;

@@ -32,6 +32,8 @@ bool Lowering::run() {
   bool mayCollect = program.options.mayCollectGarbage && (!program.device || program.device->hasRoomForCollector);
   for (bool isSettled = false; !isSettled && pass < mostPasses && !program.diagnostics.hasErrors();) {
     runPass();
+    if (library.wasNoted(trait::needsText) && !program.needsWordsAsText)
+      restartWith.emplace_back([this] { program.needsWordsAsText = true; });
     for (const auto& change : restartWith)
       change();
     if (!restartWith.empty())
@@ -42,6 +44,10 @@ bool Lowering::run() {
     isSettled = !types.changed && !library.adoptTraits();
   }
   if (doubtfulCount && program.impossibleCounts.insert(*doubtfulCount).second)
+    return false;
+  // An error must speak of the types that the user knows.
+  if (!problems.all().empty() && library.wasNoted(trait::makesNumerals) &&
+      !std::exchange(program.needsWordsAsText, true))
     return false;
   if (pass == mostPasses && problems.all().empty())
     problems.add({program.main->tree.text, "the types of this program never settle",
@@ -74,6 +80,7 @@ void Lowering::runPass() {
   namedConstants.clear();
   allocators.clear();
   amortized.clear();
+  lastingPlaces.clear();
   storedGenerators.clear();
   doubtfulCount.reset();
   at.spot.node = at.userNode = &program.main->tree;
@@ -81,7 +88,7 @@ void Lowering::runPass() {
   flagCellsThatOutliveTheirFunctions();
 }
 
-/// Whether a loop or a recursion can allocate, other than to grow a container.
+/// Whether a loop or a recursion can allocate, other than to grow a container or to fill one.
 bool Lowering::allocatesRepeatedly() const {
   ir::CallGraph graph(module);
   std::set<ir::FunctionId> allocating = allocators;
@@ -96,7 +103,8 @@ bool Lowering::allocatesRepeatedly() const {
       }
       if (stmt.op == ir::Op::Loop && !repeatedly)
         ir::forEachStmt(stmt.body, [&](const ir::Stmt& inner) {
-          repeatedly |= inner.op == ir::Op::Call && allocating.contains(inner.immediate);
+          repeatedly |=
+              inner.op == ir::Op::Call && allocating.contains(inner.immediate) && !lastingPlaces.contains(inner.place);
         });
     });
   }

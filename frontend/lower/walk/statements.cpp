@@ -32,6 +32,8 @@ void Lowering::lowerStatement(const Node& node) {
   auto reportingAtOnce = problems.deferInto(inLibrary() ? problems.destination() : nullptr);
   if (!inLibrary())
     code().place = at.userPlace = program.diagnostics.placeOf(node.text, frame().module->fileIndex);
+  if (frame().module->lastingStatements.contains(&node))
+    lastingPlaces.insert(code().place);
   switch (node.kind) {
   case Kind::Expression: {
     const Node& expression = ast::Wrapper(node).value();
