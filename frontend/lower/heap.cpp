@@ -46,6 +46,7 @@ bool holdsAddresses(TypeRef type) {
 void Heap::startPass() {
   textAddresses.clear();
   regions.clear();
+  loneObjects.startPass();
 }
 
 /// A text that fits one word is that word, and never touches memory. `_text.nz` and `_packed_text.nz` have the layouts.
@@ -79,17 +80,19 @@ ir::Expr Heap::allocate(ir::Expr words, bool holdsAddresses) {
   return address;
 }
 
+bool Heap::mayBeLone(TypeRef type) const { return library.hasTrait(trait::spendsRoom) && !type->isOf(Hook::Array); }
+
 /// Objects of one site have one shape, so words of different regions never meet. A shape is coarser than a site so that
 /// the same function on two lists of integers is the same code.
-Heap::Area Heap::areaOf(const Value& object, llvm::StringRef field, bool isSetFlag) {
+Heap::Area Heap::areaOf(const Value& object, llvm::StringRef field, bool isSetFlag) const {
   constexpr unsigned levelsToldApart = 2;
-  return {shapeOf(object.type, levelsToldApart), field, isSetFlag};
+  return {shapeOf(object.type, levelsToldApart), field, isSetFlag, mayBeLone(object.type) ? &object.type->site() : nullptr};
 }
 
 ir::Region Heap::regionOf(const Area& area, unsigned word) {
   auto [entry, isNew] = regions.try_emplace({area.shape, area.field.str(), area.isSetFlag, word}, module.regions);
   module.regions += isNew;
-  return entry->second;
+  return area.site ? loneObjects.partOf(entry->second, *area.site) : entry->second;
 }
 
 Value Heap::loadValue(TypeRef type, const ir::Expr& address, const Area& area) {
@@ -115,6 +118,8 @@ Value Heap::newObject(TypeRef type) {
   Value object{type,
                {allocate(std::max<int64_t>(offsetOf(site), 1),
                          llvm::any_of(llvm::make_second_range(site.fields), holdsAddresses))}};
+  if (mayBeLone(type))
+    loneObjects.noteMade(code(), site);
   for (const std::string& field : llvm::make_first_range(site.fields))
     storeSetFlag(object, field, false);
   return object;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "frontend/lower/library.h"
+#include "frontend/lower/lone_objects.h"
 
 namespace nzc::frontend {
 
@@ -17,6 +18,8 @@ public:
   Heap(Shared& shared, Walk& walk, Library& library) : Part(shared), walk(walk), library(library) {}
 
   void startPass();
+  /// After the last pass.
+  void finish() { loneObjects.settle(); }
 
   /// A literal `str` or `bytes`.
   Value text(llvm::StringRef bytes, Hook kind = Hook::Str);
@@ -51,9 +54,11 @@ private:
     std::string shape;
     llvm::StringRef field;
     bool isSetFlag = false;
+    const Site* site = nullptr; ///< Of an object that may prove to be a lone one.
   };
 
-  static Area areaOf(const Value& object, llvm::StringRef field, bool isSetFlag = false);
+  bool mayBeLone(TypeRef type) const;
+  Area areaOf(const Value& object, llvm::StringRef field, bool isSetFlag = false) const;
   ir::Region regionOf(const Area& area, unsigned word);
   Value loadValue(TypeRef type, const ir::Expr& address, const Area& area);
   void storeValue(const Value& value, const ir::Expr& address, const Area& area);
@@ -67,6 +72,7 @@ private:
   Library& library;
 
   // Renewed in every pass:
+  LoneObjects loneObjects{module};
   llvm::StringMap<int64_t> textAddresses;
   std::map<std::tuple<std::string, std::string, bool, unsigned>, ir::Region> regions;
 };

@@ -49,6 +49,8 @@ void simplifyControlKeepingTests(Function& function);
 void reuseValues(Module& module);
 /// Computes what a loop loads again and again in its first round only.
 void cacheLoopInvariants(Module& module);
+/// Turns the test `i < n` of a loop that counts up by one into `i != n`.
+void countByEquality(Module& module);
 /// Moves an assignment into the only expression that reads it.
 void buildTrees(Function& function);
 void inlineCalls(Module& module, Goal goal, bool smallOnly);

@@ -48,6 +48,8 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
 
   Plan plan{.buildMachine = buildMachine, .storedValues = findStoredValues(module)};
   plan.hopLengths = Courier::pageLengths(mostWordsOfMemory(module.wordBits));
+  if (goal == ir::Goal::Speed)
+    ir::countByEquality(module);
   callForMemory(module);
   plan.module = std::move(module);
   ir::Range shortValues = recursion.shiftsFrames ? ir::Range::none() : shortValuesOf(plan.module.wordBits);

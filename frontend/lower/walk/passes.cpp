@@ -57,6 +57,8 @@ bool Lowering::run() {
       program.diagnostics.error(error.where, error.message, error.advice);
   guardGenerators();
   module.globals = globals;
+  if (!program.diagnostics.hasErrors())
+    heap.finish();
   module.mayLeaveLineOpen = library.wasNoted(trait::openLines);
   module.files = program.userFiles;
   module.sources = program.diagnostics.textsOf(module.files);
