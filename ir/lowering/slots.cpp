@@ -11,6 +11,7 @@ namespace nzc::ir {
 namespace {
 
 constexpr Local unassigned = ~0U;
+constexpr unsigned plentyOfShortSlots = 8;
 
 /// How many slots of each kind, from the lowest, a call may overwrite.
 struct Footprint {
@@ -63,9 +64,9 @@ std::vector<Signature> findSignatures(const Module& module, const Convention& co
 class SlotAssignment {
 public:
   SlotAssignment(Module& module, FunctionId id, const Convention& convention, llvm::ArrayRef<Signature> signatures,
-                 llvm::ArrayRef<Footprint> callees)
+                 llvm::ArrayRef<Footprint> callees, Footprint whole)
       : module(module), function(module.functions[id]), convention(convention), signatures(signatures),
-        callees(callees) {
+        callees(callees), whole(whole) {
     if (convention.passing != Passing::Stack)
       passThroughFixedSlots(signatures[id]);
     defineEverything();
@@ -248,15 +249,25 @@ private:
     }
   }
 
-  Local chooseSlot(LocalFacts& local) const {
-    Local lowest = slotOf(local.kind, local.avoided[local.kind]);
+  /// A short value would rather take a word's slot that there is anyway than add to the short ones.
+  Local chooseSlot(LocalFacts& local) {
+    auto isNew = [&](Local slot) { return indexOfSlot(slot) >= std::max(whole[kindOfSlot(slot)], footprint[kindOfSlot(slot)]); };
+    Local slot = chooseSlot(local, local.kind);
+    if (local.kind == SlotKind::Short && isNew(slot) && indexOfSlot(slot) >= plentyOfShortSlots)
+      if (Local word = chooseSlot(local, SlotKind::Word); !isNew(word))
+        return word;
+    return slot;
+  }
+
+  Local chooseSlot(LocalFacts& local, SlotKind kind) const {
+    Local lowest = slotOf(kind, local.avoided[kind]);
     llvm::BitVector taken(local.conflicts.size() + 1);
     for (Local other : local.conflicts)
       if (slots[other] - lowest < taken.size())
         taken.set(slots[other] - lowest);
     for (Local partner : local.partners) {
       Local slot = slots[partner];
-      if (slot != unassigned && slot >= lowest && kindOfSlot(slot) == local.kind &&
+      if (slot != unassigned && slot >= lowest && kindOfSlot(slot) == kind &&
           llvm::none_of(local.conflicts, [&](Local other) { return slots[other] == slot; }))
         return slot;
     }
@@ -268,6 +279,7 @@ private:
   const Convention& convention;
   llvm::ArrayRef<Signature> signatures;
   llvm::ArrayRef<Footprint> callees;
+  Footprint whole; ///< Of the functions before this one.
   std::vector<LocalFacts> locals;
 };
 
@@ -291,7 +303,7 @@ Slots assignSlots(Module& module, Convention convention, llvm::function_ref<bool
       continue;
     }
     Function& function = module.functions[id];
-    SlotAssignment assignment(module, id, convention, signatures, footprints);
+    SlotAssignment assignment(module, id, convention, signatures, footprints, whole);
     result.parameters[id].assign(assignment.slots.begin(), assignment.slots.begin() + function.parameters);
     whole.include(assignment.footprint);
     if (shifts(id))

@@ -129,8 +129,10 @@ void Expressions::evaluateRoot(const Expr& index, Lane target) {
   Word number = evaluate(index, bf.shortPlanes());
   bf.lowBits(number, byteBits);
   release(number);
-  std::vector<Lane> roots = places.variables();
-  bf.switchOnResult(roots.size(), [&](unsigned root) { bf.assign(target, {roots[root]}, bf.allPlanes()); });
+  Lane root = temporary();
+  bf.assignChosen(root, places.variables());
+  bf.assign(target, {root, true}, bf.allPlanes());
+  release({root});
 }
 
 /// Leaves the value in `result()` if it is one that is computed in a cell.

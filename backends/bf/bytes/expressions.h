@@ -26,6 +26,7 @@ public:
   /// Returns whether `result()` holds the opposite.
   bool testOrOpposite(const ir::Expr& expr);
 
+  std::optional<Home> homeOf(const ir::Expr& expr) const;
   int planesFor(ir::Range range) const;
   Lane temporary();
   unsigned mostTemporaries() const { return busy.size(); }
@@ -36,7 +37,6 @@ private:
   // expressions.cpp
   void release(Word word);
   int planesNeeded(const ir::Expr& expr) const;
-  std::optional<Home> homeOf(const ir::Expr& expr) const;
   std::optional<int64_t> constantOf(const ir::Expr& expr) const;
   bool reads(const ir::Expr& expr, Lane lane) const;
   void withOperands(const ir::Expr& expr, int planes, std::optional<Lane> spare, OnWords operate);

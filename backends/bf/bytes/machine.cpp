@@ -26,6 +26,9 @@ public:
   void setHot(bool isHot) override { bf.unrolls = isHot; }
 
   void write(const Stmt& stmt) override {
+    if (deferCopy(stmt))
+      return;
+    finishCopies();
     values.startStatement(stmt.operands);
     switch (stmt.op) {
     case Op::SetLocal: return writeSetLocal(stmt.results[0], stmt.operands[0]);
@@ -39,6 +42,12 @@ public:
     case Op::WriteText: return bf.writeText(module.texts[stmt.immediate]);
     default: llvm_unreachable("the plan leaves no other statement");
     }
+  }
+
+  /// Copies that follow each other share one pass over the planes.
+  void finishCopies() override {
+    bf.assignAll(copies);
+    copies.clear();
   }
 
   bool testOrOpposite(const ir::Expr& condition) override {
@@ -68,6 +77,24 @@ public:
   }
 
 private:
+  bool deferCopy(const Stmt& stmt) {
+    if (stmt.op != Op::SetLocal && stmt.op != Op::SetGlobal)
+      return false;
+    const ir::Expr& value = stmt.operands[0];
+    if (stmt.op == Op::SetLocal && places.flag(stmt.results[0]))
+      return value.isConstant() && (writeSetLocal(stmt.results[0], value), true);
+    Home target = stmt.op == Op::SetLocal ? places.slot(stmt.results[0]) : places.global(stmt.immediate);
+    std::optional<Home> source = value.is(0) ? Home{bf.zero, 0} : values.homeOf(value);
+    if (!source || bf.unrolls)
+      return false;
+    bool isOwned = value.isLocal() && value.isLastUse && source->planes == bf.allPlanes();
+    // A short lane can take all the planes of another short one.
+    int most = source->planes == bf.allPlanes() ? target.planes : bf.allPlanes();
+    if (source->lane != target.lane)
+      copies.push_back({target.lane, {source->lane, isOwned}, target.planes, most});
+    return true;
+  }
+
   void writeSet(Home target, const ir::Expr& value) { values.evaluateInto(value, target.lane, target.planes); }
 
   void writeSetLocal(ir::Local local, const ir::Expr& value) {
@@ -161,6 +188,7 @@ private:
   Words bf;
   const std::optional<Memory> memory;
   Expressions values;
+  std::vector<Copy> copies; ///< That are still to be written.
   Exits ways{bf, {module.errorLine(ir::error::overflow), Exits::failed}};
 };
 

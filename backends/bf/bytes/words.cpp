@@ -82,6 +82,40 @@ void Words::assign(Lane target, Word source, int planes) {
   down(planes);
 }
 
+void Words::assignAll(llvm::ArrayRef<Copy> copies) {
+  while (!copies.empty()) {
+    int least = 0, most = allPlanes();
+    llvm::ArrayRef<Copy> together = copies.take_while([&](const Copy& copy) {
+      if (copy.least > most || copy.most < least)
+        return false;
+      least = std::max(least, copy.least);
+      most = std::min(most, copy.most);
+      return true;
+    });
+    forEachPlane(least, [&] {
+      for (const Copy& copy : together) {
+        clear(at(copy.target));
+        if (copy.source.lane != zero || least == allPlanes())
+          load(copy.source, at(copy.target));
+      }
+    });
+    returnToBase();
+    copies = copies.drop_front(together.size());
+  }
+}
+
+/// The choice is made again in each plane, which is slow but takes only one loop.
+void Words::assignChosen(Lane target, llvm::ArrayRef<Lane> sources) {
+  drain(result(), at(go));
+  forEachPlane(allPlanes(), [&] {
+    drain(at(go), {at(sum), at(go, 1)});
+    clear(at(target));
+    switchOn(at(sum), at(flag), sources.size(), [&](unsigned index) { load({sources[index]}, at(target)); });
+  });
+  clear(at(go));
+  returnToBase();
+}
+
 void Words::extend(Lane lane, int filled, int planes) {
   for (int plane = filled; plane < planes; ++plane)
     clear(at(lane, plane));

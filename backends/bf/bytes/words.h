@@ -18,6 +18,13 @@ struct Word {
   bool isOwned = false; ///< The operation may leave anything in its planes.
 };
 
+/// An assignment that is right in any number of planes from `least` to `most`.
+struct Copy {
+  Lane target;
+  Word source;
+  int least, most;
+};
+
 inline constexpr int topBias = 128, cellValues = largestCell + 1;
 
 /// The planes of the short part, which never has the top byte.
@@ -49,6 +56,10 @@ public:
   void layRails();
   void setConstant(Lane target, int64_t value, int planes);
   void assign(Lane target, Word source, int planes);
+  /// In their order.
+  void assignAll(llvm::ArrayRef<Copy> copies);
+  /// Copies the lane that `result()` numbers, and uses that up.
+  void assignChosen(Lane target, llvm::ArrayRef<Lane> sources);
   /// Makes a natural word of one whose lowest `filled` planes are right. Not for a loop, as it writes each plane.
   void extend(Lane lane, int filled, int planes);
   /// Moves `result()` to a word.

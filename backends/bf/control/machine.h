@@ -46,6 +46,8 @@ public:
   virtual void setHot(bool) {}
   /// Writes a statement that holds no others and that, but for an error, goes on to the next.
   virtual void write(const ir::Stmt& stmt) = 0;
+  /// `write` may put off some copies. This must come before any other code.
+  virtual void finishCopies() {}
   /// Sets `result()` to whether the value is not 0, or to the opposite. Returns whether it is the opposite.
   virtual bool testOrOpposite(const ir::Expr& condition) = 0;
 

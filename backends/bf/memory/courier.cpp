@@ -9,11 +9,17 @@
 namespace nzc::bf {
 namespace {
 
-constexpr int cellValues = 256, mostGroupWords = 32, shortestPage = 16;
+constexpr int cellValues = 256, shortestPage = 16;
 /// Each length of hop within a page is this many times the one before.
 constexpr int radixOfLevel = 4;
 /// The laps must fit in `errand`.
 constexpr int mostPagesPerLap = 128, mostLaps = 16;
+
+/// A larger group takes more code to choose from, and fewer stations make the hops shorter.
+int groupWordsFor(int pageWords) {
+  constexpr int longPage = 2048, large = 32;
+  return pageWords > longPage ? large : std::min(large / 2, pageWords / radixOfLevel);
+}
 
 /// The longest hop within a page has more rounds than the others, since it takes the most bytes.
 int longestHopWithin(int pageWords) {
@@ -34,7 +40,7 @@ std::vector<int> Courier::pageLengths(int64_t words) {
 
 Courier::Courier(int wordCells, int pageWords, int64_t mostWords, int machineCells)
     : wordCells(wordCells), machineCells(machineCells), pageWords(pageWords),
-      groupWords(std::min(mostGroupWords, pageWords / radixOfLevel)),
+      groupWords(groupWordsFor(pageWords)),
       wordCount(std::min<int64_t>(mostWords, llvm::PowerOf2Floor(pageWords) * 2 * mostPagesPerLap * mostLaps)) {
   for (int end = pageWords, words = longestHopWithin(pageWords); end > groupWords; words /= radixOfLevel) {
     words = std::max(words, groupWords);
@@ -75,7 +81,9 @@ size_t Courier::bytesOfHops() const {
   size_t cells = pageCells();
   for (Level level : levels)
     cells += hopCells(level.words);
-  return tripsPerLength * cells;
+  // A case for each word of a group, to fetch and to store, goes five times to the word and back.
+  constexpr size_t tripsPerWord = 10;
+  return tripsPerLength * cells + tripsPerWord * groupWords * stationCells() / 4;
 }
 
 Cell Courier::word(int index) const {

@@ -25,7 +25,7 @@ llvm::DenseSet<const Stmt*> findHotStatements(const ir::Pieces& pieces, size_t c
   std::vector<std::pair<double, const Stmt*>> ranked;
   for (const ir::Piece& piece : pieces.all)
     ir::forEachStmtWithRuns(piece.body, piece.runs, [&](const Stmt& stmt, double runs) {
-      if (runs > 1 && llvm::any_of(stmt.operands, [](const ir::Expr& operand) { return !operand.range.isFlag() || !operand.operands.empty(); }))
+      if (runs > 1 && (stmt.op == Op::SetLocal || stmt.op == Op::SetGlobal || stmt.op == Op::If) && llvm::any_of(stmt.operands, [](const ir::Expr& operand) { return !operand.range.isFlag() || !operand.operands.empty(); }))
         ranked.emplace_back(-runs, &stmt);
     });
   llvm::stable_sort(ranked, llvm::less_first());
@@ -92,11 +92,14 @@ private:
   /// `endsPiece` says that nothing of the piece follows the body, so that it can end without leaving anything.
   void writeBody(const ir::Body& body, bool endsPiece) {
     for (const Stmt& stmt : body) {
+      if (ir::info(stmt.op).kind != ir::OpKind::Statement || stmt.op == Op::Call || isForDebugger())
+        machine->finishCopies();
       if (stmt.op != Op::Forget)
         markStatement(stmt);
       machine->setHot(hot.contains(&stmt));
       writeStatement(stmt, endsPiece && &stmt == &body.back());
     }
+    machine->finishCopies();
   }
 
   void markStatement(const Stmt& stmt) {
