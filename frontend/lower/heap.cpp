@@ -5,6 +5,12 @@
 namespace nzc::frontend {
 namespace {
 
+bool holdsAddresses(TypeRef type) {
+  return type->is(TypeKind::Object) || type->is(TypeKind::Iterator) ||
+         (type->is(TypeKind::Record) && type->ownClass()->role.has(Mark::PointsToText)) ||
+         llvm::any_of(type->parts, holdsAddresses);
+}
+
 /// Where the field's words start, or with no name the object's size.
 int64_t offsetOf(const Site& site, llvm::StringRef name = {}) {
   assert(name.empty() || site.fields.contains(name));
@@ -36,12 +42,6 @@ int64_t wordOf(llvm::StringRef bytes) {
 }
 
 } // namespace
-
-bool holdsAddresses(TypeRef type) {
-  return type->is(TypeKind::Object) || type->is(TypeKind::Iterator) ||
-         (type->is(TypeKind::Record) && type->ownClass()->role.has(Mark::PointsToText)) ||
-         llvm::any_of(type->parts, holdsAddresses);
-}
 
 void Heap::startPass() {
   textAddresses.clear();
@@ -86,7 +86,8 @@ bool Heap::mayBeLone(TypeRef type) const { return library.hasTrait(trait::spends
 /// the same function on two lists of integers is the same code.
 Heap::Area Heap::areaOf(const Value& object, llvm::StringRef field, bool isSetFlag) const {
   constexpr unsigned levelsToldApart = 2;
-  return {shapeOf(object.type, levelsToldApart), field, isSetFlag, mayBeLone(object.type) ? &object.type->site() : nullptr};
+  return {shapeOf(object.type, levelsToldApart), field, isSetFlag,
+          mayBeLone(object.type) ? &object.type->site() : nullptr};
 }
 
 ir::Region Heap::regionOf(const Area& area, unsigned word) {
@@ -96,9 +97,14 @@ ir::Region Heap::regionOf(const Area& area, unsigned word) {
 }
 
 Value Heap::loadValue(TypeRef type, const ir::Expr& address, const Area& area) {
+  // No sequence has more items than there are addresses, which makes for shorter arithmetic.
+  bool isShort = library.hasTrait(trait::spendsRoom) && (type->is(TypeKind::Object) || area.isCount);
   Value value{type};
-  for (unsigned word = 0; word < type->words; ++word)
-    value.words.push_back(code().let(ir::load(address + word, regionOf(area, word))));
+  for (unsigned word = 0; word < type->words; ++word) {
+    ir::Expr load = ir::load(address + word, regionOf(area, word));
+    load.range = isShort ? module.addresses() : load.range;
+    value.words.push_back(code().let(std::move(load)));
+  }
   return value;
 }
 
@@ -149,7 +155,9 @@ Value Heap::loadField(const Value& object, llvm::StringRef name) {
   TypeRef type = types.widenField(object.type, name, isCapacity ? types.integer : types.unknown);
   if (owner.mayLack(name))
     code().trapIf(!hasField(object, name), owner.isUsers() ? "AttributeError" : "NameError");
-  return loadValue(type, addressOfField(object, name), areaOf(object, name));
+  Area area = areaOf(object, name);
+  area.isCount = isCapacity || (name == member::size && (owner.role.is(Hook::List) || owner.role.is(Hook::LongTuple)));
+  return loadValue(type, addressOfField(object, name), area);
 }
 
 void Heap::storeField(const Value& object, llvm::StringRef name, const Value& value) {
@@ -173,6 +181,8 @@ ir::Expr Heap::wordsFor(const ir::Expr& count, TypeRef item) {
 
 Value Heap::newArray(TypeRef type, const ir::Expr& length) {
   TypeRef item = types.field(type, itemField);
+  if (!item->words && library.hasTrait(trait::spendsRoom))
+    code().trapIf(less(module.addresses().high, length), "MemoryError");
   return {type, {length.is(0) ? ir::Expr(0) : allocate(wordsFor(length, item), holdsAddresses(item))}};
 }
 

@@ -10,9 +10,6 @@
 
 namespace nzc::frontend {
 
-/// Whether the collector must look into a value of the type.
-bool holdsAddresses(TypeRef type);
-
 class Heap : Part {
 public:
   Heap(Shared& shared, Walk& walk, Library& library) : Part(shared), walk(walk), library(library) {}
@@ -55,6 +52,7 @@ private:
     llvm::StringRef field;
     bool isSetFlag = false;
     const Site* site = nullptr; ///< Of an object that may prove to be a lone one.
+    bool isCount = false;       ///< Of the items of a sequence.
   };
 
   bool mayBeLone(TypeRef type) const;

@@ -177,7 +177,6 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_load",    "vi",  GIVES(self.heap.loadItem(given.values[0], given.words[0]))},
     {"_store",   "viv", PERFORMS(self.heap.storeItem(given.values[0], given.words[0], given.values[1]))},
     {"_words_for",       "vi", GIVES(self.integer(self.compute(Op::Mul, given.words[0], self.itemOf(given.values[0])->words)))},
-    {"_holds_addresses", "v",  GIVES(self.boolean(holdsAddresses(self.itemOf(given.values[0]))))},
     {"_is_blank_item",   "vv", GIVES(self.boolean(self.heap.isBlankItem(given.values[0], given.values[1])))},
 
     // The machine.
