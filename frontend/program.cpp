@@ -2,6 +2,7 @@
 
 #include "frontend/constants.h"
 #include "frontend/inline_reads.h"
+#include "frontend/last_uses.h"
 #include "frontend/lasting_statements.h"
 #include "frontend/python_names.h"
 #include "frontend/syntax/parse.h"
@@ -55,8 +56,10 @@ SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isL
       inlineReadVariables(module.tree);
     }
     module.constantSets = findConstantSets(module.tree);
-    if (options.spendsRoom && !isImported)
+    if (options.spendsRoom && !isImported) {
       module.lastingStatements = findLastingStatements(module.tree);
+      module.lastUsesOfLists = findLastUsesOfLists(module.tree);
+    }
   }
   module.scopes = findScopes(module.tree);
   module.evaluatesAnnotations = !isLibrary && llvm::none_of(module.tree.children, [](const Node& statement) {
@@ -65,6 +68,11 @@ SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isL
   if (isImported)
     module.scope().cells.insert(module.scope().locals.begin(), module.scope().locals.end());
   return &module;
+}
+
+bool Program::mayDefineClasses() const {
+  auto isClass = [](const Scope& scope) { return scope.sort == Scope::Sort::Class; };
+  return userFiles.size() > 1 || llvm::any_of(llvm::make_second_range(main->scopes), isClass);
 }
 
 Names Program::namesExportedBy(const SourceModule& module) {

@@ -19,6 +19,7 @@ struct SourceModule {
   llvm::StringMap<SourceModule*> starImports = {};
   std::map<const Node*, const Node*> constantSets = {}; ///< From `findConstantSets`.
   std::set<const Node*> lastingStatements = {};         ///< From `findLastingStatements`.
+  std::set<const Node*> lastUsesOfLists = {};           ///< From `findLastUsesOfLists`.
   bool evaluatesAnnotations = true;
 
   Scope& scope() { return scopes.at(&tree); }
@@ -31,6 +32,7 @@ public:
   /// What `import name` means in the user's code, or null.
   SourceModule* findModule(llvm::StringRef name);
   SourceModule* findLibrary(llvm::StringRef name);
+  bool mayDefineClasses() const;
 
   Options options;
   Diagnostics& diagnostics;

@@ -1,5 +1,7 @@
 #include "frontend/lower/heap.h"
+#include "ir/passes/passes.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace nzc::frontend {
@@ -100,8 +102,12 @@ Value Heap::loadValue(TypeRef type, const ir::Expr& address, const Area& area) {
   // No sequence has more items than there are addresses, which makes for shorter arithmetic.
   bool isShort = library.hasTrait(trait::spendsRoom) && (type->is(TypeKind::Object) || area.isCount);
   Value value{type};
-  for (unsigned word = 0; word < type->words; ++word) {
-    ir::Expr load = ir::load(address + word, regionOf(area, word));
+  for (unsigned word = 0, offset = 0; word < type->words; ++word) {
+    if (std::optional<int64_t> constant = constantAt(area, word)) {
+      value.words.emplace_back(*constant);
+      continue;
+    }
+    ir::Expr load = ir::load(address + offset++, regionOf(area, word));
     load.range = isShort ? module.addresses() : load.range;
     value.words.push_back(code().let(std::move(load)));
   }
@@ -109,8 +115,9 @@ Value Heap::loadValue(TypeRef type, const ir::Expr& address, const Area& area) {
 }
 
 void Heap::storeValue(const Value& value, const ir::Expr& address, const Area& area) {
-  for (unsigned word = 0; word < value.words.size(); ++word)
-    code().store(address + word, value.words[word], regionOf(area, word));
+  for (unsigned word = 0, offset = 0; word < value.words.size(); ++word)
+    if (!constantAt(area, word))
+      code().store(address + offset++, value.words[word], regionOf(area, word));
 }
 
 TypeRef Heap::siteHere(const Class& objectClass, const void* variant) {
@@ -175,36 +182,74 @@ void Heap::forEachSetField(const Value& object, llvm::function_ref<void(llvm::St
         hasField(object, name), [&] { return visit(name), none(); }, [&] { return none(); });
 }
 
-ir::Expr Heap::wordsFor(const ir::Expr& count, TypeRef item) {
-  return compute(ir::Op::Mul, count, item->words, ir::Safety::Checked);
+bool Heap::findConstantItemWords() {
+  auto isCandidate = [](const auto& entry) {
+    return std::get<1>(entry.first) == itemField && std::get<3>(entry.first);
+  };
+  if (llvm::none_of(regions, isCandidate))
+    return false;
+  ir::Module analysed = module;
+  ir::inferRanges(analysed);
+  std::vector<ir::Range> stored(module.regions, ir::Range::none());
+  for (const ir::Function& function : analysed.functions)
+    ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) {
+      if (stmt.op == ir::Op::Store)
+        stored[stmt.immediate] = join(stored[stmt.immediate], stmt.operands[1].range);
+    });
+  for (const auto& [key, region] : llvm::make_filter_range(regions, isCandidate))
+    if (stored[region].isConstant())
+      constantItemWords[{std::get<0>(key), std::get<3>(key)}] = stored[region].low;
+  return !constantItemWords.empty();
+}
+
+std::optional<int64_t> Heap::constantAt(const Area& area, unsigned word) const {
+  auto found = area.field == itemField ? constantItemWords.find({area.shape, word}) : constantItemWords.end();
+  return found == constantItemWords.end() ? std::nullopt : std::optional(found->second);
+}
+
+unsigned Heap::wordsOfItem(TypeRef array) const {
+  if (!array->isOf(Hook::Array))
+    return 0;
+  Area area = areaOf({array}, itemField);
+  return llvm::count_if(llvm::seq(0U, types.field(array, itemField)->words),
+                        [&](unsigned word) { return !constantAt(area, word); });
+}
+
+/// A text whose size is always 1 is its byte.
+bool Heap::itemsHoldAddresses(TypeRef array) const {
+  TypeRef item = types.field(array, itemField);
+  return holdsAddresses(item) && !(item->isOf(Hook::Str) && constantAt(areaOf({array}, itemField), 1) == 1);
+}
+
+ir::Expr Heap::wordsFor(const ir::Expr& count, TypeRef array) {
+  return compute(ir::Op::Mul, count, wordsOfItem(array), ir::Safety::Checked);
 }
 
 Value Heap::newArray(TypeRef type, const ir::Expr& length) {
-  TypeRef item = types.field(type, itemField);
-  if (!item->words && library.hasTrait(trait::spendsRoom))
+  if (!wordsOfItem(type) && library.hasTrait(trait::spendsRoom))
     code().trapIf(less(module.addresses().high, length), "MemoryError");
-  return {type, {length.is(0) ? ir::Expr(0) : allocate(wordsFor(length, item), holdsAddresses(item))}};
+  return {type, {length.is(0) ? ir::Expr(0) : allocate(wordsFor(length, type), itemsHoldAddresses(type))}};
 }
 
 Value Heap::resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length) {
   assert(array.type->isOf(Hook::Array));
-  TypeRef item = types.field(array.type, itemField);
-  Value moved = library.call(Hook::Reallocate, {integer(array.word()), integer(wordsFor(used, item)),
-                                                integer(wordsFor(length, item)), boolean(holdsAddresses(item))});
+  Value moved =
+      library.call(Hook::Reallocate, {integer(array.word()), integer(wordsFor(used, array.type)),
+                                      integer(wordsFor(length, array.type)), boolean(itemsHoldAddresses(array.type))});
   return {array.type, {asInteger(moved).value_or(0)}};
 }
 
 Value Heap::loadItem(const Value& array, const ir::Expr& index) {
   assert(array.type->isOf(Hook::Array));
   TypeRef item = types.field(array.type, itemField);
-  return loadValue(item, code().share(array.word() + index * item->words), areaOf(array, itemField));
+  return loadValue(item, code().share(array.word() + index * wordsOfItem(array.type)), areaOf(array, itemField));
 }
 
 void Heap::storeItem(const Value& array, const ir::Expr& index, const Value& value) {
   assert(array.type->isOf(Hook::Array));
   Value kept = walk.settle(value);
   kept = walk.coerce(kept, types.widenField(array.type, itemField, kept.type));
-  storeValue(kept, code().share(array.word() + index * kept.type->words), areaOf(array, itemField));
+  storeValue(kept, code().share(array.word() + index * wordsOfItem(array.type)), areaOf(array, itemField));
 }
 
 ir::Expr Heap::isBlankItem(const Value& array, const Value& value) {

@@ -15,6 +15,9 @@ public:
   Heap(Shared& shared, Walk& walk, Library& library) : Part(shared), walk(walk), library(library) {}
 
   void startPass();
+  /// Once the types have settled: looks for words, after the first, that are the same in all the items of a shape, as
+  /// the size is in a list of characters. If it finds any, another pass will leave them out of memory.
+  bool findConstantItemWords();
   /// After the last pass.
   void finish() { loneObjects.settle(); }
 
@@ -37,6 +40,7 @@ public:
   Value newArray(const ir::Expr& length) { return newArray(siteHere(*types.arrayClass), length); }
   /// A longer array that starts with the first `used` items of this one.
   Value resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length);
+  unsigned wordsOfItem(TypeRef array) const;
   Value loadItem(const Value& array, const ir::Expr& index);
   void storeItem(const Value& array, const ir::Expr& index, const Value& value);
   /// Whether all the words of the value, which must be settled, are zero as an item of the array.
@@ -61,13 +65,16 @@ private:
   Value loadValue(TypeRef type, const ir::Expr& address, const Area& area);
   void storeValue(const Value& value, const ir::Expr& address, const Area& area);
   void storeSetFlag(const Value& object, llvm::StringRef name, bool isSet);
-  ir::Expr wordsFor(const ir::Expr& count, TypeRef item);
+  std::optional<int64_t> constantAt(const Area& area, unsigned word) const;
+  bool itemsHoldAddresses(TypeRef array) const;
+  ir::Expr wordsFor(const ir::Expr& count, TypeRef array);
   Value newArray(TypeRef type, const ir::Expr& length);
   Value newSequence(TypeRef type, TypeRef arrayType, llvm::ArrayRef<Value> elements);
   void setItems(const Value& sequence, const Value& array, int64_t length);
 
   Walk& walk;
   Library& library;
+  std::map<std::pair<std::string, unsigned>, int64_t> constantItemWords; ///< By the array's shape and the word.
 
   // Renewed in every pass:
   LoneObjects loneObjects{module};

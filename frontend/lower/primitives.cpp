@@ -176,7 +176,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_resized", "vii", GIVES(self.heap.resizeArray(given.values[0], given.words[0], given.words[1]))},
     {"_load",    "vi",  GIVES(self.heap.loadItem(given.values[0], given.words[0]))},
     {"_store",   "viv", PERFORMS(self.heap.storeItem(given.values[0], given.words[0], given.values[1]))},
-    {"_words_for",       "vi", GIVES(self.integer(self.compute(Op::Mul, given.words[0], self.itemOf(given.values[0])->words)))},
+    {"_words_for",       "vi", GIVES(self.integer(self.compute(Op::Mul, given.words[0], self.heap.wordsOfItem(given.values[0].type))))},
     {"_is_blank_item",   "vv", GIVES(self.boolean(self.heap.isBlankItem(given.values[0], given.values[1])))},
 
     // The machine.
@@ -297,10 +297,6 @@ void Primitives::mapFields(const Value& object, const Value& function) {
   heap.forEachSetField(object, [&](llvm::StringRef name) {
     heap.storeField(object, name, walk.call(function, {{heap.loadField(object, name)}}));
   });
-}
-
-TypeRef Primitives::itemOf(const Value& array) const {
-  return array.isUnknown() ? array.type : types.field(array.type, itemField);
 }
 
 Value Primitives::asOneValue(llvm::ArrayRef<Value> results) {

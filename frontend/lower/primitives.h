@@ -39,7 +39,6 @@ private:
   void mapFields(const Value& object, const Value& function);
   Value operate(ir::Op op, ir::Region region, std::vector<ir::Expr> words);
   Value useDevice(const Operands& operands);
-  TypeRef itemOf(const Value& array) const;
   Value asOneValue(llvm::ArrayRef<Value> results);
 
   Walk& walk;

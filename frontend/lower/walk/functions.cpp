@@ -60,7 +60,7 @@ Value Lowering::lowerCall(ast::Call syntax) {
   if (callee.is(TypeKind::Primitive))
     result = primitives.lowerIfSyntactic(callee.type->as<std::string>(), syntax.arguments());
   if (result || (result = inputFusion.fuseCall(syntax, callee)) || (result = foldConversion(syntax, callee)) ||
-      (result = lowerSortOfNewList(syntax, callee)))
+      (result = lowerSortOfNewList(syntax, callee)) || (result = lowerCallWithoutList(syntax, callee)))
     return *result;
   return call(callee, lowerArguments(syntax.arguments(), roleOf(callee.type).has(Mark::TakesLiterals)));
 }

@@ -77,7 +77,7 @@ const Node* Lowering::soleSourceOf(const Node& list) {
   return isOneStar ? &ast::Wrapper(list.children.front()).value() : nullptr;
 }
 
-/// Whether the expression gives a list that it has just made, so that nothing else refers to it.
+/// Whether the expression gives a list that nothing else refers to, as when it has just made it.
 bool Lowering::isNewList(const Node& expression) {
   if (auto call = ast::match<ast::Call>(expression)) {
     Role role = roleOf(peekType(call->callee()));
@@ -85,7 +85,7 @@ bool Lowering::isNewList(const Node& expression) {
   }
   if (auto sum = ast::match<ast::Binary>(expression))
     return sum->symbol() == "+" && isNewList(sum->left()) && isNewList(sum->right());
-  return expression.is(Kind::List);
+  return expression.is(Kind::List) || frame().module->lastUsesOfLists.contains(&expression);
 }
 
 /// For an operand that has been copied. A short one is not worth the code.
@@ -99,6 +99,34 @@ std::optional<Value> Lowering::lowerSortOfNewList(ast::Call syntax, const Value&
       !isNewList(syntax.arguments().front()))
     return {};
   return call(library.get(Hook::SortedInPlace), lowerArguments(syntax.arguments()));
+}
+
+/// `sum([a, b])`, `max(items[1:])`, `min([f(x) for x in items])` and their kind, where the list is only looped over.
+std::optional<Value> Lowering::lowerCallWithoutList(ast::Call syntax, const Value& callee) {
+  constexpr size_t longestListAsTuple = 6;
+  const Node* list = syntax.onlyArgument();
+  if (!savesHeap() || inLibrary() || !list || !roleOf(callee.type).has(Mark::TakesAllAtOnce))
+    return {};
+  if (isPlainList(*list) && !list->children.empty() && list->children.size() <= longestListAsTuple)
+    return call(callee, {{settle(tuple(lowerArguments(list->children).positional))}});
+  if (auto subscript = ast::match<ast::Subscript>(*list); subscript && subscript->index().is(Kind::Slice)) {
+    Value whole = evaluate(subscript->object());
+    Index bounds = lowerIndex(subscript->index());
+    bool isInert = whole.type->isOf(Hook::List) && !reachesUserCode(whole.type);
+    return call(callee, {{isInert ? callMethod(whole, member::sliced, bounds.values) : getItem(whole, bounds)}});
+  }
+  const Node* source = soleSourceOf(*list);
+  auto sourceCall = source ? ast::match<ast::Call>(*source) : std::nullopt;
+  bool isIterator =
+      source && (source->is(Kind::Generator) || (sourceCall && roleOf(peekType(sourceCall->callee())).is(Hook::Map)));
+  // The function now sees each item before the next is made. That could show if it ran the methods of a class, or if it
+  // compared objects that making the next one changes.
+  if (!isIterator || program.mayDefineClasses() || listsThatMustBeMade.contains(list))
+    return {};
+  Value result = call(callee, {{inputFusion.evaluateForImmediateUse(*source)}});
+  if (!callee.is(TypeKind::Class) && result.type->holds(TypeKind::Object))
+    types.changed |= listsThatMustBeMade.insert(list).second;
+  return result;
 }
 
 /// A few items before or after a new list, as in `[0] + list(items)`.

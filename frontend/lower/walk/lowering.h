@@ -145,6 +145,7 @@ private:
   bool isNewList(const Node& expression);
   void discardIfNew(const Node& expression, const Value& value);
   std::optional<Value> lowerSortOfNewList(ast::Call syntax, const Value& callee);
+  std::optional<Value> lowerCallWithoutList(ast::Call syntax, const Value& callee);
   std::optional<Value> lowerJoinOfLists(ast::Binary sum);
   void assignEndsAndRest(ast::Nodes targets, int64_t star, const Value& list);
   void reserveForAppends(ast::For loop, const Value& iterable);
@@ -254,7 +255,8 @@ private:
   std::map<const SourceModule*, Instance> moduleInstances; ///< Of the user's modules.
   std::map<const Definition*, std::deque<Instance>> instances;
   unsigned pass = 0, globals = 0;
-  size_t statementsLowered = 0; ///< In all passes.
+  std::set<const Node*> listsThatMustBeMade; ///< Though they are only the argument of such as `max`.
+  size_t statementsLowered = 0;              ///< In all passes.
   /// Changes to how things are stored, which make every fact stale, and so wait for the end of the pass.
   std::vector<std::function<void()>> restartWith;
 

@@ -49,6 +49,9 @@ bool Lowering::run() {
   if (!problems.all().empty() && library.wasNoted(trait::makesNumerals) &&
       !std::exchange(program.needsWordsAsText, true))
     return false;
+  if (program.options.spendsRoom && pass < mostPasses - 1 && problems.all().empty() &&
+      !program.diagnostics.hasErrors() && heap.findConstantItemWords())
+    runPass();
   if (pass == mostPasses && problems.all().empty())
     problems.add({program.main->tree.text, "the types of this program never settle",
                   "look for a tuple, iterator or function that is wrapped in itself again and again"});
@@ -56,7 +59,6 @@ bool Lowering::run() {
     for (const Diagnostic& error : problems.all())
       program.diagnostics.error(error.where, error.message, error.advice);
   guardGenerators();
-  module.globals = globals;
   if (!program.diagnostics.hasErrors())
     heap.finish();
   module.mayLeaveLineOpen = library.wasNoted(trait::openLines);
@@ -88,6 +90,7 @@ void Lowering::runPass() {
   at.spot.node = at.userNode = &program.main->tree;
   runModule(*program.main);
   flagCellsThatOutliveTheirFunctions();
+  module.globals = globals;
 }
 
 /// Whether a loop or a recursion can allocate, other than to grow a container or to fill one.
