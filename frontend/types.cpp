@@ -195,6 +195,8 @@ void Types::unify(Site& kept, Site& other) {
   assert(&kept != &other && kept.objectClass == other.objectClass && !kept.mergedInto && !other.mergedInto);
   changed = true;
   other.mergedInto = &kept;
+  kept.isNumerous |= other.isNumerous;
+  kept.needsAddress |= other.needsAddress;
   if (other.takers.size() > kept.takers.size())
     std::swap(kept.takers, other.takers);
   for (auto& [definition, numbers] : other.takers) {

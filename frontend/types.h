@@ -136,6 +136,12 @@ struct Site {
   TypeRef type = nullptr;
   /// The numbers of each function's instances that take an object of this site, so that a call need not try them all.
   std::map<const Definition*, std::set<unsigned>> takers = {};
+  /// Of a list or a long tuple: many are made, and whether one has to be in memory, as its fields change or its address
+  /// is asked for.
+  bool isNumerous = false, needsAddress = false;
+
+  /// Its fields are then in the word that would otherwise be its address.
+  bool isPacked() const { return isNumerous && !needsAddress; }
 };
 
 /// The field in which an `_Array` keeps the type of its elements.

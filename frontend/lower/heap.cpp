@@ -7,6 +7,9 @@
 namespace nzc::frontend {
 namespace {
 
+/// A packed sequence has the address of its items below this bit, and its size from there up.
+constexpr int64_t sizeShift = 32;
+
 bool holdsAddresses(TypeRef type) {
   return type->is(TypeKind::Object) || type->is(TypeKind::Iterator) ||
          (type->is(TypeKind::Record) && type->ownClass()->role.has(Mark::PointsToText)) ||
@@ -100,7 +103,8 @@ ir::Region Heap::regionOf(const Area& area, unsigned word) {
 
 Value Heap::loadValue(TypeRef type, const ir::Expr& address, const Area& area) {
   // No sequence has more items than there are addresses, which makes for shorter arithmetic.
-  bool isShort = library.hasTrait(trait::spendsRoom) && (type->is(TypeKind::Object) || area.isCount);
+  bool isAddress = type->is(TypeKind::Object) && !type->site().isPacked();
+  bool isShort = library.hasTrait(trait::spendsRoom) && (isAddress || area.isCount);
   Value value{type};
   for (unsigned word = 0, offset = 0; word < type->words; ++word) {
     if (std::optional<int64_t> constant = constantAt(area, word)) {
@@ -125,7 +129,17 @@ TypeRef Heap::siteHere(const Class& objectClass, const void* variant) {
   return type ? type : type = types.newSite(&objectClass);
 }
 
+void Heap::requireAddress(TypeRef type) {
+  if (library.hasTrait(trait::spendsRoom) && (type->isOf(Hook::List) || type->isOf(Hook::LongTuple)))
+    types.learn(type->site().needsAddress);
+}
+
 Value Heap::newObject(TypeRef type) {
+  requireAddress(type);
+  return allocateObject(type);
+}
+
+Value Heap::allocateObject(TypeRef type) {
   const Site& site = type->site();
   // An object with no fields still needs an address of its own.
   Value object{type,
@@ -160,6 +174,14 @@ Value Heap::loadField(const Value& object, llvm::StringRef name) {
   // A list may have no capacity until something asks for it.
   bool isCapacity = owner.role.is(Hook::List) && name == member::capacity;
   TypeRef type = types.widenField(object.type, name, isCapacity ? types.integer : types.unknown);
+  if (name != member::items && name != member::size)
+    requireAddress(object.type);
+  if (object.type->site().isPacked()) {
+    ir::Expr field =
+        name == member::size ? object.word() >> sizeShift : object.word() & ((int64_t(1) << sizeShift) - 1);
+    field.range = module.addresses();
+    return type->words ? Value{type, {code().let(std::move(field))}} : Value{type};
+  }
   if (owner.mayLack(name))
     code().trapIf(!hasField(object, name), owner.isUsers() ? "AttributeError" : "NameError");
   Area area = areaOf(object, name);
@@ -168,6 +190,12 @@ Value Heap::loadField(const Value& object, llvm::StringRef name) {
 }
 
 void Heap::storeField(const Value& object, llvm::StringRef name, const Value& value) {
+  requireAddress(object.type);
+  storeFirst(object, name, value);
+}
+
+/// Gives a field of a new object its first value.
+void Heap::storeFirst(const Value& object, llvm::StringRef name, const Value& value) {
   Value kept = walk.settle(value);
   kept = walk.coerce(kept, types.widenField(object.type, name, kept.type));
   storeValue(kept, addressOfField(object, name), areaOf(object, name));
@@ -260,22 +288,47 @@ ir::Expr Heap::isBlankItem(const Value& array, const Value& value) {
   return isBlank;
 }
 
-void Heap::setItems(const Value& sequence, const Value& array, int64_t length) {
-  storeField(sequence, member::items, array);
-  storeField(sequence, member::size, integer(length));
+void Heap::setItems(const Value& sequence, const Value& array, const Value& size) {
+  storeFirst(sequence, member::items, array);
+  storeFirst(sequence, member::size, size);
   auto has = [&](llvm::StringRef field) { return sequence.type->site().fields.contains(field); };
   if (has(member::capacity) || (sequence.type->isOf(Hook::List) && !library.hasTrait(trait::spendsRoom)))
-    storeField(sequence, member::capacity, integer(length));
+    storeFirst(sequence, member::capacity, size);
   if (has(member::block))
-    storeField(sequence, member::block, array);
+    storeFirst(sequence, member::block, array);
+}
+
+void Heap::noteIfNumerous(TypeRef type) {
+  if (library.hasTrait(trait::spendsRoom) && at.active->repeats())
+    types.learn(type->site().isNumerous);
+}
+
+Value Heap::sequenceOf(TypeRef type, const Value& array, const Value& size) {
+  if (array.isUnknown() || size.isUnknown())
+    return unknown();
+  if (!type->site().isPacked()) {
+    Value sequence = allocateObject(type);
+    setItems(sequence, array, size);
+    return sequence;
+  }
+  library.noteTrait(trait::packsSequences);
+  types.widenField(type, member::items, array.type);
+  types.widenField(type, member::size, types.integer);
+  ir::Expr count = size.word();
+  count.range = meet(count.range, module.addresses());
+  return {type, {code().let(compute(ir::Op::Shl, count, sizeShift) + array.word())}};
 }
 
 Value Heap::newSequence(TypeRef type, TypeRef arrayType, llvm::ArrayRef<Value> elements) {
   auto length = int64_t(elements.size());
-  Value sequence = newObject(type), array = newArray(arrayType, length);
+  noteIfNumerous(type);
+  bool isPacked = type->site().isPacked();
+  Value sequence = isPacked ? unknown() : allocateObject(type), array = newArray(arrayType, length);
   for (int64_t index = 0; index < length; ++index)
     storeItem(array, index, elements[index]);
-  setItems(sequence, array, length);
+  if (isPacked)
+    return sequenceOf(type, array, integer(length));
+  setItems(sequence, array, integer(length));
   return sequence;
 }
 

@@ -3,6 +3,9 @@
 // An object is its fields in the order of their names, each after a word that says whether it is set, if it may not
 // be. An array is its items side by side. Words get their regions from the shapes of their types, so that a store into
 // one kind of list leaves the others alone.
+//
+// In a program that spends room, lists and long tuples that are made many times and keep their length are *packed*:
+// there is no object, and the word that stands for one holds its size and the address of its items.
 #pragma once
 
 #include "frontend/lower/library.h"
@@ -29,6 +32,8 @@ public:
   /// The type of the objects that are made where the walk is. `variant` tells those of one class apart.
   TypeRef siteHere(const Class& objectClass, const void* variant = nullptr);
   Value newObject(TypeRef type);
+  /// Keeps the values of the type from being packed.
+  void requireAddress(TypeRef type);
   Value copyObject(const Value& object);
   ir::Expr hasField(const Value& object, llvm::StringRef name);
   /// Stops the program if the field is not set.
@@ -46,6 +51,10 @@ public:
   /// Whether all the words of the value, which must be settled, are zero as an item of the array.
   ir::Expr isBlankItem(const Value& array, const Value& value);
 
+  /// Lets the sequences of the type be packed, if the walk is in code that runs many times.
+  void noteIfNumerous(TypeRef type);
+  /// A list or a long tuple of the items in the array.
+  Value sequenceOf(TypeRef type, const Value& array, const Value& size);
   Value newList(llvm::ArrayRef<Value> elements);
   Value newLongTuple(TypeRef type, llvm::ArrayRef<Value> elements);
 
@@ -70,7 +79,9 @@ private:
   ir::Expr wordsFor(const ir::Expr& count, TypeRef array);
   Value newArray(TypeRef type, const ir::Expr& length);
   Value newSequence(TypeRef type, TypeRef arrayType, llvm::ArrayRef<Value> elements);
-  void setItems(const Value& sequence, const Value& array, int64_t length);
+  void setItems(const Value& sequence, const Value& array, const Value& size);
+  Value allocateObject(TypeRef type);
+  void storeFirst(const Value& object, llvm::StringRef name, const Value& value);
 
   Walk& walk;
   Library& library;

@@ -1,6 +1,8 @@
 #include "frontend/lower/text/input_fusion.h"
 #include "frontend/constants.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace nzc::frontend {
 namespace {
 
@@ -171,12 +173,34 @@ std::optional<Value> InputFusion::fuseWords(const Node& expression) {
   if (program.needsWordsAsText)
     return wordsOf(*read, Hook::TextsOf);
   library.noteTrait(trait::makesNumerals);
+  // Bytes are equal to no string, so code that has been lowered already may have to change.
+  if (read->kind == Hook::Bytes)
+    types.learn(readsBytes);
   return wordsOf(*read, Hook::NumeralsOf);
 }
 
 std::optional<Value> InputFusion::fuseSplit(const Node& expression) {
   std::optional<Value> words = fuseWords(expression);
   return words ? std::optional(library.call(Hook::List, {*words})) : std::nullopt;
+}
+
+std::optional<Value> InputFusion::compareWord(const Value& word, const Node& literal) {
+  constexpr size_t longestLiteral = 7;
+  llvm::StringRef text = literal.value;
+  if (!word.type->isOf(Hook::Numeral) || !literal.is(Kind::String) || text.empty() || text.size() > longestLiteral ||
+      readsBytes || text.contains('\0'))
+    return {};
+  int64_t code = 0;
+  bool isNumber = !text.getAsInteger(10, code) && std::to_string(code) == text;
+  if (!isNumber) {
+    // A word that starts as a number does is not kept if it turns out otherwise.
+    if (llvm::any_of(text.take_front(text.startswith("-") || text.startswith("+") ? 2 : 1), llvm::isDigit))
+      return {};
+    code = 0;
+    for (uint8_t byte : text.bytes())
+      code = code << CHAR_BIT | byte;
+  }
+  return library.call(Hook::IsSpelled, {word.part(0), boolean(isNumber), integer(code)});
 }
 
 Value InputFusion::evaluateForImmediateUse(const Node& iterable) {

@@ -5,7 +5,8 @@
 // that take all of them at once, and that can run none of the user's code meanwhile.
 //
 // A program that spends room also splits any line as it reads it, a byte at a time. The words are first taken to be
-// numerals, which hold only what `int` would give. If anything else is done with one, lowering starts again with texts.
+// numerals, which hold only what `int` would give, or enough to compare them with a short literal. If anything else is
+// done with one, lowering starts again with texts.
 #pragma once
 
 #include "frontend/lower/library.h"
@@ -22,6 +23,8 @@ public:
   std::optional<Value> fuseCall(ast::Call call, const Value& callee);
   /// The list of words, if the expression splits what it reads. Otherwise does nothing.
   std::optional<Value> fuseSplit(const Node& expression);
+  /// `word == "1"`, if the word is a numeral and can tell. Otherwise does nothing.
+  std::optional<Value> compareWord(const Value& word, const Node& literal);
 
 private:
   /// A call of `input`, or of a stream's `readline` or `read`.
@@ -53,6 +56,7 @@ private:
 
   Walk& walk;
   Library& library;
+  bool readsBytes = false; ///< Into numerals.
 };
 
 } // namespace nzc::frontend

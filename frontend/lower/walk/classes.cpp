@@ -112,14 +112,18 @@ Value Lowering::ancestorOf(Value userClass, const Class& wanted) {
 
 Value Lowering::construct(const Value& constructed, Arguments arguments) {
   const Class& made = *constructed.type->namedClass();
-  if (made.role.is(Hook::Int) && arguments.positional.size() == 1 && arguments.keywords.empty() && !arguments.spread &&
-      arguments.positional.front().type->isOf(Hook::Numeral))
+  bool takesOne = arguments.positional.size() == 1 && arguments.keywords.empty() && !arguments.spread;
+  if (made.role.is(Hook::Int) && takesOne && arguments.positional.front().type->isOf(Hook::Numeral))
     return library.call(Hook::ValueOf, {arguments.positional.front().part(0)});
   // In the library, `__new__` takes no class, gives any value, and is not inherited.
   if (!made.isUsers() && made.module->scopes.at(made.node).binds("__new__"))
     return call(*library.findMember(made, "__new__"), std::move(arguments));
   if (made.isException)
     return error("nz can only raise an exception, and not keep one", "write `raise " + made.name + "(...)`");
+  if (program.options.spendsRoom && takesOne && (made.role.is(Hook::List) || made.role.is(Hook::LongTuple))) {
+    heap.noteIfNumerous(heap.siteHere(made));
+    return gather(heap.siteHere(made), {}, arguments.positional.front());
+  }
   Value object = heap.newObject(heap.siteHere(made));
   if (made.repeats)
     heap.storeField(object, classField, constructed);

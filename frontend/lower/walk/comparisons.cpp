@@ -44,6 +44,8 @@ Value Lowering::identical(const Value& anyLeft, const Value& anyRight) {
                                                         : "write `==`");
     if (left.words.empty() || left.is(TypeKind::Function))
       return boolean(1);
+    heap.requireAddress(left.type);
+    heap.requireAddress(right.type);
     ir::Expr areEqual = compute(Op::Eq, left.word(), right.word());
     if (left.type->isInteger() && !left.is(TypeKind::Bool) && !inLibrary())
       code().when(areEqual, [&] {
@@ -148,6 +150,9 @@ Value Lowering::lowerComparisons(ast::Compare chain, size_t link, const Value& l
   llvm::StringRef symbol = chain.symbol(link);
   const Node& rightNode = chain.operand(link + 1);
   bool isLast = link + 1 == chain.links(), isMembership = symbol.endswith("in");
+  if (std::optional<Value> isSame =
+          isLast && (symbol == "==" || symbol == "!=") ? inputFusion.compareWord(left, rightNode) : std::nullopt)
+    return symbol == "==" ? *isSame : negation(*isSame);
   Value right = isMembership && isLast ? unknown() : evaluate(rightNode);
   if (!isLast)
     right = settle(right);

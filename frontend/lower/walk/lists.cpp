@@ -41,10 +41,14 @@ bool mayAppendFewer(const Node& body) {
 /// A method must set its fields before anything else sees it.
 Value Lowering::newUnsetList() { return heap.newObject(heap.siteHere(library.getClass(Hook::List))); }
 
+Value Lowering::gather(TypeRef type, llvm::ArrayRef<Value> first, const Value& iterable) {
+  // The method's receiver only gets each site an array of its own.
+  Value arrayAndSize = callMethod({type, {0}}, member::gather, {tuple(first), iterable});
+  return arrayAndSize.isUnknown() ? arrayAndSize : heap.sequenceOf(type, arrayAndSize.part(0), arrayAndSize.part(1));
+}
+
 Value Lowering::gatherList(llvm::ArrayRef<Value> first, const Value& iterable) {
-  Value list = newUnsetList();
-  callMethod(list, member::gather, {tuple(first), iterable});
-  return list;
+  return gather(heap.siteHere(library.getClass(Hook::List)), first, iterable);
 }
 
 /// `[a, b, *items]`, and `[0 for _ in range(n)]`, which is `[0] * n`.

@@ -139,6 +139,7 @@ private:
   // lists.cpp
   bool savesHeap() const { return program.options.spendsRoom && takesShortcuts(); }
   Value newUnsetList();
+  Value gather(TypeRef type, llvm::ArrayRef<Value> first, const Value& iterable);
   Value gatherList(llvm::ArrayRef<Value> first, const Value& iterable);
   std::optional<Value> lowerGatheredDisplay(ast::Display display);
   const Node* soleSourceOf(const Node& list);
