@@ -48,20 +48,31 @@ unsigned CallGraph::longestChain() const {
   return *std::ranges::max_element(lengths) + lengths[roots.back()] + 2;
 }
 
-/// Whether this is the collector's loop over the roots.
-static bool marksRoots(const Stmt& stmt) { return stmt.op == Op::Loop && contains(stmt.body, Op::Root); }
+/// Whether the statement is the collector's loop over the roots, or only wraps it.
+static bool marksRoots(const Stmt& stmt) {
+  if (stmt.op == Op::Block || (stmt.op == Op::If && stmt.body.size() == 1))
+    return llvm::any_of(stmt.body, marksRoots);
+  bool holdsLoopWithRoots = false;
+  if (stmt.op != Op::Loop || !contains(stmt.body, Op::Root))
+    return false;
+  forEachStmt(stmt.body, [&](const Stmt& inner) { holdsLoopWithRoots |= inner.op == Op::Loop && contains(inner.body, Op::Root); });
+  return !holdsLoopWithRoots;
+}
+
+/// The share of the times that a body is reached in which it runs. A collection is seldom due.
+static double shareOf(const Body& body, double usual) {
+  constexpr double shareOfCollections = 1e-5;
+  return body.size() > 1 && llvm::any_of(body, marksRoots) ? shareOfCollections : usual;
+}
 
 void forEachStmtWithRuns(llvm::ArrayRef<Stmt> body, double runs, llvm::function_ref<void(const Stmt&, double)> visit,
                          Rounds rounds) {
-  constexpr double usualShare = 0.6, shareOfCollecting = 1e-4;
+  constexpr double branchShare = 0.6;
   for (const Stmt& stmt : body) {
     visit(stmt, runs);
-    double branchShare = stmt.op == Op::If && llvm::any_of(stmt.body, marksRoots) ? shareOfCollecting : usualShare;
-    double inner = stmt.op == Op::Loop ? runs * (rounds ? rounds(stmt) : roundsPerLoop)
-                   : stmt.op == Op::If ? runs * branchShare
-                                       : runs;
-    forEachStmtWithRuns(stmt.body, inner, visit, rounds);
-    forEachStmtWithRuns(stmt.otherwise, inner, visit, rounds);
+    double times = stmt.op == Op::Loop ? (rounds ? rounds(stmt) : roundsPerLoop) : 1;
+    for (const Body* inner : {&stmt.body, &stmt.otherwise})
+      forEachStmtWithRuns(*inner, runs * (stmt.op == Op::If ? shareOf(*inner, branchShare) : times), visit, rounds);
   }
 }
 
@@ -70,6 +81,7 @@ std::vector<double> estimateCalls(const Module& module, Rounds rounds) {
   std::vector<double> calls(module.functions.size());
   calls[0] = 1;
   for (FunctionId id : llvm::reverse(graph.calleesFirst())) {
+    calls[id] *= shareOf(module.functions[id].body, 1);
     if (graph.isRecursive(id))
       calls[id] *= roundsPerLoop * roundsPerLoop;
     forEachStmtWithRuns(

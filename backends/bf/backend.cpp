@@ -1,7 +1,7 @@
 // The Brainfuck target: what to give up, and in which order, until the program fits.
 #include "backends/bf/bits/plan.h"
 #include "backends/bf/bytes/plan.h"
-#include "backends/bf/program/generator.h"
+#include "backends/bf/program/budget.h"
 #include "ir/isa/token_machine.h"
 #include "runtime/address_space.h"
 #include "runtime/bf/interpreter.h"
@@ -12,10 +12,6 @@ namespace {
 
 using backends::Artifact;
 
-/// How many statements to write for speed, in order of preference. The last are about those that all accesses share.
-constexpr size_t hotStatements[] = {60, 24, 8};
-/// A hop that is longer than this gains less than those statements do.
-constexpr int longEnoughHop = 4096;
 /// Fixed places and merged tests make some programs larger and slower here.
 constexpr ir::OptionalPasses optionalPasses{.foldsConstantGlobals = true};
 
@@ -59,34 +55,8 @@ private:
     return module;
   }
 
-  /// Long hops make far memory quick. A judge's limit is there to be used; otherwise they may double the size.
-  Artifact spend(const Plan& plan, ir::Goal goal) const {
-    Writer writer(plan);
-    int shortest = plan.hopLengths.back();
-    std::vector<std::pair<size_t, Artifact>> drafts;
-    constexpr size_t none[] = {0};
-    for (size_t hot : options.isForContest && goal == ir::Goal::Speed ? llvm::ArrayRef(hotStatements) : none) {
-      drafts.emplace_back(hot, writer.write({shortest, hot}));
-      if (plan.storedValues.isEmpty() && drafts.back().second.size <= options.maxSize)
-        break;
-    }
-    if (plan.storedValues.isEmpty())
-      return std::move(drafts.back().second);
-    for (int length : plan.hopLengths)
-      for (const auto& [hot, draft] : llvm::ArrayRef(drafts).take_front(length > longEnoughHop ? 1 : drafts.size())) {
-        size_t rest = draft.size - writer.bytesOfHops(shortest);
-        if (rest + writer.bytesOfHops(length) <= (options.isForContest ? options.maxSize : std::min(options.maxSize, 5 * rest / 2)))
-          if (Artifact faster = writer.write({length, hot}); faster.size <= options.maxSize)
-            return faster;
-      }
-    return std::move(drafts.back().second);
-  }
-
   Artifact write(ir::Module module, ir::Goal goal) const {
-    Plan plan = (options.isForContest ? bytes::makePlan : bits::makePlan)(std::move(module), goal);
-    Artifact artifact = spend(plan, goal);
-    artifact.instructionSet = print(plan.module, plan.pieces);
-    return artifact;
+    return writeWithin((options.isForContest ? bytes::makePlan : bits::makePlan)(std::move(module), goal), options);
   }
 
   std::optional<Artifact> writeInterpreted(ir::Module module, size_t nativeInstructions) const {

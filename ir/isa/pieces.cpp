@@ -12,9 +12,13 @@ namespace {
 
 Stmt jump(unsigned piece) { return {.op = Op::Jump, .immediate = piece}; }
 
+bool endsPiece(const Stmt& stmt) { return stmt.op == Op::Call || stmt.op == Op::Yield; }
+
+bool holdsEnd(const Body& body) { return contains(body, Op::Call) || contains(body, Op::Yield); }
+
 bool ends(const Body& body) {
   if (body.empty() || body.back().op != Op::If)
-    return !fallsThrough(body) || (!body.empty() && (body.back().op == Op::Jump || body.back().op == Op::Call));
+    return !fallsThrough(body) || (!body.empty() && (body.back().op == Op::Jump || endsPiece(body.back())));
   return ends(body.back().body) && ends(body.back().otherwise);
 }
 
@@ -52,7 +56,7 @@ private:
   void cut(llvm::MutableArrayRef<Stmt> statements, Body& first, unsigned next) {
     Body* out = &first;
     for (Stmt& stmt : statements) {
-      if (stmt.op != Op::Call && !contains(stmt.body, Op::Call) && !contains(stmt.otherwise, Op::Call)) {
+      if (!endsPiece(stmt) && !holdsEnd(stmt.body) && !holdsEnd(stmt.otherwise)) {
         llvm::MutableArrayRef<Stmt> kept = out->emplace_back(std::move(stmt));
         forEachStmt(kept, [&](Stmt& inner) {
           if (inner.op == Op::Break && targets.contains(inner.immediate))
@@ -76,6 +80,8 @@ private:
       if (isNumbered[stmt.immediate])
         returnSites[stmt.immediate].emplace_back(stmt.operands.back().range.low, after);
       out.push_back({Op::Call, stmt.immediate, {}, {after}, stmt.place});
+    } else if (stmt.op == Op::Yield) {
+      out.push_back({.op = Op::Yield, .immediate = after, .place = stmt.place});
     } else if (stmt.op == Op::If) {
       Stmt& branch = out.emplace_back(Stmt{Op::If, 0, std::move(stmt.operands), {}, stmt.place});
       cut(stmt.body, branch.body, after);
@@ -108,8 +114,8 @@ private:
 
   template <class Visit> void forEachReference(Body& body, Visit visit) {
     forEachStmt(body, [&](Stmt& stmt) {
-      if (stmt.op == Op::Jump)
-        stmt.immediate = visit(stmt.immediate, true);
+      if (stmt.op == Op::Jump || stmt.op == Op::Yield)
+        stmt.immediate = visit(stmt.immediate, stmt.op == Op::Jump);
       if (stmt.op == Op::Call)
         stmt.results[0] = visit(stmt.results[0], false);
     });
@@ -176,6 +182,7 @@ std::string print(const Module& module, const Pieces& pieces) {
                           module.functions[piece.value().function].name);
     Body shown = piece.value().body;
     rewriteStmts(shown, [](Stmt& stmt, Body& out) {
+      stmt.op = stmt.op == Op::Yield ? Op::Jump : stmt.op;
       auto next = stmt.op == Op::Call ? std::exchange(stmt.results, {}) : decltype(stmt.results)();
       out.push_back(std::move(stmt));
       for (unsigned piece : next)

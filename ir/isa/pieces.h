@@ -8,7 +8,7 @@ namespace nzc::ir {
 
 struct Piece {
   FunctionId function;
-  /// Every path ends in `Trap`, `Exit`, `Return`, a `Jump` to the piece that its immediate names, or a `Call` whose
+  /// Every path ends in `Trap`, `Exit`, `Return`, a `Jump` or a `Yield` to the piece that its immediate names, or a `Call` whose
   /// only result is the piece to return to.
   Body body = {};
   double runs = 0; ///< A guess at how often it runs.
@@ -19,6 +19,7 @@ struct Pieces {
   std::vector<unsigned> entries; ///< Of each function.
 };
 
+/// A `Yield` ends its piece, where a `Jump` might be replaced by the code that it leads to.
 /// The module must have been given `Passing::Slots`. `isNumbered` is from `numberRecursiveCalls`: those functions
 /// return by `Jump`.
 Pieces cutIntoPieces(const Module& module, const std::vector<bool>& isNumbered);

@@ -124,7 +124,8 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   for (unsigned bits = std::min(longestHopBits, module.wordBits - 6); bits >= shortestHopBits; --bits)
     plan.hopLengths.push_back(1 << bits);
   plan.module = std::move(module);
-  plan.assignSlotsAndCut(std::move(recursion), {.forgets = true});
+  plan.assignSlots(std::move(recursion), {.forgets = true});
+  plan.cut();
   return plan;
 }
 

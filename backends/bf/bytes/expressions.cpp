@@ -19,7 +19,7 @@ void Expressions::startStatement(llvm::ArrayRef<Expr> operands) {
 
 Lane Expressions::temporary() {
   unsigned index = llvm::find(busy, false) - busy.begin();
-  busy.resize(std::max<size_t>(busy.size(), index + 1));
+  needTemporaries(index + 1);
   busy[index] = true;
   return places.temporary(index);
 }

@@ -27,8 +27,10 @@ public:
   bool testOrOpposite(const ir::Expr& expr);
 
   std::optional<Home> homeOf(const ir::Expr& expr) const;
+  std::optional<int64_t> constantOf(const ir::Expr& expr) const;
   int planesFor(ir::Range range) const;
   Lane temporary();
+  void needTemporaries(size_t count) { busy.resize(std::max(busy.size(), count)); }
   unsigned mostTemporaries() const { return busy.size(); }
 
 private:
@@ -37,7 +39,6 @@ private:
   // expressions.cpp
   void release(Word word);
   int planesNeeded(const ir::Expr& expr) const;
-  std::optional<int64_t> constantOf(const ir::Expr& expr) const;
   bool reads(const ir::Expr& expr, Lane lane) const;
   void withOperands(const ir::Expr& expr, int planes, std::optional<Lane> spare, OnWords operate);
   void evaluateSum(const ir::Expr& expr, Lane target, int planes);

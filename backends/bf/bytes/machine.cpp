@@ -2,6 +2,7 @@
 #include "backends/bf/bytes/expressions.h"
 #include "backends/bf/bytes/memory.h"
 #include "backends/bf/bytes/plan.h"
+#include "backends/bf/bytes/queue.h"
 #include "ir/errors.h"
 
 namespace nzc::bf::bytes {
@@ -34,7 +35,7 @@ public:
     case Op::SetLocal: return writeSetLocal(stmt.results[0], stmt.operands[0]);
     case Op::SetGlobal: return writeSet(places.global(stmt.immediate), stmt.operands[0]);
     case Op::DivMod: return writeDivision(stmt);
-    case Op::Device: return writeAccess(stmt);
+    case Op::Device: return module.texts[stmt.immediate] == orderDevice ? queue.add(stmt) : writeAccess(stmt);
     case Op::ReadByte: return writeReadByte(places.slot(stmt.results[0]));
     case Op::ReadInt: return writeReadInt(stmt);
     case Op::WriteByte: return bf.write(bf.at(values.evaluate(stmt.operands[0], bf.shortPlanes()).lane));
@@ -49,6 +50,9 @@ public:
     bf.assignAll(copies);
     copies.clear();
   }
+
+  void endPiece() override { queue.restart(); }
+  void finishRound() override { queue.obey(); }
 
   bool testOrOpposite(const ir::Expr& condition) override {
     values.startStatement(condition);
@@ -188,6 +192,7 @@ private:
   Words bf;
   const std::optional<Memory> memory;
   Expressions values;
+  Queue queue{bf, places, values};
   std::vector<Copy> copies; ///< That are still to be written.
   Exits ways{bf, {module.errorLine(ir::error::overflow), Exits::failed}};
 };

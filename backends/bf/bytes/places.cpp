@@ -1,6 +1,6 @@
 #include "backends/bf/bytes/places.h"
 
-#include "backends/bf/bytes/workshop.h"
+#include "backends/bf/bytes/queue.h"
 
 namespace nzc::bf::bytes {
 namespace {
@@ -13,7 +13,7 @@ TapeLayout layoutFor(const Order& order) {
   return {.wordBits = plan.module.wordBits,
           .fixedLanes = Words::lanesOfItsOwn,
           .wordLanes = lanes - Words::lanesOfItsOwn,
-          .headerCells = order.headerCells,
+          .headerCells = order.headerCells + (plan.givesOrders ? Queue::cells + 1 : 0),
           .planesRunLeft = !plan.storedValues.isEmpty()};
 }
 
@@ -29,20 +29,21 @@ llvm::BitVector findWholeGlobals(const Plan& plan) {
 
 } // namespace
 
-Places::Places(const Order& order) : layout(layoutFor(order)), temporaries(order.temporaries), firstFlag(order.firstFlag) {
+Places::Places(const Order& order) : layout(layoutFor(order)), temporaries(order.temporaries), firstFlag(order.firstFlag), flags(order.plan.slots.flags), headerCells(order.headerCells) {
   const ir::Slots& slots = order.plan.slots;
   int all = int(layout.wordBits) / byteBits, part = shortPlanesOf(layout.wordBits);
   unsigned next = temporaries;
+  auto nextHome = [&](int planes) { return Home{layout.word(next), planes, next++}; };
   // The lowest slots of both kinds are the busiest.
   for (unsigned index = 0; index < std::max(slots.words, slots.shorts); ++index) {
     if (index < slots.words)
-      words.push_back({layout.word(next++), all});
+      words.push_back(nextHome(all));
     if (index < slots.shorts)
-      shorts.push_back({layout.word(next++), part});
+      shorts.push_back(nextHome(part));
   }
   llvm::BitVector isWhole = findWholeGlobals(order.plan);
   for (unsigned index = 0; index < isWhole.size(); ++index)
-    globals.push_back({layout.word(next++), isWhole[index] ? all : part});
+    globals.push_back(nextHome(isWhole[index] ? all : part));
 }
 
 Home Places::slot(ir::Local local) const {
@@ -53,8 +54,20 @@ Home Places::slot(ir::Local local) const {
 std::optional<Cell> Places::flag(ir::Local local) const {
   if (ir::kindOfSlot(local) != ir::SlotKind::Flag)
     return {};
+  // The flag after the last is the condition that orders have left in their value.
+  if (ir::indexOfSlot(local) == flags)
+    return layout.at(temporary(0));
   return layout.header(firstFlag + ir::indexOfSlot(local));
 }
+
+Home Places::home(unsigned index) const {
+  for (const Home& variable : llvm::concat<const Home>(words, shorts, globals))
+    if (variable.index == index)
+      return variable;
+  return {temporary(index), int(layout.wordBits) / byteBits, index};
+}
+
+Cell Places::afterHeader(int index) const { return layout.header(headerCells) + (layout.planesRunLeft ? index : -index); }
 
 std::vector<Lane> Places::variables() const {
   std::vector<Lane> lanes;

@@ -10,6 +10,7 @@ namespace nzc::bf::bytes {
 struct Home {
   Lane lane;
   int planes;
+  unsigned index = 0; ///< Among all the lanes for words.
 };
 
 class Places {
@@ -23,13 +24,16 @@ public:
   Lane temporary(unsigned index) const { return layout.word(index < temporaries ? index : layout.wordLanes + index); }
   Home slot(ir::Local local) const;
   Home global(unsigned index) const { return globals[index]; }
+  Home home(unsigned index) const;
   /// The header cell of a local that is only ever 0 or 1.
   std::optional<Cell> flag(ir::Local local) const;
+  /// A cell of the row that goes on from the header, in a program that gives orders.
+  Cell afterHeader(int index) const;
   /// The lanes of all slots, and then those of the globals.
   std::vector<Lane> variables() const;
 
 private:
-  unsigned temporaries, firstFlag;
+  unsigned temporaries, firstFlag, flags, headerCells;
   std::vector<Home> words, shorts, globals;
 };
 

@@ -1,5 +1,6 @@
 #include "backends/bf/bytes/plan.h"
 
+#include "backends/bf/bytes/orders.h"
 #include "backends/bf/bytes/words.h"
 #include "backends/bf/memory/courier.h"
 #include "ir/call_graph.h"
@@ -53,7 +54,15 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   callForMemory(module);
   plan.module = std::move(module);
   ir::Range shortValues = recursion.shiftsFrames ? ir::Range::none() : shortValuesOf(plan.module.wordBits);
-  plan.assignSlotsAndCut(std::move(recursion), {.shortValues = shortValues});
+  plan.assignSlots(std::move(recursion), {.shortValues = shortValues});
+  plan.cut();
+  return plan;
+}
+
+Plan withOrders(Plan plan, double share) {
+  giveOrders(plan.module, plan.slots, share);
+  plan.givesOrders = true;
+  plan.cut();
   return plan;
 }
 

@@ -11,6 +11,9 @@ inline constexpr llvm::StringLiteral accessDevice = "access";
 /// The module must have been optimised.
 Plan makePlan(ir::Module module, ir::Goal goal);
 
+/// The same with a share of its statements, the coldest, as orders.
+Plan withOrders(Plan plan, double share);
+
 /// Replaces the shifts that the machine lacks by those that it has.
 void expandShifts(ir::Module& module, ir::Goal goal);
 /// Turns the loads and stores into calls of one function, which also checks the index of an item. The ranges must be

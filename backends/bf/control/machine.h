@@ -48,6 +48,10 @@ public:
   virtual void write(const ir::Stmt& stmt) = 0;
   /// `write` may put off some copies. This must come before any other code.
   virtual void finishCopies() {}
+  /// Says that the code just written has named the next piece.
+  virtual void endPiece() {}
+  /// Writes what runs after each piece, and before any leaf that it calls.
+  virtual void finishRound() {}
   /// Sets `result()` to whether the value is not 0, or to the opposite. Returns whether it is the opposite.
   virtual bool testOrOpposite(const ir::Expr& condition) = 0;
 

@@ -2,12 +2,12 @@
 
 namespace nzc::bf {
 
-void Plan::assignSlotsAndCut(ir::Recursion recursion, ir::Convention convention) {
+void Plan::assignSlots(ir::Recursion recursion, ir::Convention convention) {
   shiftsFrames = recursion.shiftsFrames;
   convention.passing = shiftsFrames ? ir::Passing::ShiftingFrames : ir::Passing::Slots;
   slots = ir::assignSlots(module, convention);
-  recursion.isNumbered.resize(module.functions.size());
-  pieces = ir::cutIntoPieces(module, recursion.isNumbered);
+  isNumbered = std::move(recursion.isNumbered);
+  isNumbered.resize(module.functions.size());
 }
 
 ir::Range findStoredValues(const ir::Module& module) {

@@ -14,14 +14,17 @@ struct Plan {
   std::unique_ptr<Machine> (*buildMachine)(const Order&);
   ir::Module module;
   ir::Slots slots = {};
+  std::vector<bool> isNumbered = {}; ///< From `numberRecursiveCalls`.
   ir::Pieces pieces = {};
   bool shiftsFrames = false;
   bool walksMemory = false;
+  bool givesOrders = false;
   ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
   std::vector<int> hopLengths = {};           ///< What the courier's longest hop may be, the longest first.
 
-  /// The last step, once the module has only what the machine can write.
-  void assignSlotsAndCut(ir::Recursion recursion, ir::Convention convention);
+  // The last steps, once the module has only what the machine can write.
+  void assignSlots(ir::Recursion recursion, ir::Convention convention);
+  void cut() { pieces = ir::cutIntoPieces(module, isNumbered); }
 };
 
 /// A word must hold its sign, and the address after the last.

@@ -23,7 +23,7 @@ std::vector<ir::FunctionId> findLeaves(const Plan& plan, const ir::CallGraph& gr
   constexpr size_t mostLeaves = 12;
   std::vector<ir::FunctionId> leaves;
   for (ir::FunctionId id : graph.calleesFirst().drop_back())
-    if (graph.callees(id).empty())
+    if (graph.callees(id).empty() && !contains(plan.module.functions[id].body, ir::Op::Yield))
       leaves.push_back(id);
   std::vector<double> calls = ir::estimateCalls(plan.module);
   llvm::stable_sort(leaves, [&](ir::FunctionId a, ir::FunctionId b) { return calls[a] > calls[b]; });
@@ -76,11 +76,12 @@ unsigned ProgramCounter::returnAddressOf(ir::FunctionId function) const {
   return height ? firstFlag() + flags + (height - 1) * digits : firstReturnCell();
 }
 
-void ProgramCounter::dispatch(Planes& bf, llvm::function_ref<void(size_t)> writePiece) const {
+void ProgramCounter::dispatch(Planes& bf, llvm::function_ref<void(size_t)> writePiece, Code afterPiece) const {
   if (pieces.all.size() == 1)
     return writePiece(0);
   bf.loop(bf.running(), [&] {
     choose(bf, digits, 0, writePiece);
+    afterPiece();
     if (leaves.empty())
       return;
     bf.drain(bf.header(leafCell), bf.result());

@@ -27,7 +27,7 @@ public:
   unsigned headerCells() const;
 
   /// Runs the piece that the counter names, and again until the program stops. Within a piece, the counter is 0.
-  void dispatch(Planes& bf, llvm::function_ref<void(size_t piece)> writePiece) const;
+  void dispatch(Planes& bf, llvm::function_ref<void(size_t piece)> writePiece, Code afterPiece) const;
   /// The counter is 0 before.
   void set(Planes& bf, size_t piece) const;
   bool isLeaf(ir::FunctionId function) const { return llvm::is_contained(leaves, function); }

@@ -49,7 +49,7 @@ public:
     machine->goToBase();
     writeData();
     machine->layRails();
-    bf.recover([&] { counter.dispatch(bf, [&](size_t piece) { writePiece(piece); }); }, [] { return false; });
+    bf.recover([&] { counter.dispatch(bf, [&](size_t piece) { writePiece(piece); }, [&] { finishRound(); }); }, [] { return false; });
     artifact.mark(bf.size(), "error messages");
     artifact.bytes = bf.finish(exits.writeOutcome());
     artifact.size = artifact.bytes.size();
@@ -78,6 +78,12 @@ private:
     artifact.mark(bf.size(), machinery);
   }
 
+  void finishRound() {
+    artifact.mark(bf.size(), "orders");
+    machine->finishRound();
+    artifact.mark(bf.size(), machinery);
+  }
+
   /// After: the counter names the next piece, or the program has stopped.
   void writePiece(size_t index) {
     const ir::Piece& piece = plan.pieces.all[index];
@@ -92,7 +98,7 @@ private:
   /// `endsPiece` says that nothing of the piece follows the body, so that it can end without leaving anything.
   void writeBody(const ir::Body& body, bool endsPiece) {
     for (const Stmt& stmt : body) {
-      if (ir::info(stmt.op).kind != ir::OpKind::Statement || stmt.op == Op::Call || isForDebugger())
+      if (ir::info(stmt.op).kind != ir::OpKind::Statement || stmt.op == Op::Call || stmt.op == Op::Yield || isForDebugger())
         machine->finishCopies();
       if (stmt.op != Op::Forget)
         markStatement(stmt);
@@ -118,6 +124,7 @@ private:
     case Op::Break: return exits.leave(stmt.immediate);
     case Op::Trap: return exits.halt({module.errorLine(module.texts[stmt.immediate]), Exits::failed});
     case Op::Exit: return exits.halt({.status = int(stmt.immediate)});
+    case Op::Yield:
     case Op::Jump: counter.set(bf, stmt.immediate); break;
     case Op::Call: writeCall(stmt); break;
     case Op::Return:
@@ -127,6 +134,7 @@ private:
       break;
     default: return machine->write(stmt);
     }
+    machine->endPiece();
     // The counter is set, so the rest of the piece must not run.
     if (!endsPiece)
       exits.leave(pieceLabel);
