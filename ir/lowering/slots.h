@@ -31,6 +31,7 @@ inline constexpr unsigned slotKinds = 3, slotIndexBits = 24;
 inline Local slotOf(SlotKind kind, unsigned index) { return unsigned(kind) << slotIndexBits | index; }
 inline SlotKind kindOfSlot(Local slot) { return SlotKind(slot >> slotIndexBits); }
 inline unsigned indexOfSlot(Local slot) { return slot & llvm::maskTrailingOnes<unsigned>(slotIndexBits); }
+inline bool isFlagSlot(const Expr& expr) { return expr.isLocal() && kindOfSlot(expr.immediate) == SlotKind::Flag; }
 
 struct Slots {
   unsigned words = 0, shorts = 0, flags = 0;

@@ -113,7 +113,7 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
     machine.mostGlobals = mostGlobals(goal);
   ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
 
-  Plan plan{.buildMachine = buildMachine};
+  Plan plan{.buildMachine = buildMachine, .mayStrand = true};
   if (ir::Range stored = findStoredValues(module); !stored.isEmpty()) {
     module.deviceOperations = memoryOperations();
     plan.walksMemory =

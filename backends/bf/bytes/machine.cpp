@@ -109,6 +109,10 @@ private:
       return bf.set(*flag, int(value.immediate));
     if (value.isLocal() && value.immediate == local)
       return;
+    if (isFlagSlot(value)) {
+      bf.clear(*flag);
+      return bf.addTo(*flag, *places.flag(value.immediate), bf.note(0));
+    }
     values.test(value);
     bf.clear(*flag);
     bf.drain(bf.result(), *flag);

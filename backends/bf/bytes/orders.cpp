@@ -12,8 +12,6 @@ using ir::Expr;
 using ir::Op;
 using ir::Stmt;
 
-bool isFlag(const Expr& expr) { return expr.isLocal() && ir::kindOfSlot(expr.immediate) == ir::SlotKind::Flag; }
-
 class Translator {
 public:
   explicit Translator(const Numbering& numbering) : numbering(numbering) {}
@@ -25,7 +23,7 @@ public:
     if (std::optional<int64_t> constant = numbering.constant(expr))
       return computeConstant(*constant);
     if (expr.operands.empty())
-      return commands.push_back({isFlag(expr) ? Verb::FetchFlag : Verb::Fetch, numbering.variable(expr)});
+      return commands.push_back({isFlagSlot(expr) ? Verb::FetchFlag : Verb::Fetch, numbering.variable(expr)});
     compute(expr.operands[0], depth);
     if (expr.op == Op::Not)
       return then(Action::Not);
@@ -105,25 +103,24 @@ size_t countCommands(llvm::ArrayRef<Expr> operands, const ir::Module& module) {
 }
 
 /// The operands of the statement as an order, if it can be one and would be smaller.
-std::optional<std::vector<Expr>> asOrder(const Stmt& stmt, const ir::Module& module) {
+std::optional<std::vector<Expr>> asOrder(const Stmt& stmt, const ir::Module& module, ir::Local condition) {
   if (stmt.op != Op::SetLocal && stmt.op != Op::SetGlobal && stmt.op != Op::If)
     return {};
-  std::vector<Expr> operands = stmt.operands;
+  const Expr& value = stmt.operands[0];
+  Expr target = stmt.op == Op::SetGlobal ? Expr(Op::Global, stmt.immediate) : Expr(Op::Local, stmt.op == Op::If ? condition : stmt.results[0]);
   bool isPossible = true;
-  ir::forEachNode(operands[0], [&](const Expr& node) {
+  ir::forEachNode(value, [&](const Expr& node) {
     bool isShift = node.op == Op::Shl || node.op == Op::Shr;
     isPossible &= node.op != Op::Mul && node.op != Op::Root && (!isShift || node.operands[1].immediate < 1 << argumentBits);
   });
-  if (stmt.op != Op::If)
-    operands.push_back(stmt.op == Op::SetLocal ? Expr(Op::Local, stmt.results[0]) : Expr(Op::Global, stmt.immediate));
-  const Expr& value = operands[0];
-  bool isInHeader = (isFlag(value) || value.isConstant()) && (stmt.op == Op::If || isFlag(operands[1]));
-  if (!isPossible || isInHeader || (operands.size() > 1 && value.sameAs(operands[1])) || countCommands(operands, module) > queueLength)
+  bool isInHeader = (isFlagSlot(value) || value.isConstant()) && isFlagSlot(target);
+  if (!isPossible || isInHeader || value.sameAs(target))
     return {};
-  return operands;
+  std::vector<Expr> operands{isFlagSlot(target) && !value.range.isFlag() ? !!value : value, target};
+  return countCommands(operands, module) <= queueLength ? std::optional(operands) : std::nullopt;
 }
 
-llvm::DenseSet<const Stmt*> findColdest(const ir::Module& module, double share) {
+llvm::DenseSet<const Stmt*> findColdest(const ir::Module& module, ir::Local condition, double share) {
   struct Candidate {
     double runs;
     const Stmt* stmt;
@@ -136,7 +133,7 @@ llvm::DenseSet<const Stmt*> findColdest(const ir::Module& module, double share) 
     // What all accesses share is never cold.
     if (!contains(function.body, Op::Device))
       ir::forEachStmtWithRuns(function.body, count, [&](const Stmt& stmt, double runs) {
-        if (std::optional<std::vector<Expr>> operands = asOrder(stmt, module))
+        if (std::optional<std::vector<Expr>> operands = asOrder(stmt, module, condition))
           total += candidates.emplace_back(Candidate{runs, &stmt, countCommands(*operands, module)}).size;
       });
   llvm::stable_sort(candidates, [](const Candidate& a, const Candidate& b) { return a.runs < b.runs; });
@@ -150,7 +147,7 @@ llvm::DenseSet<const Stmt*> findColdest(const ir::Module& module, double share) 
 class Orderer {
 public:
   Orderer(ir::Module& module, ir::Local condition, double share)
-      : module(module), condition(condition), coldest(findColdest(module, share)) {}
+      : module(module), condition(condition), coldest(findColdest(module, condition, share)) {}
 
   /// Orders are obeyed when their piece ends, so whatever else follows them must be in another.
   void rewrite(ir::Body& body) {
@@ -163,7 +160,7 @@ public:
       flagsInUse.clear();
     };
     for (Stmt& stmt : body) {
-      std::optional<std::vector<Expr>> operands = coldest.contains(&stmt) ? asOrder(stmt, module) : std::nullopt;
+      std::optional<std::vector<Expr>> operands = coldest.contains(&stmt) ? asOrder(stmt, module, condition) : std::nullopt;
       rewrite(stmt.body);
       rewrite(stmt.otherwise);
       if (operands) {
@@ -172,7 +169,7 @@ public:
           endPiece();
         queued += count;
         for (const Expr& operand : *operands)
-          ir::forEachNode(operand, [&](const Expr& node) { isFlag(node) && flagsInUse.insert(node.immediate).second; });
+          ir::forEachNode(operand, [&](const Expr& node) { isFlagSlot(node) && flagsInUse.insert(node.immediate).second; });
         out.push_back({Op::Device, module.internText(orderDevice), std::move(*operands), {}, stmt.place});
         if (stmt.op != Op::If)
           continue;
@@ -194,7 +191,7 @@ private:
     if (stmt.op != Op::SetLocal)
       return false;
     Expr target(Op::Local, stmt.results[0]);
-    return stmt.operands[0].sameAs(target) || (isFlag(target) && stmt.operands[0].isConstant() && !flagsInUse.contains(target.immediate));
+    return stmt.operands[0].sameAs(target) || (isFlagSlot(target) && stmt.operands[0].isConstant() && !flagsInUse.contains(target.immediate));
   }
 
   ir::Module& module;
@@ -207,17 +204,12 @@ private:
 std::vector<Command> commandsFor(llvm::ArrayRef<Expr> operands, const Numbering& numbering) {
   Translator translator(numbering);
   translator.compute(operands[0]);
-  if (operands.size() > 1) {
-    translator.commands.push_back({isFlag(operands[1]) ? Verb::StoreFlag : Verb::Store, numbering.variable(operands[1])});
-  } else if (!operands[0].range.isFlag()) {
-    translator.then(Action::Not);
-    translator.then(Action::Not);
-  }
+  translator.commands.push_back({isFlagSlot(operands[1]) ? Verb::StoreFlag : Verb::Store, numbering.variable(operands[1])});
   return std::move(translator.commands);
 }
 
-void giveOrders(ir::Module& module, const ir::Slots& slots, double share) {
-  Orderer orderer(module, ir::slotOf(ir::SlotKind::Flag, slots.flags), share);
+void giveOrders(ir::Module& module, ir::Slots& slots, double share) {
+  Orderer orderer(module, ir::slotOf(ir::SlotKind::Flag, slots.flags++), share);
   for (ir::Function& function : module.functions)
     orderer.rewrite(function.body);
 }

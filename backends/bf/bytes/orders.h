@@ -45,13 +45,13 @@ struct Numbering {
 };
 
 /// A statement that became orders is a `Device` of this name. Its operands are a value, and the variable that it is for.
-/// Without one, the value is a condition, and the next piece finds it in the last flag.
+/// A condition goes to a flag that is kept for that.
 inline constexpr llvm::StringLiteral orderDevice = "order";
 
 std::vector<Command> commandsFor(llvm::ArrayRef<ir::Expr> operands, const Numbering& numbering);
 
 /// Turns the statements that are likely to run least often into orders, until those are `share` of all that can be.
 /// The module must have its slots.
-void giveOrders(ir::Module& module, const ir::Slots& slots, double share);
+void giveOrders(ir::Module& module, ir::Slots& slots, double share);
 
 } // namespace nzc::bf::bytes

@@ -29,7 +29,7 @@ llvm::BitVector findWholeGlobals(const Plan& plan) {
 
 } // namespace
 
-Places::Places(const Order& order) : layout(layoutFor(order)), temporaries(order.temporaries), firstFlag(order.firstFlag), flags(order.plan.slots.flags), headerCells(order.headerCells) {
+Places::Places(const Order& order) : layout(layoutFor(order)), temporaries(order.temporaries), firstFlag(order.firstFlag), headerCells(order.headerCells) {
   const ir::Slots& slots = order.plan.slots;
   int all = int(layout.wordBits) / byteBits, part = shortPlanesOf(layout.wordBits);
   unsigned next = temporaries;
@@ -54,9 +54,6 @@ Home Places::slot(ir::Local local) const {
 std::optional<Cell> Places::flag(ir::Local local) const {
   if (ir::kindOfSlot(local) != ir::SlotKind::Flag)
     return {};
-  // The flag after the last is the condition that orders have left in their value.
-  if (ir::indexOfSlot(local) == flags)
-    return layout.at(temporary(0));
   return layout.header(firstFlag + ir::indexOfSlot(local));
 }
 

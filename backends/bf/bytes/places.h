@@ -33,7 +33,7 @@ public:
   std::vector<Lane> variables() const;
 
 private:
-  unsigned temporaries, firstFlag, flags, headerCells;
+  unsigned temporaries, firstFlag, headerCells;
   std::vector<Home> words, shorts, globals;
 };
 

@@ -18,6 +18,7 @@ struct Plan {
   ir::Pieces pieces = {};
   bool shiftsFrames = false;
   bool walksMemory = false;
+  bool mayStrand = false; ///< An overflow may leave the origin anywhere above the machine.
   bool givesOrders = false;
   ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
   std::vector<int> hopLengths = {};           ///< What the courier's longest hop may be, the longest first.

@@ -34,7 +34,7 @@ std::vector<ir::FunctionId> findLeaves(const Plan& plan, const ir::CallGraph& gr
 } // namespace
 
 ProgramCounter::ProgramCounter(const Plan& plan, const ir::CallGraph& graph)
-    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags),
+    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags), hasOwnLadder(!plan.mayStrand),
       heights(heightsOf(plan.module, graph)) {
   for (size_t piece = 0; piece < pieces.all.size(); ++piece)
     if (!isLeaf(pieces.all[piece].function))
@@ -84,11 +84,18 @@ void ProgramCounter::dispatch(Planes& bf, llvm::function_ref<void(size_t)> write
     afterPiece();
     if (leaves.empty())
       return;
-    bf.drain(bf.header(leafCell), bf.result());
-    bf.when(bf.result(), [&] {
-      bf.switchOnResult(leaves.size(), [&](unsigned index) { writePiece(pieces.entries[leaves[index]]); });
+    switchOn(bf, leafCell(), leaves.size() + 1, [&](unsigned number) {
+      if (number)
+        writePiece(pieces.entries[leaves[number - 1]]);
     });
   });
+}
+
+/// Uses up a cell of the header, and runs the case that it names.
+void ProgramCounter::switchOn(Planes& bf, unsigned cell, size_t cases, llvm::function_ref<void(unsigned)> body) const {
+  auto [index, spare] = ownLadder(bf).value_or(std::pair(bf.result(), bf.at(bf.flag)));
+  bf.drain(bf.header(cell), index);
+  bf.switchOn(index, spare, cases, body);
 }
 
 /// Uses up the lowest `digitsLeft` digits, from the highest, to choose among the pieces from `first` on.
@@ -97,8 +104,7 @@ void ProgramCounter::choose(Planes& bf, unsigned digitsLeft, size_t first,
   if (!digitsLeft)
     return writePiece(numbered[first]);
   unsigned digit = digitsLeft - 1;
-  bf.drain(bf.header(firstCounterCell() + digit), bf.result());
-  bf.switchOnResult(std::min<size_t>(radix, llvm::divideCeil(numbered.size() - first, weight(digit))),
+  switchOn(bf, firstCounterCell() + digit, std::min<size_t>(radix, llvm::divideCeil(numbered.size() - first, weight(digit))),
                     [&](unsigned value) { choose(bf, digit, first + value * weight(digit), writePiece); });
 }
 
@@ -112,7 +118,7 @@ void ProgramCounter::writeNumber(Planes& bf, unsigned firstCell, size_t piece) c
 void ProgramCounter::set(Planes& bf, size_t piece) const { writeNumber(bf, firstCounterCell(), piece); }
 
 void ProgramCounter::callLeaf(Planes& bf, ir::FunctionId leaf, size_t nextPiece) const {
-  bf.add(bf.header(leafCell), int(llvm::find(leaves, leaf) - leaves.begin()) + 1);
+  bf.add(bf.header(leafCell()), int(llvm::find(leaves, leaf) - leaves.begin()) + 1);
   set(bf, nextPiece);
 }
 

@@ -3,7 +3,7 @@
 // Pieces are numbered in a few small digits, each of which is one ladder of tests. The counter and the return addresses
 // lie in the header, where they are 0 unless they are waiting to be used:
 //
-//   notes | leaf | counter | return address at height 0 | the program's flags | return addresses at heights 1, 2, ...
+//   notes | ladder | leaf | counter | return address at height 0 | the program's flags | return addresses at heights 1, 2, ...
 //
 // A function's *height* is how far it is above the leaves of the call graph. Those of one height share their cells.
 //
@@ -26,6 +26,11 @@ public:
   unsigned firstFlag() const { return firstReturnCell() + digits; }
   unsigned headerCells() const;
 
+  /// The two cells that a ladder of tests counts down in, if they are in the header. They are 0 within its cases.
+  std::optional<std::pair<Cell, Cell>> ownLadder(const Planes& bf) const {
+    return hasOwnLadder ? std::optional(std::pair(bf.header(ladderCell), bf.header(ladderCell + 1))) : std::nullopt;
+  }
+
   /// Runs the piece that the counter names, and again until the program stops. Within a piece, the counter is 0.
   void dispatch(Planes& bf, llvm::function_ref<void(size_t piece)> writePiece, Code afterPiece) const;
   /// The counter is 0 before.
@@ -39,11 +44,13 @@ public:
 
 private:
   // Indices in the header.
-  static constexpr unsigned leafCell = Planes::notes;
-  unsigned firstCounterCell() const { return leafCell + !leaves.empty(); }
+  static constexpr unsigned ladderCell = Planes::notes;
+  unsigned leafCell() const { return ladderCell + (hasOwnLadder ? 2 : 0); }
+  unsigned firstCounterCell() const { return leafCell() + !leaves.empty(); }
   unsigned firstReturnCell() const { return firstCounterCell() + digits; }
   unsigned returnAddressOf(ir::FunctionId function) const;
 
+  void switchOn(Planes& bf, unsigned cell, size_t cases, llvm::function_ref<void(unsigned)> body) const;
   void numberPieces();
   size_t weight(unsigned digit) const { return digit ? radix * weight(digit - 1) : 1; }
   void writeNumber(Planes& bf, unsigned firstCell, size_t piece) const;
@@ -54,6 +61,8 @@ private:
   std::vector<size_t> numbered;       ///< The pieces that the counter can name, by their numbers.
   std::vector<size_t> numbers;        ///< Of each piece.
   unsigned flags;
+  /// The ladders then count down beside the counter, which saves trips. A stranded origin would not find zeros there.
+  bool hasOwnLadder;
   std::vector<unsigned> heights;
   unsigned digits = 0, radix = 1; ///< A program of one piece needs no digits.
 };

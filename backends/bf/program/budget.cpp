@@ -15,6 +15,8 @@ constexpr int longEnoughHop = 4096;
 /// For a hop that is shorter than this, cold statements become orders, but not so many that less than `leastInPlace`
 /// bytes of statements are left.
 constexpr int goodHop = 2816;
+/// For one that is shorter than this, even the busiest statements do.
+constexpr int shortHop = 1024;
 constexpr double leastInPlace = 130'000;
 /// About what is left of a statement's bytes as orders, and the bytes of the code that obeys them.
 constexpr double shareLeftByOrders = 0.3, bytesToObey = 30'000;
@@ -83,13 +85,16 @@ Artifact writeWithin(const Plan& plan, const backends::EmitOptions& options) {
   double share = std::min((excess + bytesToObey) / (1 - shareLeftByOrders), statements - leastInPlace) / statements;
   if (getenv("SHARE"))
     return Budget(bytes::withOrders(plan, atof(getenv("SHARE"))), options).spend();
-  if (excess <= 0 || share * statements * (1 - shareLeftByOrders) < 2 * bytesToObey)
-    if (Artifact artifact = inPlace.spend(); artifact.size <= options.maxSize)
-      return artifact;
+  bool isWorthIt = excess > 0 && share * statements * (1 - shareLeftByOrders) >= 2 * bytesToObey;
+  double shortRoom = inPlace.roomBeside(std::min(shortHop, plan.hopLengths.front()));
+  if (!isWorthIt && size <= shortRoom)
+    return inPlace.spend();
   for (share = std::max(share, step);; share += step) {
     Plan ordered = bytes::withOrders(plan, share);
-    if (Artifact artifact = Budget(ordered, options).spend(); artifact.size <= options.maxSize || share >= 1)
-      return artifact;
+    if (Budget budget(ordered, options); double(budget.leanSize()) <= shortRoom)
+      return budget.spend();
+    else if (share >= 1)
+      return budget.leanSize() < inPlace.leanSize() ? budget.spend() : inPlace.spend();
   }
 }
 

@@ -141,13 +141,23 @@ private:
   }
 
   void writeIf(const Stmt& stmt, bool endsPiece) {
-    bool isOpposite = machine->testOrOpposite(stmt.operands[0]);
+    const ir::Expr& condition = stmt.operands[0];
+    Cell holds = bf.result(), spare = bf.at(bf.flag);
+    bool isOpposite = false;
+    // A flag is tested where it lies, in the header.
+    if (auto ladder = counter.ownLadder(bf); ladder && ir::isFlagSlot(condition)) {
+      std::tie(holds, spare) = *ladder;
+      Cell flag = bf.header(counter.firstFlag() + ir::indexOfSlot(condition.immediate));
+      bf.addTo(holds, flag, spare);
+    } else {
+      isOpposite = machine->testOrOpposite(condition);
+    }
     const ir::Body& then = isOpposite ? stmt.otherwise : stmt.body;
     const ir::Body& otherwise = isOpposite ? stmt.body : stmt.otherwise;
     auto writeThen = [&] { writeBody(then, endsPiece); };
     if (otherwise.empty())
-      return bf.when(bf.result(), writeThen);
-    bf.when(bf.result(), bf.at(bf.flag), writeThen, [&] { writeBody(otherwise, endsPiece); });
+      return bf.when(holds, writeThen);
+    bf.when(holds, spare, writeThen, [&] { writeBody(otherwise, endsPiece); });
   }
 
   /// Before: the arguments are in the first slots.
