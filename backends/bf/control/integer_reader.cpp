@@ -81,9 +81,18 @@ void IntegerReader::take(Sort sort, Code takeDigit) {
   }
 }
 
+void IntegerReader::goOnUnless(Cell cell) {
+  bf.add(goesOn, 1);
+  bf.once(cell, [&] {
+    bf.add(goesOn, -1);
+    bf.drain(cell, byte());
+  });
+  bf.drain(byte(), cell);
+}
+
 /// It must follow a digit, and another must follow it: `found` is taken back, and the sign is `positive` if it was 0.
 void IntegerReader::takeUnderscore() {
-  bf.noteZero(goesOn, sign, bf.at(bf.spare));
+  goOnUnless(sign);
   bf.drain(goesOn, sign);
   bf.add(wrong, 1);
   bf.drain(flags.found, {Share(wrong, -1), Share(goesOn)});
@@ -94,7 +103,7 @@ void IntegerReader::takeSign(int which) {
   bf.drain(flags.found, wrong);
   bf.drain(sign, wrong);
   bf.add(sign, which);
-  bf.noteZero(goesOn, wrong, bf.at(bf.spare));
+  goOnUnless(wrong);
 }
 
 } // namespace nzc::bf

@@ -35,6 +35,7 @@ private:
 
   void sortByte(bool mayBeDigit);
   void take(Sort sort, Code takeDigit);
+  void goOnUnless(Cell cell);
   void takeUnderscore();
   void takeSign(int which);
 

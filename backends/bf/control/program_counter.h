@@ -3,7 +3,9 @@
 // Pieces are numbered in a few small digits, each of which is one ladder of tests. The counter and the return addresses
 // lie in the header, where they are 0 unless they are waiting to be used:
 //
-//   notes | ladder | leaf | counter | return address at height 0 | the program's flags | return addresses at heights 1, 2, ...
+//   notes | ladder | leaf | counter | return address at height 0 | flags | return addresses at heights 1, 2, ...
+//
+// If a queue of orders follows, all after the notes is in reverse, as most pieces then go no further than the queue.
 //
 // A function's *height* is how far it is above the leaves of the call graph. Those of one height share their cells.
 //
@@ -23,13 +25,11 @@ class ProgramCounter {
 public:
   ProgramCounter(const Plan& plan, const ir::CallGraph& graph);
 
-  unsigned firstFlag() const { return firstReturnCell() + digits; }
+  unsigned firstFlag() const { return isReversed ? indexOf(flagsStart() + flags - 1) : flagsStart(); }
   unsigned headerCells() const;
 
   /// The two cells that a ladder of tests counts down in, if they are in the header. They are 0 within its cases.
-  std::optional<std::pair<Cell, Cell>> ownLadder(const Planes& bf) const {
-    return hasOwnLadder ? std::optional(std::pair(bf.header(ladderCell), bf.header(ladderCell + 1))) : std::nullopt;
-  }
+  std::optional<std::pair<Cell, Cell>> ownLadder(const Planes& bf) const;
 
   /// Runs the piece that the counter names, and again until the program stops. Within a piece, the counter is 0.
   void dispatch(Planes& bf, llvm::function_ref<void(size_t piece)> writePiece, Code afterPiece) const;
@@ -43,12 +43,15 @@ public:
   void returnFrom(Planes& bf, ir::FunctionId function) const;
 
 private:
-  // Indices in the header.
+  // Places in the order above.
   static constexpr unsigned ladderCell = Planes::notes;
   unsigned leafCell() const { return ladderCell + (hasOwnLadder ? 2 : 0); }
   unsigned firstCounterCell() const { return leafCell() + !leaves.empty(); }
   unsigned firstReturnCell() const { return firstCounterCell() + digits; }
+  unsigned flagsStart() const { return firstReturnCell() + digits; }
   unsigned returnAddressOf(ir::FunctionId function) const;
+  unsigned indexOf(unsigned place) const { return isReversed ? headerCells() - 1 - (place - Planes::notes) : place; }
+  Cell cellAt(const Planes& bf, unsigned place) const { return bf.header(indexOf(place)); }
 
   void switchOn(Planes& bf, unsigned cell, size_t cases, llvm::function_ref<void(unsigned)> body) const;
   void numberPieces();
@@ -63,6 +66,7 @@ private:
   unsigned flags;
   /// The ladders then count down beside the counter, which saves trips. A stranded origin would not find zeros there.
   bool hasOwnLadder;
+  bool isReversed;
   std::vector<unsigned> heights;
   unsigned digits = 0, radix = 1; ///< A program of one piece needs no digits.
 };
