@@ -15,9 +15,11 @@ using backends::Artifact;
 /// Fixed places and merged tests make some programs larger and slower here.
 constexpr ir::OptionalPasses optionalPasses{.foldsConstantGlobals = true};
 
+using Planner = Plan (*)(ir::Module, ir::Goal);
+
 class Emitter {
 public:
-  explicit Emitter(const backends::EmitOptions& options) : options(options) {}
+  Emitter(const backends::EmitOptions& options, Planner makePlan) : options(options), makePlan(makePlan) {}
 
   Artifact emit(const ir::Module& module) const {
     if (options.settings.count("tokens"))
@@ -56,7 +58,7 @@ private:
   }
 
   Artifact write(ir::Module module, ir::Goal goal) const {
-    return writeWithin((options.isForContest ? bytes::makePlan : bits::makePlan)(std::move(module), goal), options);
+    return writeWithin(makePlan(std::move(module), goal), options);
   }
 
   std::optional<Artifact> writeInterpreted(ir::Module module, size_t nativeInstructions) const {
@@ -88,6 +90,7 @@ private:
   }
 
   const backends::EmitOptions& options;
+  Planner makePlan;
 };
 
 class Brainfuck final : public backends::Backend {
@@ -100,6 +103,7 @@ public:
         "bytes",
         512 << 10,
         {{"tokens", "", "interpret the program as tokens even if it would fit without"},
+         {"orders", "", "with --contest, write statements as orders even if they would fit without"},
          {"eof", "0|255|keep", "what `,` stores at the end of the input (0)"},
          {"cell-bits", "8|16|32", "the width of a cell (8)"},
          {"max-tape", "N", "the most cells that the tape may grow to (2^30)"},
@@ -109,7 +113,14 @@ public:
   }
 
   llvm::Expected<Artifact> emit(const ir::Module& module, const backends::EmitOptions& options) const override {
-    return Emitter(options).emit(module);
+    if (!options.isForContest)
+      return Emitter(options, bits::makePlan).emit(module);
+    Artifact fast = Emitter(options, bytes::makePlan).emit(module);
+    if (fast.size <= options.maxSize)
+      return fast;
+    // The machine of bits needs less code before it does anything, so it may fit a very small limit.
+    Artifact small = Emitter(options, bits::makePlan).emit(module);
+    return std::move(small.size < fast.size ? small : fast);
   }
 
   llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes,

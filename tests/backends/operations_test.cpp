@@ -17,6 +17,7 @@ struct Machine {
   const backends::Backend* backend; // Null for the IR interpreter.
   unsigned bits;
   bool isForContest;
+  bool givesOrders = false;
 };
 
 std::vector<Machine> allMachines() {
@@ -24,6 +25,8 @@ std::vector<Machine> allMachines() {
   for (const backends::Backend* backend : backends::allBackends())
     for (Machine machine : {Machine{backend, 32, false}, {backend, 64, true}, {backend, 16, false}})
       machines.push_back(machine);
+  const backends::Backend* brainfuck = backends::findBackend("bf");
+  machines.insert(machines.end(), {{brainfuck, 32, true}, {brainfuck, 16, true}, {brainfuck, 64, true, true}});
   return machines;
 }
 
@@ -62,6 +65,8 @@ struct Shape {
   bool isNatural = false, keepsOperands = false;
   std::optional<int64_t> constant = {};
   bool constantIsLeft = false;
+  std::optional<int64_t> largest = {}; ///< Of natural operands.
+  bool isInLoop = true;                ///< Otherwise the code is cold, and a run has one pair of operands.
 };
 
 ir::Module buildProgram(Op op, Safety safety, unsigned bits, Shape shape) {
@@ -74,12 +79,16 @@ ir::Module buildProgram(Op op, Safety safety, unsigned bits, Shape shape) {
       code.when(!read[1], [&] { code.returnValues({}); });
       if (shape.isNatural || (op == Op::Index && !isLeft))
         code.trapIf(less(read[0], 0), "negative");
+      if (shape.largest)
+        code.trapIf(less(*shape.largest, read[0]), "too large");
       operands.push_back(shape.constant && shape.constantIsLeft == isLeft ? ir::Expr(*shape.constant) : read[0]);
     }
     code.perform(Op::WriteInt, 0, {op == Op::Not ? !operands[0] : ir::apply(op, operands[0], operands[1], safety)});
     code.writeText("\n");
     for (const ir::Expr& operand : shape.keepsOperands ? operands : std::vector<ir::Expr>())
       code.perform(Op::WriteInt, 0, {operand});
+    if (!shape.isInLoop)
+      code.returnValues({});
   });
   return module;
 }
@@ -98,10 +107,13 @@ void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
   std::mt19937_64 random(unsigned(op) + machine.bits);
   ir::Module module = buildProgram(op, safety, machine.bits, shape);
   std::string bytes;
+  runtime::Settings settings{{"console", "port"}};
+  if (machine.givesOrders)
+    settings["orders"];
   if (machine.backend)
     bytes = take(machine.backend->emit(module, {.maxSize = machine.backend->description().defaultMaxSize,
                                                 .isForContest = machine.isForContest,
-                                                .settings = {{"console", "port"}}}))
+                                                .settings = settings}))
                 .bytes;
   auto check = [&](const std::string& input, const std::string& expected) {
     BOOST_TEST_CONTEXT(machine.bits << " bits, " << ir::printInstruction(module, op, safety, 0) << ", natural "
@@ -126,6 +138,8 @@ void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
     for (unsigned count = 0; count <= machine.bits + 1; ++count)
       rights.push_back(count);
   }
+  for (int64_t& value : llvm::concat<int64_t>(lefts, rights))
+    value &= shape.largest.value_or(-1);
   if (shape.constant)
     (shape.constantIsLeft ? lefts : rights) = {*shape.constant};
   // All cases that succeed share one run; of those that stop the program, a seeded sample runs.
@@ -142,6 +156,8 @@ void checkOperation(Op op, Safety safety, Machine machine, Shape shape) {
       if (!llvm::isAlpha(line[0])) {
         input += pair;
         expected += line + (shape.keepsOperands ? std::to_string(left) + std::to_string(right) : "");
+        if (!shape.isInLoop)
+          check(std::exchange(input, {}), std::exchange(expected, {}));
       } else if (shape.constant || random() % 8 == 0) {
         check(pair, line);
       }
@@ -182,6 +198,19 @@ BOOST_AUTO_TEST_CASE(with_constants) {
         checkOperation(op, safeties[random() % safeties.size()], machine,
                        {random() % 2 == 0, random() % 2 == 0, constant, random() % 5 == 0});
       }
+}
+
+BOOST_AUTO_TEST_CASE(on_the_bytes_that_short_values_have) {
+  Machine machine{backends::findBackend("bf"), 64, true};
+  for (Op op : arithmetic)
+    for (int64_t largest : std::array<int64_t, 4>{0xFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF})
+      checkOperation(op, Safety::Checked, machine, {.isNatural = true, .keepsOperands = largest % 7 == 0, .largest = largest});
+}
+
+BOOST_AUTO_TEST_CASE(on_bytes_in_cold_code) {
+  Machine machine{backends::findBackend("bf"), 64, true};
+  for (Op op : {Op::Add, Op::Sub, Op::Eq, Op::Lt, Op::Not})
+    checkOperation(op, Safety::Checked, machine, {.isNatural = true, .largest = 0xFFFFFF, .isInLoop = false});
 }
 
 BOOST_AUTO_TEST_CASE(on_whitespace_at_the_edge_of_every_product) {

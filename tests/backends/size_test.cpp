@@ -59,6 +59,28 @@ BOOST_AUTO_TEST_CASE(interpreted_code_can_recur_and_collect) {
   BOOST_CHECK(mentions(run(*job.backend, artifact.bytes).output, "[2, 4, 'a', 'b'] [] end [3, 2, 1]"));
 }
 
+BOOST_AUTO_TEST_CASE(a_contest_program_with_floats_needs_no_tokens) {
+  driver::Job job = jobFor("a, b = map(float, input().split())\nprint(a + b, a / b)", "bf");
+  job.emit.isForContest = true;
+  backends::Artifact artifact = take(driver::buildArtifact(job));
+  BOOST_CHECK(!artifact.isInterpreted);
+  BOOST_CHECK_EQUAL(run(*job.backend, artifact.bytes, "0.1 0.2\n").output, "0.30000000000000004 0.5\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_contest_program_fits_a_limit_that_only_bits_can) {
+  driver::Job job = jobFor("print(int(input()) + 1)", "bf");
+  job.emit = {.maxSize = 7000, .isForContest = true};
+  BOOST_CHECK_EQUAL(run(job, "41\n").output, "42\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_fields_of_a_lone_list_are_not_in_memory) {
+  size_t loads = 0;
+    ir::Module module = take(driver::buildModule(jobFor("a = [0] * int(input())\nwhile True:\n  a[int(input())] += 1\n  print(a[0])")));
+    for (const ir::Function& function : module.functions)
+      ir::forEachExpr(function.body, [&](const ir::Expr& node) { loads += node.op == ir::Op::Load; });
+  BOOST_CHECK_EQUAL(loads, 2);
+}
+
 BOOST_AUTO_TEST_CASE(garbage_is_used_again) {
   driver::Job job = jobFor("n = 0\nfor i in range(20000):\n  n += len(str(i) + 'ab') + len([i, i])\nprint(n)", "bf");
   std::string bytes = take(driver::buildArtifact(job)).bytes;

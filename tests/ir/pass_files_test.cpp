@@ -52,6 +52,7 @@ const std::map<std::string, Pass> passes{
     {"buildTrees", onEach(buildTrees)},
     {"cacheLoopInvariants", cacheLoopInvariants},
     {"compactLocals", onEach(compactLocals)},
+    {"countByEquality", countByEquality},
     {"countRecursionDepth", countRecursionDepth},
     {"expandMissing mul",
      [](Module& module) { expandMissing(module, onlyMultiplicationIs(Support::Missing), Goal::Size); }},

@@ -19,8 +19,9 @@ from verdicts import AGREES, DIFFERS, KINDS, RAISES, Verdict, judge, run_in_pyth
 
 # Each has its weight, and the widths of integer to pick from.
 TARGETS = [
-    (26, "--target=bf", [32, 32, 16, 64]),
-    (12, "--target=bf --contest", [64]),
+    (20, "--target=bf", [32, 32, 16, 64]),
+    (14, "--target=bf --contest", [64, 64, 64, 32, 16]),
+    (4, "--target=bf --contest --orders", [64]),
     (8, "--target=bf --tokens", [32, 16, 64]),
     (30, "--target=whitespace", [32, 16, 64]),
     (5, "--target=whitespace --contest", [64]),

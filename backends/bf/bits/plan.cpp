@@ -113,7 +113,7 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
     machine.mostGlobals = mostGlobals(goal);
   ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
 
-  Plan plan{.buildMachine = buildMachine, .mayStrand = true};
+  Plan plan{.buildMachine = buildMachine};
   if (ir::Range stored = findStoredValues(module); !stored.isEmpty()) {
     module.deviceOperations = memoryOperations();
     plan.walksMemory =

@@ -47,7 +47,7 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
   recursion.shiftsFrames &= ir::CallGraph(module).hasRecursion();
 
-  Plan plan{.buildMachine = buildMachine, .storedValues = findStoredValues(module)};
+  Plan plan{.buildMachine = buildMachine, .isForBytes = true, .storedValues = findStoredValues(module)};
   plan.hopLengths = Courier::pageLengths(mostWordsOfMemory(module.wordBits));
   if (goal == ir::Goal::Speed)
     ir::countByEquality(module);

@@ -12,13 +12,13 @@ struct Order;
 /// A module that is ready to be written, and the machine that it was fitted to.
 struct Plan {
   std::unique_ptr<Machine> (*buildMachine)(const Order&);
+  bool isForBytes = false; ///< Otherwise it is for the machine of bits.
   ir::Module module;
   ir::Slots slots = {};
   std::vector<bool> isNumbered = {}; ///< From `numberRecursiveCalls`.
   ir::Pieces pieces = {};
   bool shiftsFrames = false;
   bool walksMemory = false;
-  bool mayStrand = false; ///< An overflow may leave the origin anywhere above the machine.
   bool givesOrders = false;
   ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
   std::vector<int> hopLengths = {};           ///< What the courier's longest hop may be, the longest first.

@@ -28,13 +28,18 @@ std::vector<ir::FunctionId> findLeaves(const Plan& plan, const ir::CallGraph& gr
   std::vector<double> calls = ir::estimateCalls(plan.module);
   llvm::stable_sort(leaves, [&](ir::FunctionId a, ir::FunctionId b) { return calls[a] > calls[b]; });
   leaves.resize(std::min(leaves.size(), mostLeaves));
-  return leaves;
+  // Each round then asks whether a leaf was called, which pays only if many were.
+  constexpr double leastShare = 0.25;
+  double rounds = 0, saved = 0;
+  for (const ir::Piece& piece : plan.pieces.all)
+    (llvm::is_contained(leaves, piece.function) ? saved : rounds) += piece.runs;
+  return plan.pieces.all.size() > mostLeaves && saved > leastShare * rounds ? leaves : std::vector<ir::FunctionId>();
 }
 
 } // namespace
 
 ProgramCounter::ProgramCounter(const Plan& plan, const ir::CallGraph& graph)
-    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags), hasOwnLadder(!plan.mayStrand), isReversed(plan.givesOrders),
+    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags), hasOwnLadder(plan.isForBytes), isReversed(plan.givesOrders),
       heights(heightsOf(plan.module, graph)) {
   for (size_t piece = 0; piece < pieces.all.size(); ++piece)
     if (!isLeaf(pieces.all[piece].function))

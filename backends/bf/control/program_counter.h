@@ -64,7 +64,8 @@ private:
   std::vector<size_t> numbered;       ///< The pieces that the counter can name, by their numbers.
   std::vector<size_t> numbers;        ///< Of each piece.
   unsigned flags;
-  /// The ladders then count down beside the counter, which saves trips. A stranded origin would not find zeros there.
+  /// The ladders then count down beside the counter, which saves trips. The machine of bits cannot have
+  /// that, as an origin that an overflow has stranded would not find zeros there.
   bool hasOwnLadder;
   bool isReversed;
   std::vector<unsigned> heights;

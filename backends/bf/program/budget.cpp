@@ -50,7 +50,7 @@ private:
   bool hasCourier() const { return !plan.storedValues.isEmpty(); }
   int shortest() const { return plan.hopLengths.back(); }
   llvm::ArrayRef<size_t> hotChoices() const {
-    return options.isForContest && !options.isForDebugging ? llvm::ArrayRef(hotStatements) : noHotStatements;
+    return plan.isForBytes && !options.isForDebugging ? llvm::ArrayRef(hotStatements) : noHotStatements;
   }
 
   const Artifact& draft(size_t hot) {
@@ -76,15 +76,15 @@ private:
 
 Artifact writeWithin(const Plan& plan, const backends::EmitOptions& options) {
   Budget inPlace(plan, options);
-  if (!options.isForContest || options.isForDebugging)
+  if (!plan.isForBytes || options.isForDebugging)
     return inPlace.spend();
+  if (options.settings.count("orders"))
+    return Budget(bytes::withOrders(plan, 1), options).spend();
   // The services and the dispatch loop cannot become orders.
   constexpr double shareOfStatements = 0.8, step = 0.1;
   auto size = double(inPlace.leanSize());
   double statements = shareOfStatements * size, excess = size - inPlace.roomBeside(std::min(goodHop, plan.hopLengths.front()));
   double share = std::min((excess + bytesToObey) / (1 - shareLeftByOrders), statements - leastInPlace) / statements;
-  if (getenv("SHARE"))
-    return Budget(bytes::withOrders(plan, atof(getenv("SHARE"))), options).spend();
   bool isWorthIt = excess > 0 && share * statements * (1 - shareLeftByOrders) >= 2 * bytesToObey;
   double shortRoom = inPlace.roomBeside(std::min(shortHop, plan.hopLengths.front()));
   if (!isWorthIt && size <= shortRoom)
