@@ -61,6 +61,16 @@ std::vector<Signature> findSignatures(const Module& module, const Convention& co
   return signatures;
 }
 
+std::vector<bool> findShortGlobals(const Module& module, Range shortValues) {
+  std::vector<bool> isShort(module.globals, !shortValues.isEmpty());
+  for (const Function& function : module.functions)
+    forEachStmt(function.body, [&](const Stmt& stmt) {
+      if (stmt.op == Op::SetGlobal && !stmt.operands[0].range.within(shortValues))
+        isShort[stmt.immediate] = false;
+    });
+  return isShort;
+}
+
 class SlotAssignment {
 public:
   SlotAssignment(Module& module, FunctionId id, const Convention& convention, llvm::ArrayRef<Signature> signatures,
@@ -313,6 +323,7 @@ Slots assignSlots(Module& module, Convention convention, llvm::function_ref<bool
       if (graph.inOneCycle(id, member))
         footprints[member].include(assignment.footprint);
   }
+  result.isShortGlobal = findShortGlobals(module, convention.shortValues);
   result.words = whole[SlotKind::Word];
   result.shorts = whole[SlotKind::Short];
   result.flags = whole[SlotKind::Flag];

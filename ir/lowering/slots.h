@@ -36,6 +36,7 @@ inline bool isFlagSlot(const Expr& expr) { return expr.isLocal() && kindOfSlot(e
 struct Slots {
   unsigned words = 0, shorts = 0, flags = 0;
   std::vector<std::vector<Local>> parameters; ///< Of each function.
+  std::vector<bool> isShortGlobal = {};       ///< Whether each stays within `Convention::shortValues`.
 };
 
 /// Renumbers the locals of the functions that `wanted` picks, or of all, to their slots.

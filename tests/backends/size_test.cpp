@@ -67,6 +67,13 @@ BOOST_AUTO_TEST_CASE(a_contest_program_with_floats_needs_no_tokens) {
   BOOST_CHECK_EQUAL(run(*job.backend, artifact.bytes, "0.1 0.2\n").output, "0.30000000000000004 0.5\n");
 }
 
+BOOST_AUTO_TEST_CASE(orders_keep_all_of_a_global) {
+  driver::Job job = jobFor("def grow():\n  global n\n  n += n\n  print(n)\nn = int(input())\ngrow()\nwhile n < 2**41:\n  grow()", "bf");
+  job.language.intBits = 64;
+  job.emit = {.isForContest = true, .settings = {{"orders", ""}}};
+  BOOST_CHECK_EQUAL(run(job, "549755813888\n").output, "1099511627776\n2199023255552\n");
+}
+
 BOOST_AUTO_TEST_CASE(a_contest_program_fits_a_limit_that_only_bits_can) {
   driver::Job job = jobFor("print(int(input()) + 1)", "bf");
   job.emit = {.maxSize = 7000, .isForContest = true};

@@ -17,16 +17,6 @@ TapeLayout layoutFor(const Order& order) {
           .planesRunLeft = !plan.storedValues.isEmpty()};
 }
 
-llvm::BitVector findWholeGlobals(const Plan& plan) {
-  llvm::BitVector isWhole(plan.module.globals, plan.shiftsFrames);
-  for (const ir::Function& function : plan.module.functions)
-    ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) {
-      if (stmt.op == ir::Op::SetGlobal && !stmt.operands[0].range.within(shortValuesOf(plan.module.wordBits)))
-        isWhole.set(stmt.immediate);
-    });
-  return isWhole;
-}
-
 } // namespace
 
 Places::Places(const Order& order) : layout(layoutFor(order)), temporaries(order.temporaries), firstFlag(order.firstFlag), headerCells(order.headerCells) {
@@ -41,9 +31,8 @@ Places::Places(const Order& order) : layout(layoutFor(order)), temporaries(order
     if (index < slots.shorts)
       shorts.push_back(nextHome(part));
   }
-  llvm::BitVector isWhole = findWholeGlobals(order.plan);
-  for (unsigned index = 0; index < isWhole.size(); ++index)
-    globals.push_back(nextHome(isWhole[index] ? all : part));
+  for (bool isShort : slots.isShortGlobal)
+    globals.push_back(nextHome(isShort ? part : all));
 }
 
 Home Places::slot(ir::Local local) const {
