@@ -55,7 +55,8 @@ static bool marksRoots(const Stmt& stmt) {
   bool holdsLoopWithRoots = false;
   if (stmt.op != Op::Loop || !contains(stmt.body, Op::Root))
     return false;
-  forEachStmt(stmt.body, [&](const Stmt& inner) { holdsLoopWithRoots |= inner.op == Op::Loop && contains(inner.body, Op::Root); });
+  forEachStmt(stmt.body,
+              [&](const Stmt& inner) { holdsLoopWithRoots |= inner.op == Op::Loop && contains(inner.body, Op::Root); });
   return !holdsLoopWithRoots;
 }
 

@@ -14,7 +14,8 @@ constexpr size_t mostWords = 32;
 constexpr unsigned many = 2;
 
 /// Visits each statement with the most times that it runs: 0, 1 or `many`.
-void forEachStmtWithLimit(const ir::Body& body, unsigned limit, llvm::function_ref<void(const ir::Stmt&, unsigned)> visit) {
+void forEachStmtWithLimit(const ir::Body& body, unsigned limit,
+                          llvm::function_ref<void(const ir::Stmt&, unsigned)> visit) {
   for (const ir::Stmt& stmt : body) {
     visit(stmt, limit);
     forEachStmtWithLimit(stmt.body, stmt.op == Op::Loop ? many : limit, visit);
@@ -52,12 +53,14 @@ std::vector<const Site*> LoneObjects::findBusiest() const {
     forEachStmtWithLimit(body, limit, [&](const ir::Stmt& stmt, unsigned times) {
       if (stmt.op == Op::Call)
         mostCalls[stmt.immediate] += times;
-      else if (auto part = parts.find(stmt.immediate); stmt.op == Op::Store && part != parts.end() && part->second.shared == madeRegion)
+      else if (auto part = parts.find(stmt.immediate);
+               stmt.op == Op::Store && part != parts.end() && part->second.shared == madeRegion)
         uses[part->second.site].made += times;
     });
     ir::forEachStmtWithRuns(body, calls[id], [&](const ir::Stmt& stmt, double runs) {
       auto note = [&](const auto& access) {
-        if (auto part = parts.find(access.immediate); (access.op == Op::Load || access.op == Op::Store) && part != parts.end())
+        if (auto part = parts.find(access.immediate);
+            (access.op == Op::Load || access.op == Op::Store) && part != parts.end())
           uses[part->second.site].accesses += runs > 1 ? runs : 0;
       };
       note(stmt);

@@ -8,8 +8,8 @@ namespace nzc::ir {
 
 struct Piece {
   FunctionId function;
-  /// Every path ends in `Trap`, `Exit`, `Return`, a `Jump` or a `Yield` to the piece that its immediate names, or a `Call` whose
-  /// only result is the piece to return to.
+  /// Every path ends in `Trap`, `Exit`, `Return`, a `Jump` or a `Yield` to the piece that its immediate names, or a
+  /// `Call` whose only result is the piece to return to.
   Body body = {};
   double runs = 0; ///< A guess at how often it runs.
 };

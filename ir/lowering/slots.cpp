@@ -181,10 +181,10 @@ private:
     llvm::BitVector isWhole(function.locals, convention.shortValues.isEmpty());
     forEachStmt(function.body, [&](const Stmt& stmt) {
       for (const auto& result : llvm::enumerate(stmt.results)) {
-        Range range = stmt.op == Op::SetLocal                     ? stmt.operands[0].range
-                      : stmt.op == Op::ReadByte                   ? Range{0, UINT8_MAX}
+        Range range = stmt.op == Op::SetLocal                    ? stmt.operands[0].range
+                      : stmt.op == Op::ReadByte                  ? Range{0, UINT8_MAX}
                       : stmt.op == Op::ReadInt && result.index() ? Range{0, 1}
-                                                                  : Range();
+                                                                 : Range();
         set[result.value()] = join(set[result.value()], range);
         // Other statements write all of a word.
         if (stmt.op != Op::SetLocal && stmt.op != Op::ReadByte)
@@ -198,7 +198,8 @@ private:
     for (Local local = 0; local < function.locals; ++local)
       if (set[local].isFlag())
         locals[local].kind = SlotKind::Flag;
-      else if (!isWhole[local] && (set[local].within(convention.shortValues) || read[local].within(convention.shortValues)))
+      else if (!isWhole[local] &&
+               (set[local].within(convention.shortValues) || read[local].within(convention.shortValues)))
         locals[local].kind = SlotKind::Short;
   }
 
@@ -261,7 +262,9 @@ private:
 
   /// A short value would rather take a word's slot that there is anyway than add to the short ones.
   Local chooseSlot(LocalFacts& local) {
-    auto isNew = [&](Local slot) { return indexOfSlot(slot) >= std::max(whole[kindOfSlot(slot)], footprint[kindOfSlot(slot)]); };
+    auto isNew = [&](Local slot) {
+      return indexOfSlot(slot) >= std::max(whole[kindOfSlot(slot)], footprint[kindOfSlot(slot)]);
+    };
     Local slot = chooseSlot(local, local.kind);
     if (local.kind == SlotKind::Short && isNew(slot) && indexOfSlot(slot) >= plentyOfShortSlots)
       if (Local word = chooseSlot(local, SlotKind::Word); !isNew(word))

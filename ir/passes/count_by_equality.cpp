@@ -15,7 +15,9 @@ Expr* findTest(Stmt& loop) {
   Expr& test = first.operands[0];
   bool leaves = first.body.empty() && first.otherwise.size() == 1 && first.otherwise[0].op == Op::Break &&
                 first.otherwise[0].immediate == loop.immediate;
-  return leaves && test.op == Op::Lt && test.operands[0].isLocal() && info(test.operands[1].op).kind == OpKind::Leaf ? &test : nullptr;
+  return leaves && test.op == Op::Lt && test.operands[0].isLocal() && info(test.operands[1].op).kind == OpKind::Leaf
+             ? &test
+             : nullptr;
 }
 
 /// Whether each round adds at most 1 to the counter, and leaves the bound alone.
@@ -49,7 +51,8 @@ void countByEquality(Module& module) {
       test->op = Op::Eq;
       std::swap(stmt.body.front().body, stmt.body.front().otherwise);
       // The counter must not start beyond the bound.
-      bool startsWithin = !out.empty() && out.back().op == Op::SetLocal && out.back().results[0] == isBelow.operands[0].immediate &&
+      bool startsWithin = !out.empty() && out.back().op == Op::SetLocal &&
+                          out.back().results[0] == isBelow.operands[0].immediate &&
                           out.back().operands[0].range.high <= isBelow.operands[1].range.low;
       Place place = stmt.place;
       if (startsWithin)

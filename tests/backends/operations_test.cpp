@@ -204,7 +204,8 @@ BOOST_AUTO_TEST_CASE(on_the_bytes_that_short_values_have) {
   Machine machine{backends::findBackend("bf"), 64, true};
   for (Op op : arithmetic)
     for (int64_t largest : std::array<int64_t, 4>{0xFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF})
-      checkOperation(op, Safety::Checked, machine, {.isNatural = true, .keepsOperands = largest % 7 == 0, .largest = largest});
+      checkOperation(op, Safety::Checked, machine,
+                     {.isNatural = true, .keepsOperands = largest % 7 == 0, .largest = largest});
 }
 
 BOOST_AUTO_TEST_CASE(on_bytes_in_cold_code) {

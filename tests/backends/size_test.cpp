@@ -68,7 +68,8 @@ BOOST_AUTO_TEST_CASE(a_contest_program_with_floats_needs_no_tokens) {
 }
 
 BOOST_AUTO_TEST_CASE(orders_keep_all_of_a_global) {
-  driver::Job job = jobFor("def grow():\n  global n\n  n += n\n  print(n)\nn = int(input())\ngrow()\nwhile n < 2**41:\n  grow()", "bf");
+  driver::Job job = jobFor(
+      "def grow():\n  global n\n  n += n\n  print(n)\nn = int(input())\ngrow()\nwhile n < 2**41:\n  grow()", "bf");
   job.language.intBits = 64;
   job.emit = {.isForContest = true, .settings = {{"orders", ""}}};
   BOOST_CHECK_EQUAL(run(job, "549755813888\n").output, "1099511627776\n2199023255552\n");
@@ -82,9 +83,10 @@ BOOST_AUTO_TEST_CASE(a_contest_program_fits_a_limit_that_only_bits_can) {
 
 BOOST_AUTO_TEST_CASE(the_fields_of_a_lone_list_are_not_in_memory) {
   size_t loads = 0;
-    ir::Module module = take(driver::buildModule(jobFor("a = [0] * int(input())\nwhile True:\n  a[int(input())] += 1\n  print(a[0])")));
-    for (const ir::Function& function : module.functions)
-      ir::forEachExpr(function.body, [&](const ir::Expr& node) { loads += node.op == ir::Op::Load; });
+  ir::Module module =
+      take(driver::buildModule(jobFor("a = [0] * int(input())\nwhile True:\n  a[int(input())] += 1\n  print(a[0])")));
+  for (const ir::Function& function : module.functions)
+    ir::forEachExpr(function.body, [&](const ir::Expr& node) { loads += node.op == ir::Op::Load; });
   BOOST_CHECK_EQUAL(loads, 2);
 }
 

@@ -27,9 +27,7 @@ struct Words::Addition {
 namespace {
 
 /// The even part of a coefficient goes straight to the next plane.
-int passedOn(const Term& term) {
-  return !term.word.isSigned && term.coefficient > 0 ? term.coefficient / radix : 0;
-}
+int passedOn(const Term& term) { return !term.word.isSigned && term.coefficient > 0 ? term.coefficient / radix : 0; }
 
 } // namespace
 
@@ -57,9 +55,8 @@ Words::Addition Words::planAddition(Word target, Sum total, Safety safety) const
   addition.target = target;
   addition.target.isSigned = (target.isSigned && addition.bias) || safety == Safety::Wrapping;
 
-  const auto* kept = llvm::find_if(total.terms, [&](const Term& term) {
-    return term.word.lane == target.lane && term.coefficient == 1;
-  });
+  const auto* kept = llvm::find_if(
+      total.terms, [&](const Term& term) { return term.word.lane == target.lane && term.coefficient == 1; });
   if (kept != total.terms.end()) {
     addition.inPlace = *kept;
     total.terms.erase(kept);

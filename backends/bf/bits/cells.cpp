@@ -27,9 +27,7 @@ void Cells::returnOrOverflow() {
   ++overflowChecks;
 }
 
-void Cells::copyCell(Cell cell, llvm::ArrayRef<Share> targets, int plane) {
-  copy(cell, targets, at(spare, plane));
-}
+void Cells::copyCell(Cell cell, llvm::ArrayRef<Share> targets, int plane) { copy(cell, targets, at(spare, plane)); }
 
 void Cells::ifNonZero(Cell cell, Code body, int plane) {
   once(cell, [&] {
@@ -67,7 +65,7 @@ void Cells::lookUp(Cell cell, llvm::ArrayRef<int> table, Cell target, int plane)
 
 /// By nested tests, which cost a plain interpreter only a few steps for each unit.
 void Cells::divideSum(int bound, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder,
-                           int plane) {
+                      int plane) {
   assert(bound <= largestCell && divisor > 0 && "the dividend must not wrap");
   constexpr int shortLadder = 3;
   Cell total = at(sum, plane), rest = at(spare, plane), multiples = at(flag, plane);

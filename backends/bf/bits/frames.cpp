@@ -7,9 +7,7 @@ namespace {
 constexpr int shortWord = 4;
 
 /// Past a short word, over the new header, and on to the new base.
-int planesPerStride(const Words& bf) {
-  return shortWord + bf.headerPlanes() + 1;
-}
+int planesPerStride(const Words& bf) { return shortWord + bf.headerPlanes() + 1; }
 
 // Before and after both of these: the origin is in a plane where the rail is 0, and the rail goes on above it.
 

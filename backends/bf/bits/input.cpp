@@ -23,11 +23,13 @@ void readInteger(Words& bf, Lane target, ReadFlags flags, Code reject) {
   constexpr int ten = 10;
   Word number = ownedNatural(target);
   IntegerReader reader(bf, flags);
-  reader.readWith([&] { bf.read(reader.byte()); }, [&] {
-    bf.drain(reader.byte(), bf.result());
-    // The smallest integer has one bit too many until it gets its sign.
-    bf.addUp(number, {.terms = {{number, ten}}, .resultBound = ten - 1, .isCheckedLoosely = true}, Safety::Proven);
-  });
+  reader.readWith(
+      [&] { bf.read(reader.byte()); },
+      [&] {
+        bf.drain(reader.byte(), bf.result());
+        // The smallest integer has one bit too many until it gets its sign.
+        bf.addUp(number, {.terms = {{number, ten}}, .resultBound = ten - 1, .isCheckedLoosely = true}, Safety::Proven);
+      });
   reader.finish(reject);
   auto negate = [&] { bf.addUp({.lane = target, .isSigned = true}, {.terms = {{number, -1}}}, Safety::Checked); };
   bf.when(bf.result(), bf.at(bf.flag), negate, [&] { bf.checkLength(target); });

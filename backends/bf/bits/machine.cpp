@@ -17,12 +17,13 @@ std::optional<Memory> memoryFor(const Order& order) {
 class BitMachine final : public Machine {
 public:
   explicit BitMachine(const Order& order)
-      : plan(order.plan), module(plan.module), memory(memoryFor(order)),
-        places{.temporaries = order.temporaries,
-               .slots = plan.slots.words,
-               .globals = module.globals,
-               .firstFlag = order.firstFlag,
-               .heapEnd = memory ? memory->words() : std::min(walkingBytes, module.addresses().high)},
+      : plan(order.plan), module(plan.module),
+        memory(memoryFor(order)), places{.temporaries = order.temporaries,
+                                         .slots = plan.slots.words,
+                                         .globals = module.globals,
+                                         .firstFlag = order.firstFlag,
+                                         .heapEnd = memory ? memory->words()
+                                                           : std::min(walkingBytes, module.addresses().high)},
         bf({.wordBits = module.wordBits,
             .fixedLanes = Cells::lanesOfItsOwn,
             .firstPlane = 1,

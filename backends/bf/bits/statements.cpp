@@ -1,9 +1,9 @@
 #include "backends/bf/bits/statements.h"
 
-#include "backends/bf/bits/walking_memory.h"
-#include "backends/bf/bits/plan.h"
 #include "backends/bf/bits/input.h"
 #include "backends/bf/bits/output.h"
+#include "backends/bf/bits/plan.h"
+#include "backends/bf/bits/walking_memory.h"
 #include "ir/errors.h"
 
 namespace nzc::bf::bits {

@@ -1,9 +1,9 @@
 // The statements that hold no others and that, but for an error, go on to the next.
 #pragma once
 
+#include "backends/bf/bits/expressions.h"
 #include "backends/bf/bits/memory.h"
 #include "backends/bf/control/exits.h"
-#include "backends/bf/bits/expressions.h"
 
 namespace nzc::bf::bits {
 

@@ -13,7 +13,8 @@ int Expressions::fewestPlanesFor(ir::Range range) const {
 
 /// Of a shift to the right by whole bytes, where code for each plane is wanted.
 std::optional<int> Expressions::bytesShiftedOut(const Expr& expr) const {
-  if (!bf.unrolls || expr.op != Op::Shr || expr.operands[1].immediate % byteBits || expr.operands[1].immediate >= bf.wordBits)
+  if (!bf.unrolls || expr.op != Op::Shr || expr.operands[1].immediate % byteBits ||
+      expr.operands[1].immediate >= bf.wordBits)
     return {};
   return int(expr.operands[1].immediate) / byteBits;
 }

@@ -9,7 +9,8 @@ constexpr int ten = 10;
 } // namespace
 
 /// Reads bytes for as long as they are digits, and appends them to the marked `Left`.
-/// After: `Right` holds the next byte and `Multiplier` whether there was a digit. `Third` stays set from an overflow on.
+/// After: `Right` holds the next byte and `Multiplier` whether there was a digit. `Third` stays set from an overflow
+/// on.
 void Workshop::readDigits() {
   Cell byte = at(Total), isDigit = spare(2), again = at(Right, -1), beyond = at(Left, 2 * bf.allPlanes());
   auto append = [&] {

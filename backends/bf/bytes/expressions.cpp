@@ -66,7 +66,8 @@ bool Expressions::reads(const Expr& expr, Lane lane) const {
 
 Word Expressions::evaluate(const Expr& expr, int planes) {
   if (std::optional<Home> home = homeOf(expr))
-    return {home->lane, expr.isLocal() && expr.isLastUse && planes <= home->planes && !llvm::is_contained(readTwice, expr.immediate)};
+    return {home->lane, expr.isLocal() && expr.isLastUse && planes <= home->planes &&
+                            !llvm::is_contained(readTwice, expr.immediate)};
   if (expr.is(0))
     return {bf.zero};
   Lane lane = temporary();
@@ -141,7 +142,8 @@ bool Expressions::evaluateInCell(const Expr& expr) {
     test(expr);
     return true;
   }
-  if (expr.op != Op::And || !isConstantIn(expr.operands[1], {1, largestCell}) || !llvm::isMask_64(expr.operands[1].immediate))
+  if (expr.op != Op::And || !isConstantIn(expr.operands[1], {1, largestCell}) ||
+      !llvm::isMask_64(expr.operands[1].immediate))
     return false;
   Word word = evaluate(expr.operands[0], bf.shortPlanes());
   bf.lowBits(word, llvm::countTrailingOnes(unsigned(expr.operands[1].immediate)));
@@ -180,7 +182,8 @@ void Expressions::evaluateInto(const Expr& expr, Lane target, int planes) {
   }
   case Op::Shl:
   case Op::Shr: {
-    assert(expr.operands[1].isConstant() && (expr.op == Op::Shr || expr.safety != Safety::Checked) && "the plan replaces the others");
+    assert(expr.operands[1].isConstant() && (expr.op == Op::Shr || expr.safety != Safety::Checked) &&
+           "the plan replaces the others");
     auto count = unsigned(std::min<int64_t>(expr.operands[1].immediate, bf.wordBits));
     evaluateInto(expr.operands[0], target, planes);
     return expr.op == Op::Shl ? bf.shiftLeft(target, count, planes) : bf.shiftRight(target, count, planes);

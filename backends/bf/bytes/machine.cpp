@@ -14,13 +14,16 @@ using ir::Stmt;
 class ByteMachine final : public Machine {
 public:
   explicit ByteMachine(const Order& order)
-      : module(order.plan.module), firstFlag(order.firstFlag), flags(order.plan.slots.flags), places(order), bf(places.layout),
+      : module(order.plan.module), firstFlag(order.firstFlag), flags(order.plan.slots.flags), places(order),
+        bf(places.layout),
         memory(order.plan.storedValues.isEmpty() ? std::nullopt : std::optional(Memory(bf, order.hopLength))),
         values(bf, places, memory ? memory->words() : module.addresses().high) {}
 
   Planes& planes() override { return bf; }
   Exits& exits() override { return ways; }
-  void goToBase() override { memory ? memory->goToBase() : bf.shift(bf.lanesOnLeft() + bf.headerPlanes() * bf.width()); }
+  void goToBase() override {
+    memory ? memory->goToBase() : bf.shift(bf.lanesOnLeft() + bf.headerPlanes() * bf.width());
+  }
   void writeData() override { memory->writeData(module.data); }
   void layRails() override { bf.layRails(); }
 
@@ -137,15 +140,19 @@ private:
       bf.testLess(left, divisor, planes);
       bf.when(bf.result(), bf.at(bf.flag), then, otherwise);
     };
-    ifLess(dividend, [&] { answer(0, dividend); }, [&] {
-      bf.subtractWords(rest.lane, dividend, divisor, planes, /*isChecked=*/false);
-      ifLess(rest, [&] { answer(1, rest); }, [&] { Workshop(bf).divide(quotient, remainder, a, b); });
-    });
+    ifLess(
+        dividend, [&] { answer(0, dividend); },
+        [&] {
+          bf.subtractWords(rest.lane, dividend, divisor, planes, /*isChecked=*/false);
+          ifLess(
+              rest, [&] { answer(1, rest); }, [&] { Workshop(bf).divide(quotient, remainder, a, b); });
+        });
   }
 
   void writeAccess(const Stmt& stmt) {
     assert(memory && module.texts[stmt.immediate] == accessDevice && "the machine has no other device");
-    Word address = values.evaluate(stmt.operands[0], bf.allPlanes()), value = values.evaluate(stmt.operands[1], bf.allPlanes());
+    Word address = values.evaluate(stmt.operands[0], bf.allPlanes()),
+         value = values.evaluate(stmt.operands[1], bf.allPlanes());
     values.test(stmt.operands[2]);
     memory->access(places.slot(stmt.results[0]).lane, address, value);
   }

@@ -1,7 +1,8 @@
 // Between the machine's lanes and the courier at home.
 //
 // A courier's string has no zeros, so a word travels and is kept as its bytes from the lowest, up to the last that is
-// not 0. If a byte before that is 0, all bytes go, with 1 in the place of each 0, and then a *mask* with a bit for each.
+// not 0. If a byte before that is 0, all bytes go, with 1 in the place of each 0, and then a *mask* with a bit for
+// each.
 #pragma once
 
 #include "backends/bf/bytes/words.h"
@@ -20,8 +21,8 @@ public:
   void goToBase() const;
   /// The origin is at the base, and the memory is all zeros before.
   void writeData(llvm::ArrayRef<int64_t> data) const;
-  /// Stores the value if `result()` is 1, and otherwise loads the word into all planes of the target. Starts at rest but
-  /// for that, and ends at rest.
+  /// Stores the value if `result()` is 1, and otherwise loads the word into all planes of the target. Starts at rest
+  /// but for that, and ends at rest.
   void access(Lane target, Word address, Word value) const;
 
 private:

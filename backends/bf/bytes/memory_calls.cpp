@@ -101,7 +101,8 @@ private:
           countFromEnd();
         code.set({Address}, within(addresses, read(Address, addresses) + index));
       });
-    code.returnValues({code.useDevice(accessDevice, {read(Address, addresses), read(Value, module.word()), read(IsStore, flags)})[0]});
+    code.returnValues({code.useDevice(
+        accessDevice, {read(Address, addresses), read(Value, module.word()), read(IsStore, flags)})[0]});
   }
 
   Expr expandIndex(ir::Builder& code, Expr node) {

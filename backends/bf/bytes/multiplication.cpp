@@ -4,7 +4,8 @@
 namespace nzc::bf::bytes {
 
 /// Before: `Left` and `Right` are marked.
-/// After: `Third` is their product, but for its carries: a cell may hold up to two digits' worth. `Right` holds 1 in each plane that the product may reach.
+/// After: `Third` is their product, but for its carries: a cell may hold up to two digits' worth. `Right` holds 1 in
+/// each plane that the product may reach.
 void Workshop::multiplyShelves() {
   // The origin and the first factor move up a plane for each row. A carry goes only as far as the next cell, so that no
   // step has to wait for the one before.

@@ -107,11 +107,13 @@ std::optional<std::vector<Expr>> asOrder(const Stmt& stmt, const ir::Module& mod
   if (stmt.op != Op::SetLocal && stmt.op != Op::SetGlobal && stmt.op != Op::If)
     return {};
   const Expr& value = stmt.operands[0];
-  Expr target = stmt.op == Op::SetGlobal ? Expr(Op::Global, stmt.immediate) : Expr(Op::Local, stmt.op == Op::If ? condition : stmt.results[0]);
+  Expr target = stmt.op == Op::SetGlobal ? Expr(Op::Global, stmt.immediate)
+                                         : Expr(Op::Local, stmt.op == Op::If ? condition : stmt.results[0]);
   bool isPossible = true;
   ir::forEachNode(value, [&](const Expr& node) {
     bool isShift = node.op == Op::Shl || node.op == Op::Shr;
-    isPossible &= node.op != Op::Mul && node.op != Op::Root && (!isShift || node.operands[1].immediate < 1 << argumentBits);
+    isPossible &=
+        node.op != Op::Mul && node.op != Op::Root && (!isShift || node.operands[1].immediate < 1 << argumentBits);
   });
   bool isInHeader = (isFlagSlot(value) || value.isConstant()) && isFlagSlot(target);
   if (!isPossible || isInHeader || value.sameAs(target))
@@ -160,7 +162,8 @@ public:
       flagsInUse.clear();
     };
     for (Stmt& stmt : body) {
-      std::optional<std::vector<Expr>> operands = coldest.contains(&stmt) ? asOrder(stmt, module, condition) : std::nullopt;
+      std::optional<std::vector<Expr>> operands =
+          coldest.contains(&stmt) ? asOrder(stmt, module, condition) : std::nullopt;
       rewrite(stmt.body);
       rewrite(stmt.otherwise);
       if (operands) {
@@ -169,7 +172,8 @@ public:
           endPiece();
         queued += count;
         for (const Expr& operand : *operands)
-          ir::forEachNode(operand, [&](const Expr& node) { isFlagSlot(node) && flagsInUse.insert(node.immediate).second; });
+          ir::forEachNode(operand,
+                          [&](const Expr& node) { isFlagSlot(node) && flagsInUse.insert(node.immediate).second; });
         out.push_back({Op::Device, module.internText(orderDevice), std::move(*operands), {}, stmt.place});
         if (stmt.op != Op::If)
           continue;
@@ -191,7 +195,8 @@ private:
     if (stmt.op != Op::SetLocal)
       return false;
     Expr target(Op::Local, stmt.results[0]);
-    return stmt.operands[0].sameAs(target) || (isFlagSlot(target) && stmt.operands[0].isConstant() && !flagsInUse.contains(target.immediate));
+    return stmt.operands[0].sameAs(target) ||
+           (isFlagSlot(target) && stmt.operands[0].isConstant() && !flagsInUse.contains(target.immediate));
   }
 
   ir::Module& module;
@@ -204,7 +209,8 @@ private:
 std::vector<Command> commandsFor(llvm::ArrayRef<Expr> operands, const Numbering& numbering) {
   Translator translator(numbering);
   translator.compute(operands[0]);
-  translator.commands.push_back({isFlagSlot(operands[1]) ? Verb::StoreFlag : Verb::Store, numbering.variable(operands[1])});
+  translator.commands.push_back(
+      {isFlagSlot(operands[1]) ? Verb::StoreFlag : Verb::Store, numbering.variable(operands[1])});
   return std::move(translator.commands);
 }
 

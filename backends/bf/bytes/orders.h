@@ -13,13 +13,13 @@ namespace nzc::bf::bytes {
 
 /// What an order does first, with its argument.
 enum class Verb : uint8_t {
-  Fetch,      ///< value = a lane
-  Store,      ///< a lane = value
-  Number,     ///< value = the argument
-  Append,     ///< The argument becomes the value's lowest `argumentBits`.
-  FetchFlag,  ///< value = a flag
-  StoreFlag,  ///< a flag = value, which is 0 or 1
-  ShiftLeft,  ///< By the argument.
+  Fetch,     ///< value = a lane
+  Store,     ///< a lane = value
+  Number,    ///< value = the argument
+  Append,    ///< The argument becomes the value's lowest `argumentBits`.
+  FetchFlag, ///< value = a flag
+  StoreFlag, ///< a flag = value, which is 0 or 1
+  ShiftLeft, ///< By the argument.
   ShiftRight,
 };
 
@@ -44,8 +44,8 @@ struct Numbering {
   llvm::function_ref<std::optional<int64_t>(const ir::Expr&)> constant;
 };
 
-/// A statement that became orders is a `Device` of this name. Its operands are a value, and the variable that it is for.
-/// A condition goes to a flag that is kept for that.
+/// A statement that became orders is a `Device` of this name. Its operands are a value, and the variable that it is
+/// for. A condition goes to a flag that is kept for that.
 inline constexpr llvm::StringLiteral orderDevice = "order";
 
 std::vector<Command> commandsFor(llvm::ArrayRef<ir::Expr> operands, const Numbering& numbering);

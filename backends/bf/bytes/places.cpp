@@ -7,7 +7,8 @@ namespace {
 
 TapeLayout layoutFor(const Order& order) {
   const Plan& plan = order.plan;
-  unsigned lanes = Words::lanesOfItsOwn + order.temporaries + plan.slots.words + plan.slots.shorts + plan.module.globals;
+  unsigned lanes =
+      Words::lanesOfItsOwn + order.temporaries + plan.slots.words + plan.slots.shorts + plan.module.globals;
   // Two of the workshop's planes lie in one of these.
   lanes = std::max<unsigned>(lanes + lanes % 2, 2 * Workshop::lanes);
   return {.wordBits = plan.module.wordBits,
@@ -19,7 +20,9 @@ TapeLayout layoutFor(const Order& order) {
 
 } // namespace
 
-Places::Places(const Order& order) : layout(layoutFor(order)), temporaries(order.temporaries), firstFlag(order.firstFlag), headerCells(order.headerCells) {
+Places::Places(const Order& order)
+    : layout(layoutFor(order)), temporaries(order.temporaries), firstFlag(order.firstFlag),
+      headerCells(order.headerCells) {
   const ir::Slots& slots = order.plan.slots;
   int all = int(layout.wordBits) / byteBits, part = shortPlanesOf(layout.wordBits);
   unsigned next = temporaries;
@@ -53,7 +56,9 @@ Home Places::home(unsigned index) const {
   return {temporary(index), int(layout.wordBits) / byteBits, index};
 }
 
-Cell Places::afterHeader(int index) const { return layout.header(headerCells) + (layout.planesRunLeft ? index : -index); }
+Cell Places::afterHeader(int index) const {
+  return layout.header(headerCells) + (layout.planesRunLeft ? index : -index);
+}
 
 std::vector<Lane> Places::variables() const {
   std::vector<Lane> lanes;

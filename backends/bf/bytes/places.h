@@ -19,8 +19,8 @@ public:
 
   const TapeLayout layout;
 
-  /// Temporaries take the lanes nearest to the scratch cells. Those of a draft lie beyond the plane, where at least they
-  /// are not mistaken for variables.
+  /// Temporaries take the lanes nearest to the scratch cells. Those of a draft lie beyond the plane, where at least
+  /// they are not mistaken for variables.
   Lane temporary(unsigned index) const { return layout.word(index < temporaries ? index : layout.wordLanes + index); }
   Home slot(ir::Local local) const;
   Home global(unsigned index) const { return globals[index]; }

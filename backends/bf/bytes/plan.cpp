@@ -23,7 +23,8 @@ ir::Support supportOf(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operand
   case Op::Div:
   case Op::Mod: return Missing;
   case Op::DivMod: return ir::isNaturalDivision(operands) ? Shared : Missing;
-  case Op::Shl: return isConstantIn(operands[1], counts) && !operands[1].is(1) && safety != ir::Safety::Checked ? Inline : Missing;
+  case Op::Shl:
+    return isConstantIn(operands[1], counts) && !operands[1].is(1) && safety != ir::Safety::Checked ? Inline : Missing;
   case Op::Shr: return isConstantIn(operands[1], counts) ? Inline : Missing;
   case Op::ReadInt:
   case Op::WriteInt: return Shared;

@@ -20,10 +20,12 @@ void Queue::add(const ir::Stmt& stmt) {
     return firstFreeLane + depth;
   };
   values.needTemporaries(firstFreeLane);
-  for (Command command : commandsFor(stmt.operands, {variable, temporary, [&](const ir::Expr& expr) { return values.constantOf(expr); }})) {
+  for (Command command : commandsFor(
+           stmt.operands, {variable, temporary, [&](const ir::Expr& expr) { return values.constantOf(expr); }})) {
     verbs.emplace(command.verb, command.argument);
     actions.insert(command.action);
-    for (unsigned digit : {unsigned(command.verb), command.argument / radix, command.argument % radix, unsigned(command.action)})
+    for (unsigned digit :
+         {unsigned(command.verb), command.argument / radix, command.argument % radix, unsigned(command.action)})
       bf.add(cell(length++), int(digit) + 1);
   }
   assert(length <= int(cellsPerOrder * queueLength) && "the plan ends a piece before its orders overflow");
@@ -79,8 +81,12 @@ void Queue::doVerb(Verb verb) {
   };
   auto flag = [&](unsigned index) { return *places.flag(ir::slotOf(ir::SlotKind::Flag, index)); };
   switch (verb) {
-  case Verb::Fetch: return forArgument([&](unsigned lane) { bf.assign(value, {places.home(lane).lane}, bf.allPlanes()); });
-  case Verb::Store: return forArgument([&](unsigned lane) { bf.assign(places.home(lane).lane, {value, true}, places.home(lane).planes); });
+  case Verb::Fetch:
+    return forArgument([&](unsigned lane) { bf.assign(value, {places.home(lane).lane}, bf.allPlanes()); });
+  case Verb::Store:
+    return forArgument([&](unsigned lane) {
+      bf.assign(places.home(lane).lane, {value, true}, places.home(lane).planes);
+    });
   case Verb::Number: bf.setConstant(value, 0, bf.allPlanes()); return moveArgument(bf.at(value));
   case Verb::Append: bf.shiftLeft(value, argumentBits, bf.allPlanes()); return moveArgument(bf.at(value));
   case Verb::FetchFlag:

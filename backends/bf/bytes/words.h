@@ -29,7 +29,9 @@ inline constexpr int topBias = 128, cellValues = largestCell + 1;
 
 /// The planes of the short part, which never has the top byte.
 inline int shortPlanesOf(unsigned wordBits) { return std::min(4, int(wordBits) / byteBits - 1); }
-inline ir::Range shortValuesOf(unsigned wordBits) { return {0, (int64_t(1) << byteBits * shortPlanesOf(wordBits)) - 1}; }
+inline ir::Range shortValuesOf(unsigned wordBits) {
+  return {0, (int64_t(1) << byteBits * shortPlanesOf(wordBits)) - 1};
+}
 
 class Words : public Planes {
 public:

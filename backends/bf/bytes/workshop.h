@@ -55,7 +55,8 @@ private:
   void goPastEnd(Shelf shelf) { bf.scan(at(shelf), stride()); }
   /// From past the end of a marked number to its lowest plane.
   void goToStart(Shelf shelf);
-  /// From the lowest plane of a marked number, runs `body` in each of its planes from the top down, and ends below them.
+  /// From the lowest plane of a marked number, runs `body` in each of its planes from the top down, and ends below
+  /// them.
   void descendAll(Shelf shelf, Code body);
   void unmark(Shelf shelf);
   void trim(Shelf shelf);

@@ -39,8 +39,8 @@ std::vector<ir::FunctionId> findLeaves(const Plan& plan, const ir::CallGraph& gr
 } // namespace
 
 ProgramCounter::ProgramCounter(const Plan& plan, const ir::CallGraph& graph)
-    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags), hasOwnLadder(plan.isForBytes), isReversed(plan.givesOrders),
-      heights(heightsOf(plan.module, graph)) {
+    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags), hasOwnLadder(plan.isForBytes),
+      isReversed(plan.givesOrders), heights(heightsOf(plan.module, graph)) {
   for (size_t piece = 0; piece < pieces.all.size(); ++piece)
     if (!isLeaf(pieces.all[piece].function))
       numbered.push_back(piece);
@@ -62,7 +62,8 @@ void ProgramCounter::numberPieces() {
   std::vector<size_t> busiest = numbered, quickest(numbered.size());
   std::iota(quickest.begin(), quickest.end(), 0);
   llvm::stable_sort(quickest, [&](size_t a, size_t b) { return steps(a) < steps(b); });
-  std::stable_sort(busiest.begin() + 1, busiest.end(), [&](size_t a, size_t b) { return pieces.all[a].runs > pieces.all[b].runs; });
+  std::stable_sort(busiest.begin() + 1, busiest.end(),
+                   [&](size_t a, size_t b) { return pieces.all[a].runs > pieces.all[b].runs; });
   numbers.resize(pieces.all.size());
   for (auto [piece, number] : llvm::zip(busiest, quickest)) {
     numbered[number] = piece;
@@ -113,8 +114,9 @@ void ProgramCounter::choose(Planes& bf, unsigned digitsLeft, size_t first,
   if (!digitsLeft)
     return writePiece(numbered[first]);
   unsigned digit = digitsLeft - 1;
-  switchOn(bf, firstCounterCell() + digit, std::min<size_t>(radix, llvm::divideCeil(numbered.size() - first, weight(digit))),
-                    [&](unsigned value) { choose(bf, digit, first + value * weight(digit), writePiece); });
+  switchOn(bf, firstCounterCell() + digit,
+           std::min<size_t>(radix, llvm::divideCeil(numbered.size() - first, weight(digit))),
+           [&](unsigned value) { choose(bf, digit, first + value * weight(digit), writePiece); });
 }
 
 void ProgramCounter::writeNumber(Planes& bf, unsigned firstCell, size_t piece) const {

@@ -39,8 +39,7 @@ std::vector<int> Courier::pageLengths(int64_t words) {
 }
 
 Courier::Courier(int wordCells, int pageWords, int64_t mostWords, int machineCells)
-    : wordCells(wordCells), machineCells(machineCells), pageWords(pageWords),
-      groupWords(groupWordsFor(pageWords)),
+    : wordCells(wordCells), machineCells(machineCells), pageWords(pageWords), groupWords(groupWordsFor(pageWords)),
       wordCount(std::min<int64_t>(mostWords, llvm::PowerOf2Floor(pageWords) * 2 * mostPagesPerLap * mostLaps)) {
   for (int end = pageWords, words = longestHopWithin(pageWords); end > groupWords; words /= radixOfLevel) {
     words = std::max(words, groupWords);
@@ -101,7 +100,9 @@ Cell Courier::cellOf(int64_t address) const {
     rest /= std::max(step.divisor, 1);
   }
   auto of = [&](Cell cell) { return shares[cell.offset]; };
-  int hops = of(laps()) ? of(pages) + (2 * of(laps()) - 1 + of(side)) * pagesPerLap : of(side) ? -of(pages) - 1 : of(pages);
+  int hops = of(laps()) ? of(pages) + (2 * of(laps()) - 1 + of(side)) * pagesPerLap
+             : of(side) ? -of(pages) - 1
+                        : of(pages);
   Cell cell = word(of(errand) * rowWords() + of(place)) + hops * pageCells();
   for (int level = 0; level < levelCount(); ++level)
     cell = cell + of(counter(level)) * hopCells(levels[level].words);

@@ -5,9 +5,10 @@
 //
 //     ... page 3 | page 1 | machine | page 0 | page 2 ...          page:  words station words words station words ...
 //
-// The courier is a string too, and it *hops* from station to station. A hop is a long run of `>`, which costs bytes but,
-// on an optimising interpreter, no time. The hops from page to page take most of a program's bytes, so there is one in
-// each direction, for the way out and the way back alike. The courier sets out from *home*, the first station, as:
+// The courier is a string too, and it *hops* from station to station. A hop is a long run of `>`, which costs bytes
+// but, on an optimising interpreter, no time. The hops from page to page take most of a program's bytes, so there is
+// one in each direction, for the way out and the way back alike. The courier sets out from *home*, the first station,
+// as:
 //
 //     a counter for each shorter hop | side | pages | errand | place | the word, for a store
 //

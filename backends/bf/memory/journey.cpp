@@ -43,8 +43,8 @@ void Courier::hopBack(Idioms& bf, int level) const {
   bf.repeat(trail(level), [&] { hop(bf, answer(0), -hopCells(levels[level].words)); });
 }
 
-/// Takes the courier as many pages as its counter says. The trail that it lays is the counter of the back row, so on the
-/// way back each mark makes up for the hop that found it.
+/// Takes the courier as many pages as its counter says. The trail that it lays is the counter of the back row, so on
+/// the way back each mark makes up for the hop that found it.
 void Courier::crossPages(Idioms& bf, int direction) const {
   bf.loop(pages, [&] {
     hop(bf, pages, direction * pageCells());

@@ -83,7 +83,8 @@ Artifact writeWithin(const Plan& plan, const backends::EmitOptions& options) {
   // The services and the dispatch loop cannot become orders.
   constexpr double shareOfStatements = 0.8, step = 0.1;
   auto size = double(inPlace.leanSize());
-  double statements = shareOfStatements * size, excess = size - inPlace.roomBeside(std::min(goodHop, plan.hopLengths.front()));
+  double statements = shareOfStatements * size,
+         excess = size - inPlace.roomBeside(std::min(goodHop, plan.hopLengths.front()));
   double share = std::min((excess + bytesToObey) / (1 - shareLeftByOrders), statements - leastInPlace) / statements;
   bool isWorthIt = excess > 0 && share * statements * (1 - shareLeftByOrders) >= 2 * bytesToObey;
   double shortRoom = inPlace.roomBeside(std::min(shortHop, plan.hopLengths.front()));

@@ -8,7 +8,8 @@ void describeForDebugger(backends::Artifact& artifact, Heads heads, GlobalReader
   artifact.locate = [text = artifact.bytes](const runtime::Stepper& machine) {
     return text[machine.address] == '\n' ? std::optional(machine.address) : std::nullopt;
   };
-  artifact.readGlobal = [heads = std::move(heads), readGlobal = std::move(readGlobal)](const runtime::Stepper& stepper, unsigned global) {
+  artifact.readGlobal = [heads = std::move(heads), readGlobal = std::move(readGlobal)](const runtime::Stepper& stepper,
+                                                                                       unsigned global) {
     const auto& machine = static_cast<const runtime::bf::Stepper&>(stepper);
     size_t origin = machine.head - heads.lookup(machine.address).offset;
     return readGlobal(global, [&](Cell cell) -> int {

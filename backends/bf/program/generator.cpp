@@ -25,7 +25,9 @@ llvm::DenseSet<const Stmt*> findHotStatements(const ir::Pieces& pieces, size_t c
   std::vector<std::pair<double, const Stmt*>> ranked;
   for (const ir::Piece& piece : pieces.all)
     ir::forEachStmtWithRuns(piece.body, piece.runs, [&](const Stmt& stmt, double runs) {
-      if (runs > 1 && (stmt.op == Op::SetLocal || stmt.op == Op::SetGlobal || stmt.op == Op::If) && llvm::any_of(stmt.operands, [](const ir::Expr& operand) { return !operand.range.isFlag() || !operand.operands.empty(); }))
+      if (runs > 1 && (stmt.op == Op::SetLocal || stmt.op == Op::SetGlobal || stmt.op == Op::If) &&
+          llvm::any_of(stmt.operands,
+                       [](const ir::Expr& operand) { return !operand.range.isFlag() || !operand.operands.empty(); }))
         ranked.emplace_back(-runs, &stmt);
     });
   llvm::stable_sort(ranked, llvm::less_first());
@@ -38,8 +40,8 @@ llvm::DenseSet<const Stmt*> findHotStatements(const ir::Pieces& pieces, size_t c
 class Generator {
 public:
   Generator(const Plan& plan, Spending spending, unsigned temporaries)
-      : plan(plan), module(plan.module), graph(module), counter(plan, graph),
-        order{plan, counter.headerCells(), counter.firstFlag(), temporaries, spending.hopLength},
+      : plan(plan), module(plan.module), graph(module),
+        counter(plan, graph), order{plan, counter.headerCells(), counter.firstFlag(), temporaries, spending.hopLength},
         machine(plan.buildMachine(order)), hot(findHotStatements(plan.pieces, spending.hotStatements)) {}
 
   /// Before: the head is on the first cell of an empty tape.
@@ -49,7 +51,12 @@ public:
     machine->goToBase();
     writeData();
     machine->layRails();
-    bf.recover([&] { counter.dispatch(bf, [&](size_t piece) { writePiece(piece); }, [&] { finishRound(); }); }, [] { return false; });
+    bf.recover(
+        [&] {
+          counter.dispatch(
+              bf, [&](size_t piece) { writePiece(piece); }, [&] { finishRound(); });
+        },
+        [] { return false; });
     artifact.mark(bf.size(), "error messages");
     artifact.bytes = bf.finish(exits.writeOutcome());
     artifact.size = artifact.bytes.size();
@@ -98,7 +105,8 @@ private:
   /// `endsPiece` says that nothing of the piece follows the body, so that it can end without leaving anything.
   void writeBody(const ir::Body& body, bool endsPiece) {
     for (const Stmt& stmt : body) {
-      if (ir::info(stmt.op).kind != ir::OpKind::Statement || stmt.op == Op::Call || stmt.op == Op::Yield || isForDebugger())
+      if (ir::info(stmt.op).kind != ir::OpKind::Statement || stmt.op == Op::Call || stmt.op == Op::Yield ||
+          isForDebugger())
         machine->finishCopies();
       if (stmt.op != Op::Forget)
         markStatement(stmt);

@@ -53,7 +53,8 @@ void Idioms::multiplyCells(Cell product, Cell a, Cell b, Cell spare) {
   repeat(a, [&] { copy(b, Share(product), spare); });
 }
 
-void Idioms::divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, std::optional<Share> lastTerm) {
+void Idioms::divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder,
+                        std::optional<Share> lastTerm) {
   Cell divisor = dividend + 1, rest = dividend + 2, whole = dividend + 3;
   for (int index = divisionCells - 1; index > 1; --index)
     clear(dividend + index);
@@ -69,7 +70,8 @@ void Idioms::divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::Arr
   drain(whole, quotient);
 }
 
-void Idioms::divideCellBy(Cell dividend, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, std::optional<Share> lastTerm) {
+void Idioms::divideCellBy(Cell dividend, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder,
+                          std::optional<Share> lastTerm) {
   setLarge(dividend + 1, divisor, dividend + 2);
   divideCell(dividend, quotient, remainder, lastTerm);
 }

@@ -1,7 +1,8 @@
 // Arithmetic on single cells, in the forms that an optimising interpreter turns into single instructions. On any other
 // they are right too, and take as many rounds as the cells' values.
 //
-// Such an interpreter must see that a borrowed cell is 0, so each routine clears those that it borrows. The origin stays.
+// Such an interpreter must see that a borrowed cell is 0, so each routine clears those that it borrows. The origin
+// stays.
 #pragma once
 
 #include "backends/bf/tape/tape.h"
@@ -29,9 +30,11 @@ public:
   void multiplyCells(Cell product, Cell a, Cell b, Cell spare);
   /// Divides the cell by the next, adds the answers to their targets, and leaves both 0 unless they are targets.
   /// `lastTerm` is drained into the dividend just before, so that a result of the last division is soon used.
-  void divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, std::optional<Share> lastTerm = {});
+  void divideCell(Cell dividend, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder,
+                  std::optional<Share> lastTerm = {});
   /// The same by a constant, which it puts in the next cell.
-  void divideCellBy(Cell dividend, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder, std::optional<Share> lastTerm = {});
+  void divideCellBy(Cell dividend, int divisor, llvm::ArrayRef<Share> quotient, llvm::ArrayRef<Share> remainder,
+                    std::optional<Share> lastTerm = {});
 };
 
 } // namespace nzc::bf

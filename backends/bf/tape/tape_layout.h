@@ -38,7 +38,9 @@ struct TapeLayout {
   int wordsOnLeft() const { return int(std::min(wordLanes, (wordLanes + nearOnLeft()) / 2)); }
   int lanesOnLeft() const { return wordsOnLeft() + int(memoryLanes); }
   /// The base plane has six cells from `sum` on, for dividing a byte.
-  int width() const { return lanesOnLeft() + std::max<int>(fixedLanes + int(wordLanes) - wordsOnLeft(), sixth.offset + 1); }
+  int width() const {
+    return lanesOnLeft() + std::max<int>(fixedLanes + int(wordLanes) - wordsOnLeft(), sixth.offset + 1);
+  }
   int stride() const { return planesRunLeft ? -width() : width(); }
   /// Words lie on both sides of the fixed lanes, the first nearest to `sum`. So many go on the left, and the later ones
   /// right and left in turn.
