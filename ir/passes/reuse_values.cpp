@@ -1,7 +1,8 @@
 // Copy propagation and common subexpressions in one forward walk.
 //
 // Each place has the time of its last write. A fact "this local holds that expression" is good while no place in it
-// was written after the fact was made, and is dropped at the end of the body that made it.
+// was written after the fact was made, and is dropped at the end of the body that made it. A store of a local makes one
+// too: the local holds what a load from there would give.
 #include "ir/builder.h"
 #include "ir/passes/effects.h"
 #include "ir/passes/passes.h"
@@ -24,7 +25,7 @@ private:
   };
 
   bool holds(const Fact& fact) const {
-    if (!fact.value || writeTimes[effects.placeOfLocal(fact.holder)] != fact.time)
+    if (!fact.value || writeTimes[effects.placeOfLocal(fact.holder)] > fact.time)
       return false;
     bool unchanged = true;
     forEachNode(*fact.value, [&](const Expr& node) {
@@ -51,6 +52,13 @@ private:
     effects.forEachPlaceWritten(stmt, [&](size_t place) { writeTimes[place] = clock; });
   }
 
+  void noteStored(const Stmt& store) {
+    const Expr& loaded = loadsOfStored.emplace_back(load(store.operands[0], store.immediate));
+    // The fact is later than the store itself, which is the last write to its region.
+    if (isWorthKeeping(loaded) && !contains(store.operands[0], Op::Load))
+      kept.push_back({Local(store.operands[1].immediate), &loaded, ++clock});
+  }
+
   void walk(Body& body) {
     size_t keptBefore = kept.size();
     for (Stmt& stmt : body) {
@@ -65,6 +73,8 @@ private:
         else if (isWorthKeeping(*fact.value))
           kept.push_back(fact);
       }
+      if (stmt.op == Op::Store && stmt.operands[1].isLocal())
+        noteStored(stmt);
       walk(stmt.body);
       walk(stmt.otherwise);
     }
@@ -77,12 +87,19 @@ private:
   const Effects& effects;
   std::vector<unsigned> writeTimes;
   std::vector<Fact> copies, kept;
+  std::deque<Expr> loadsOfStored;
   unsigned clock = 0;
 };
 
 void giveSlowValuesLocals(Module& module, Function& function) {
   hoistNodes(module, function, isWorthKeeping,
              [](Builder& builder, Expr node) { return builder.share(std::move(node)); });
+  // The address is computed first, so a value that can trap has to stay behind one that can.
+  rewriteStmts(function.body, [&](Stmt& stmt, Body& out) {
+    if (stmt.op == Op::Store && !(stmt.operands[0].canTrap() && stmt.operands[1].canTrap()))
+      stmt.operands[1] = Builder(module, function, out, stmt.place).share(std::move(stmt.operands[1]));
+    out.push_back(std::move(stmt));
+  });
 }
 
 } // namespace
