@@ -13,7 +13,7 @@ namespace {
 class ValueReuse {
 public:
   ValueReuse(const Effects& effects, Function& function)
-      : effects(effects), writeTimes(effects.places(function)), copies(function.locals) {
+      : effects(effects), writeTimes(effects.places(function)), copies(function.locals), cheap(function.locals) {
     walk(function.body);
   }
 
@@ -35,6 +35,20 @@ private:
     return unchanged;
   }
 
+  /// Looks through locals to the cheap expressions that they hold, such as the `i + 1` of two subscripts.
+  bool areEqual(const Expr& a, const Expr& b, unsigned depth = 0) const {
+    constexpr unsigned deepest = 8;
+    if (a.sameAs(b) || depth > deepest)
+      return depth <= deepest;
+    for (auto [one, other] : {std::pair(&a, &b), std::pair(&b, &a)})
+      if (one->isLocal() && holds(cheap[one->immediate]))
+        return areEqual(*cheap[one->immediate].value, *other, depth + 1);
+    return a.op == b.op && a.immediate == b.immediate &&
+           (a.safety == Safety::Wrapping) == (b.safety == Safety::Wrapping) && !a.operands.empty() &&
+           std::ranges::equal(a.operands, b.operands,
+                              [&](const Expr& x, const Expr& y) { return areEqual(x, y, depth + 1); });
+  }
+
   void reuse(Expr& node) const {
     constexpr size_t factsSearched = 64;
     if (node.isLocal() && holds(copies[node.immediate])) {
@@ -42,7 +56,8 @@ private:
       node = source.isConstant() ? source : Expr(source.op, source.immediate, meet(node.range, source.range));
     } else if (!node.operands.empty() && isWorthKeeping(node)) {
       for (const Fact& fact : llvm::reverse(llvm::ArrayRef(kept).take_back(factsSearched)))
-        if (fact.value->sameAs(node) && holds(fact))
+        if (fact.value->op == node.op && fact.value->immediate == node.immediate && areEqual(*fact.value, node) &&
+            holds(fact))
           return void(node = Expr(Op::Local, fact.holder, node.range));
     }
   }
@@ -72,6 +87,8 @@ private:
           copies[fact.holder] = fact;
         else if (isWorthKeeping(*fact.value))
           kept.push_back(fact);
+        else if (!contains(*fact.value, Op::Load) && !contains(*fact.value, Op::Root))
+          cheap[fact.holder] = fact;
       }
       if (stmt.op == Op::Store && stmt.operands[1].isLocal())
         noteStored(stmt);
@@ -81,12 +98,12 @@ private:
     kept.resize(keptBefore);
     for (const Stmt& stmt : body)
       if (stmt.op == Op::SetLocal)
-        copies[stmt.results[0]] = {};
+        copies[stmt.results[0]] = cheap[stmt.results[0]] = {};
   }
 
   const Effects& effects;
   std::vector<unsigned> writeTimes;
-  std::vector<Fact> copies, kept;
+  std::vector<Fact> copies, cheap, kept;
   std::deque<Expr> loadsOfStored;
   unsigned clock = 0;
 };
