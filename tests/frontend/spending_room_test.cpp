@@ -63,6 +63,18 @@ BOOST_AUTO_TEST_CASE(filling_a_table_needs_no_collector) {
     BOOST_CHECK_MESSAGE(!ir::contains(compile(std::string(source) + "\nprint(len(a))"), ir::Op::Root), source);
 }
 
+BOOST_AUTO_TEST_CASE(permutations_need_no_collector) {
+  BOOST_CHECK(!ir::contains(compile("from itertools import permutations\nprint(len(list(permutations(range(8)))))"),
+                            ir::Op::Root));
+}
+
+BOOST_AUTO_TEST_CASE(a_table_of_small_keys_is_no_longer_than_their_range) {
+  ir::Module module = compile("d = {i * 7919 % 100003: i for i in range(30000)}\nd[-1] = d[7919 + 2**17] = 5\n"
+                              "print(len(d), d[7919], sum(d.values()))");
+  module.addressBits = 19;
+  BOOST_CHECK_EQUAL(run(module, "").output, "30002 1 449985010\n");
+}
+
 BOOST_AUTO_TEST_CASE(ten_times_the_items_take_about_ten_times_the_steps) {
   for (const char* work : {"while a: a.pop(0)", "a.sort()", "a.sort(key=lambda x: (x % 3, x))", "a.sort(key=str)"}) {
     auto stepsFor = [&](const char* size) {
