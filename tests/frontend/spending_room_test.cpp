@@ -76,7 +76,8 @@ BOOST_AUTO_TEST_CASE(a_table_of_small_keys_is_no_longer_than_their_range) {
 }
 
 BOOST_AUTO_TEST_CASE(ten_times_the_items_take_about_ten_times_the_steps) {
-  for (const char* work : {"while a: a.pop(0)", "a.sort()", "a.sort(key=lambda x: (x % 3, x))", "a.sort(key=str)"}) {
+  for (const char* work : {"while a: a.pop(0)", "a.sort()", "a.sort(key=lambda x: (x % 3, x))", "a.sort(key=str)",
+                           "t = ''\nfor x in a: t = 'ab'[x % 2] + t if x % 3 else t + 'c'"}) {
     auto stepsFor = [&](const char* size) {
       return stepsOf("a = [i * i * 7919 % 1000003 for i in range(" + std::string(size) + ")]\n" + work +
                      "\nprint(len(a))");
