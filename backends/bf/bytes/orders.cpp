@@ -122,6 +122,25 @@ std::optional<std::vector<Expr>> asOrder(const Stmt& stmt, const ir::Module& mod
   return countCommands(operands, module) <= queueLength ? std::optional(operands) : std::nullopt;
 }
 
+/// A loop that reads goes on as long as the input, which is what a contest makes large.
+constexpr double roundsOfInput = 64;
+
+bool readsInput(const ir::Body& body, const std::vector<bool>& isReader) {
+  bool reads = false;
+  ir::forEachStmt(body, [&](const Stmt& stmt) {
+    reads |= stmt.op == Op::ReadByte || stmt.op == Op::ReadInt || (stmt.op == Op::Call && isReader[stmt.immediate]);
+  });
+  return reads;
+}
+
+std::vector<bool> findReaders(const ir::Module& module) {
+  std::vector<bool> isReader(module.functions.size());
+  ir::CallGraph graph(module);
+  for (ir::FunctionId id : graph.calleesFirst())
+    isReader[id] = readsInput(module.functions[id].body, isReader);
+  return isReader;
+}
+
 llvm::DenseSet<const Stmt*> findColdest(const ir::Module& module, ir::Local condition, double share) {
   struct Candidate {
     double runs;
@@ -129,15 +148,20 @@ llvm::DenseSet<const Stmt*> findColdest(const ir::Module& module, ir::Local cond
     size_t size;
   };
   std::vector<Candidate> candidates;
-  std::vector<double> calls = ir::estimateCalls(module);
+  std::vector<bool> readers = findReaders(module);
+  auto rounds = [&](const Stmt& loop) { return readsInput(loop.body, readers) ? roundsOfInput : ir::roundsPerLoop; };
+  std::vector<double> calls = ir::estimateCalls(module, rounds);
   size_t total = 0;
   for (auto [function, count] : llvm::zip(module.functions, calls))
     // What all accesses share is never cold.
     if (!contains(function.body, Op::Device))
-      ir::forEachStmtWithRuns(function.body, count, [&](const Stmt& stmt, double runs) {
-        if (std::optional<std::vector<Expr>> operands = asOrder(stmt, module, condition))
-          total += candidates.emplace_back(Candidate{runs, &stmt, countCommands(*operands, module)}).size;
-      });
+      ir::forEachStmtWithRuns(
+          function.body, count,
+          [&](const Stmt& stmt, double runs) {
+            if (std::optional<std::vector<Expr>> operands = asOrder(stmt, module, condition))
+              total += candidates.emplace_back(Candidate{runs, &stmt, countCommands(*operands, module)}).size;
+          },
+          rounds);
   llvm::stable_sort(candidates, [](const Candidate& a, const Candidate& b) { return a.runs < b.runs; });
   llvm::DenseSet<const Stmt*> coldest;
   for (double left = share * double(total); const Candidate& candidate : candidates)
