@@ -52,10 +52,11 @@ private:
     bool numbersCalls = hasNoStack && !recursion.shiftsFrames;
     if (numbersCalls)
       run("numberRecursiveCalls", [&](Module&) { recursion.isNumbered = numberRecursiveCalls(module); });
-    if (!recursion.shiftsFrames)
-      run(NZC_PASS(saveLocalsAcrossRecursion), /*slack=*/0, /*limitsDepth=*/numbersCalls && module.recursionLimit);
     if (recursion.shiftsFrames || machine.returnStack == ReturnStack::Unbounded)
       run(NZC_PASS(countRecursionDepth));
+    // Last, as the numbers and the depths are locals too.
+    if (!recursion.shiftsFrames)
+      run(NZC_PASS(saveLocalsAcrossRecursion), /*slack=*/0, /*limitsDepth=*/numbersCalls && module.recursionLimit);
     module.allocator.reset();
     return recursion;
   }

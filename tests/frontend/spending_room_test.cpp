@@ -56,6 +56,10 @@ BOOST_AUTO_TEST_CASE(garbage_is_bounded) {
                         round);
 }
 
+BOOST_AUTO_TEST_CASE(digits_are_garbage_too) {
+  BOOST_CHECK_EQUAL(inLittleMemory("print(sum(len(str(i + 10**12)) for i in range(100000)))"), "1300000\n");
+}
+
 BOOST_AUTO_TEST_CASE(filling_a_table_needs_no_collector) {
   for (const char* source : {"a = [[0] * 9 for _ in range(int(input()))]",
                              "a = []\nfor _ in range(9):\n  row = list(map(int, input().split()))\n  a.append(row)",
@@ -99,10 +103,11 @@ BOOST_AUTO_TEST_CASE(naming_a_read_costs_nothing) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_line_end_that_is_chopped_must_be_there) {
+BOOST_AUTO_TEST_CASE(a_last_line_without_its_end_is_chopped_of_a_digit) {
   ir::Module module = compile("import sys\nprint(int(sys.stdin.readline()[:-1]))");
   BOOST_CHECK_EQUAL(run(module, "12\n").output, "12\n");
-  BOOST_CHECK(mentions(run(module, "12").output, "ValueError"));
+  BOOST_CHECK_EQUAL(run(module, "12").output, "1\n");
+  BOOST_CHECK(mentions(run(module, "1").output, "ValueError"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

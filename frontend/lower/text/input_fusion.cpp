@@ -56,7 +56,8 @@ std::optional<InputFusion::Read> InputFusion::matchRead(const Node& node) {
     bool isBytes = std::exchange(read->kind, Hook::Str) == Hook::Bytes;
     return isBytes && call->arguments().empty() ? read : std::nullopt;
   }
-  read->isTrimmed |= call->arguments().empty();
+  read->trimsStart |= call->arguments().empty() && method->name() == "strip";
+  read->trimsEnd |= call->arguments().empty();
   const Node* stripped = call->onlyArgument();
   bool stripsLineEnds =
       isLiteralOf(stripped, read->kind) && stripped->value.find_first_not_of("\r\n") == std::string::npos;
@@ -83,7 +84,7 @@ Value InputFusion::wordsOf(const Read& read, Hook reader) {
   Value split =
       record(library.getClass(Hook::Split),
              {streamOf(read), library.get(read.kind), integer(read.isWhole ? 0 : '\n'), boolean(read.needsLine),
-              boolean(read.chopsEnd), boolean(read.splitsAtSpace), boolean(read.isTrimmed)});
+              boolean(read.chopsEnd), boolean(read.splitsAtSpace), boolean(read.trimsStart), boolean(read.trimsEnd)});
   return library.call(reader, {split});
 }
 

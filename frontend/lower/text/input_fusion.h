@@ -33,7 +33,8 @@ private:
     bool isWhole;               ///< It reads all that is left, and not one line.
     bool needsLine;             ///< It fails at the end of the input.
     Hook kind;                  ///< Of the text that it gives, once decoded.
-    bool isTrimmed = false;     ///< Of blanks at its end.
+    bool trimsStart = false;    ///< Of blanks, with `strip()`.
+    bool trimsEnd = false;      ///< With that or `rstrip()`.
     bool chopsEnd = false;      ///< With `[:-1]`.
     bool splitsAtSpace = false; ///< It is then given to `split(" ")`.
 
