@@ -32,8 +32,8 @@ struct Artifact {
   size_t end = 0;    ///< Of the last mark, if the code has gaps.
   std::vector<Mark> marks;
   std::string instructionSet, assembly;
-  /// Some of the code is interpreted, and so much slower, because it would not fit otherwise.
-  bool isInterpreted = false;
+  /// It is far slower or has far less memory than it might, because it would not fit otherwise.
+  bool isCramped = false;
   std::string warning;  ///< The program is right, but its author would want to know this.
   runtime::Files files; ///< Any others that the options ask for.
 

@@ -14,6 +14,8 @@ struct Options {
   bool mayCollectGarbage = true;
   /// The library takes its faster, larger ways.
   bool spendsRoom = false;
+  /// An object that is made once may get code of its own, which is faster but cannot serve another.
+  bool hasLoneObjects = true;
   /// Off, each form is compiled in its general way. The program must then print the same.
   bool takesShortcuts = true;
   /// Keeps the user's integer variables where the debugger can find them.

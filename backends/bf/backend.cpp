@@ -68,7 +68,7 @@ private:
     ir::optimizeExpansions(module, ir::Goal::Size);
     Artifact artifact = write(std::move(module), ir::Goal::Size);
     artifact.instructionSet += tokens->listing;
-    artifact.isInterpreted = true;
+    artifact.isCramped = true;
     shareOutData(artifact, tokens->nibbles);
     return artifact;
   }

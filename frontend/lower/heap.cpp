@@ -85,7 +85,9 @@ ir::Expr Heap::allocate(ir::Expr words, bool holdsAddresses) {
   return address;
 }
 
-bool Heap::mayBeLone(TypeRef type) const { return !program.options.target.hasLittleRoom && !type->isOf(Hook::Array); }
+bool Heap::mayBeLone(TypeRef type) const {
+  return program.options.hasLoneObjects && !program.options.target.hasLittleRoom && !type->isOf(Hook::Array);
+}
 
 /// Objects of one site have one shape, so words of different regions never meet. A shape is coarser than a site so that
 /// the same function on two lists of integers is the same code.

@@ -129,7 +129,7 @@ BOOST_AUTO_TEST_CASE(a_small_program_needs_little) {
 }
 
 BOOST_AUTO_TEST_CASE(running_out_is_a_plain_error) {
-  write("large.nz", "print(sum([1] * int(input()) * 4000000))\n");
+  write("large.nz", "a = [1] * int(input()) * 4000000\na[0] = 2\nprint(sum(a))\n");
   check("ulimit -v 400000 && nzc run large.nz", 1, "nzc: error: out of memory");
   std::string deep = "def f0(x): return x\n";
   for (int level = 1; level < 150; ++level)

@@ -9,7 +9,7 @@ namespace nzc::driver {
 namespace {
 
 /// What a program does without so as to fit. Each includes those before it.
-enum class Saving : uint8_t { Nothing, FasterLibrary, Collector };
+enum class Saving : uint8_t { Nothing, Speed, Collector };
 
 bool spendsRoom(const Job& job) {
   return job.emit.isForContest && job.language.intBits == 64 &&
@@ -23,7 +23,8 @@ llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing
   if (job.lowered && saving == Saving::Nothing)
     return *job.lowered;
   frontend::Options options = job.language;
-  options.spendsRoom = spendsRoom(job) && saving < Saving::FasterLibrary;
+  options.spendsRoom = spendsRoom(job) && saving < Saving::Speed;
+  options.hasLoneObjects &= saving < Saving::Speed;
   options.mayCollectGarbage &= saving < Saving::Collector;
   if (job.backend)
     options.target = job.backend->description().traits;
@@ -90,6 +91,7 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
   options.readBeside = job.language.readBeside;
   if (job.backend == backends::backendForAssembly(job.source.name))
     return job.backend->assemble(job.source, options);
+  std::optional<backends::Artifact> cramped;
   for (Saving saving = Saving::Nothing;;) {
     llvm::Expected<ir::Module> module = lower(job, saving);
     if (!module)
@@ -100,12 +102,18 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
     if (saving == Saving::Collector && artifact->warning.empty())
       artifact->warning = "there is no room for the garbage collector, so a long run may end in MemoryError";
     bool fits = artifact->size <= options.maxSize;
-    if (saving == Saving::Nothing && spendsRoom(job) && (!fits || artifact->isInterpreted))
-      saving = Saving::FasterLibrary;
-    else if (saving != Saving::Collector && !fits && ir::contains(*module, ir::Op::Root))
+    if (!fits && cramped)
+      return std::move(*cramped);
+    if (saving == Saving::Nothing && !job.backend->description().traits.hasLittleRoom &&
+        (!fits || artifact->isCramped)) {
+      saving = Saving::Speed;
+      if (fits)
+        cramped = std::move(*artifact);
+    } else if (saving != Saving::Collector && !fits && ir::contains(*module, ir::Op::Root)) {
       saving = Saving::Collector;
-    else
+    } else {
       return artifact;
+    }
   }
 }
 

@@ -62,6 +62,8 @@ private:
 
   Artifact write(int hopLength, size_t hot) {
     Artifact artifact = hopLength == shortest() ? draft(hot) : writer.write({hopLength, hot});
+    artifact.isCramped = hasCourier() && hopLength == shortest() && plan.hopLengths.size() > 1 &&
+                         sizeWithoutHops(hot) + writer.bytesOfHops(plan.hopLengths.end()[-2]) > options.maxSize;
     artifact.instructionSet = print(plan.module, plan.pieces);
     return artifact;
   }
