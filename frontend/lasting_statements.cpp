@@ -10,6 +10,8 @@ namespace {
 constexpr llvm::StringLiteral makers[] = {"decode", "defaultdict", "deque", "dict",     "input",  "int",
                                           "list",   "ord",         "range", "readline", "rstrip", "set",
                                           "sorted", "split",       "str",   "strip",    "tuple"};
+constexpr llvm::StringLiteral tupleMakers[] = {"combinations", "combinations_with_replacement", "permutations",
+                                               "product"};
 constexpr llvm::StringLiteral removers[] = {"clear",  "heappop", "heappushpop", "heapreplace",
                                             "maxlen", "pop",     "popleft",     "remove"};
 
@@ -91,6 +93,26 @@ void addElement(ast::Generator comprehension, std::set<const Node*>& lasting) {
     lasting.insert(statement);
 }
 
+/// Such as `list(permutations(a))`.
+bool listsTuples(const Node& value) {
+  auto call = ast::match<ast::Call>(value);
+  const Node* argument = call && call->callee().is(Kind::Name, "list") ? call->onlyArgument() : nullptr;
+  auto inner = argument ? ast::match<ast::Call>(*argument) : std::nullopt;
+  if (!inner || !llvm::all_of(inner->arguments(), [](const Node& part) { return keepsWhatItMakes(part); }))
+    return false;
+  auto attribute = ast::match<ast::Attribute>(inner->callee());
+  return llvm::is_contained(tupleMakers, attribute ? attribute->name() : llvm::StringRef(inner->callee().value));
+}
+
+/// Only outside loops, where the next round would drop the list.
+void addListsOfTuples(const Node& node, std::set<const Node*>& lasting) {
+  if (auto assignment = ast::match<ast::Assign>(node); assignment && listsTuples(assignment->value()))
+    lasting.insert(&node);
+  if (!node.is(Kind::For) && !node.is(Kind::While))
+    for (const Node& child : node.children)
+      addListsOfTuples(child, lasting);
+}
+
 } // namespace
 
 std::set<const Node*> findLastingStatements(const Node& file) {
@@ -107,6 +129,7 @@ std::set<const Node*> findLastingStatements(const Node& file) {
       if (auto comprehension = ast::match<ast::Generator>(ast::Wrapper(node.children.front()).value()))
         addElement(*comprehension, lasting);
   });
+  addListsOfTuples(file, lasting);
   return lasting;
 }
 

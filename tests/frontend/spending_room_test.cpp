@@ -56,20 +56,18 @@ BOOST_AUTO_TEST_CASE(garbage_is_bounded) {
                         round);
 }
 
-BOOST_AUTO_TEST_CASE(digits_are_garbage_too) {
+BOOST_AUTO_TEST_CASE(digits_and_permutations_are_garbage_too) {
+  BOOST_CHECK_EQUAL(inLittleMemory("import itertools\nprint(max(itertools.permutations(range(8))))"),
+                    "(7, 6, 5, 4, 3, 2, 1, 0)\n");
   BOOST_CHECK_EQUAL(inLittleMemory("print(sum(len(str(i + 10**12)) for i in range(100000)))"), "1300000\n");
 }
 
 BOOST_AUTO_TEST_CASE(filling_a_table_needs_no_collector) {
   for (const char* source : {"a = [[0] * 9 for _ in range(int(input()))]",
                              "a = []\nfor _ in range(9):\n  row = list(map(int, input().split()))\n  a.append(row)",
+                             "import itertools\na = list(itertools.permutations(range(8)))",
                              "a = [1, 2, 3]\nfor i in range(9): a[0] += sum(a[i:]) + max([x + i for x in a])"})
     BOOST_CHECK_MESSAGE(!ir::contains(compile(std::string(source) + "\nprint(len(a))"), ir::Op::Root), source);
-}
-
-BOOST_AUTO_TEST_CASE(permutations_need_no_collector) {
-  BOOST_CHECK(!ir::contains(compile("from itertools import permutations\nprint(len(list(permutations(range(8)))))"),
-                            ir::Op::Root));
 }
 
 BOOST_AUTO_TEST_CASE(a_table_of_small_keys_is_no_longer_than_their_range) {

@@ -96,24 +96,30 @@ void Lowering::runPass() {
 /// Whether a loop or a recursion can allocate, other than to grow a container or to fill one.
 bool Lowering::allocatesRepeatedly() const {
   ir::CallGraph graph(module);
-  std::set<ir::FunctionId> allocating = allocators;
-  bool repeatedly = false;
+  std::set<ir::FunctionId> allocating = allocators, repeating;
+  auto mayDropResultOf = [&](const std::set<ir::FunctionId>& callees, const ir::Stmt& stmt) {
+    return stmt.op == ir::Op::Call && callees.contains(stmt.immediate) && !lastingPlaces.contains(stmt.place);
+  };
   for (ir::FunctionId id : graph.calleesFirst()) {
-    if (amortized.contains(id))
-      continue;
+    bool repeats = false, recurs = false;
     ir::forEachStmt(module.functions[id].body, [&](const ir::Stmt& stmt) {
+      repeats |= mayDropResultOf(repeating, stmt);
+      if (amortized.contains(id))
+        return;
       if (stmt.op == ir::Op::Call && allocating.contains(stmt.immediate)) {
         allocating.insert(id);
-        repeatedly |= graph.isRecursive(id);
+        recurs |= graph.isRecursive(id);
       }
-      if (stmt.op == ir::Op::Loop && !repeatedly)
-        ir::forEachStmt(stmt.body, [&](const ir::Stmt& inner) {
-          repeatedly |=
-              inner.op == ir::Op::Call && allocating.contains(inner.immediate) && !lastingPlaces.contains(inner.place);
-        });
+      if (stmt.op == ir::Op::Loop && !repeats)
+        ir::forEachStmt(stmt.body, [&](const ir::Stmt& inner) { repeats |= mayDropResultOf(allocating, inner); });
     });
+    // The functions of a cycle come in no order, so nothing can be passed on from one to the next.
+    if (recurs)
+      return true;
+    if (repeats)
+      repeating.insert(id);
   }
-  return repeatedly;
+  return repeating.contains(0);
 }
 
 /// Only a generator that can reach itself through calls, or that gets locked, needs to check that it may run.
