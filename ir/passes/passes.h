@@ -51,6 +51,8 @@ void reuseValues(Module& module);
 void cacheLoopInvariants(Module& module);
 /// Turns the test `i < n` of a loop that counts up by one into `i != n`.
 void countByEquality(Module& module);
+/// Gets `i * k` and `i * i` in such a loop from their values in the round before.
+void multiplyByAdding(Module& module);
 /// Moves an assignment into the only expression that reads it.
 void buildTrees(Function& function);
 void inlineCalls(Module& module, Goal goal, bool smallOnly);

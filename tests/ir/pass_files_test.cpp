@@ -53,6 +53,7 @@ const std::map<std::string, Pass> passes{
     {"cacheLoopInvariants", cacheLoopInvariants},
     {"compactLocals", onEach(compactLocals)},
     {"countByEquality", countByEquality},
+    {"multiplyByAdding", multiplyByAdding},
     {"countRecursionDepth", countRecursionDepth},
     {"expandMissing mul",
      [](Module& module) { expandMissing(module, onlyMultiplicationIs(Support::Missing), Goal::Size); }},

@@ -44,6 +44,8 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   // The debugger reads the globals from their lanes.
   if (goal != ir::Goal::Debugging)
     machine.mostGlobals = mostGlobals(goal);
+  if (goal == ir::Goal::Speed)
+    ir::multiplyByAdding(module);
   expandShifts(module, goal);
   ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
   recursion.shiftsFrames &= ir::CallGraph(module).hasRecursion();
