@@ -22,6 +22,7 @@ void Memory::goToBase() const {
 
 std::vector<int> Memory::stringOf(int64_t value) const {
   std::vector<int> cells;
+  cells.reserve(bf.allPlanes());
   int mask = 0;
   for (int plane = 0; plane < bf.allPlanes(); ++plane)
     cells.push_back(int(value >> plane * byteBits & largestCell));
