@@ -9,9 +9,6 @@ namespace {
 
 using ir::Op;
 
-/// Each lane makes every operation longer, so beyond these the least used variables live in memory.
-unsigned mostGlobals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 20; }
-unsigned mostLiveLocals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 24; }
 constexpr size_t mostWalkingData = 256;
 constexpr unsigned shortestHopBits = 4, longestHopBits = 12;
 
@@ -103,15 +100,7 @@ void walkForMemory(ir::Module& module) {
 
 Plan makePlan(ir::Module module, ir::Goal goal) {
   assert(module.deviceOperations.empty() && "the module was made for another target");
-  ir::MachineModel machine{.capabilities = capabilitiesFor(goal),
-                           .returnStack = ir::ReturnStack::None,
-                           .mergesAcrossRegions = true,
-                           .sharesLargeOperations = true,
-                           .mostLiveLocals = mostLiveLocals(goal)};
-  // The debugger reads the globals from their lanes.
-  if (goal != ir::Goal::Debugging)
-    machine.mostGlobals = mostGlobals(goal);
-  ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
+  ir::Recursion recursion = ir::fitToMachine(module, machineModel(capabilitiesFor(goal), goal), goal);
 
   Plan plan{.buildMachine = buildMachine};
   if (ir::Range stored = findStoredValues(module); !stored.isEmpty()) {

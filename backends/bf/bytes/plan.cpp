@@ -10,10 +10,6 @@ namespace {
 
 using ir::Op;
 
-/// Each lane makes every operation longer, so beyond these the least used variables live in memory.
-unsigned mostGlobals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 20; }
-unsigned mostLiveLocals(ir::Goal goal) { return goal == ir::Goal::Size ? 12 : 24; }
-
 ir::Support supportOf(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
   using enum ir::Support;
   // A few additions are quicker than a trip to the workshop.
@@ -36,18 +32,10 @@ ir::Support supportOf(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operand
 
 Plan makePlan(ir::Module module, ir::Goal goal) {
   assert(module.deviceOperations.empty() && "the module was made for another target");
-  ir::MachineModel machine{.capabilities = supportOf,
-                           .returnStack = ir::ReturnStack::None,
-                           .mergesAcrossRegions = true,
-                           .sharesLargeOperations = true,
-                           .mostLiveLocals = mostLiveLocals(goal)};
-  // The debugger reads the globals from their lanes.
-  if (goal != ir::Goal::Debugging)
-    machine.mostGlobals = mostGlobals(goal);
   if (goal == ir::Goal::Speed)
     ir::multiplyByAdding(module);
   expandShifts(module, goal);
-  ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
+  ir::Recursion recursion = ir::fitToMachine(module, machineModel(supportOf, goal), goal);
   recursion.shiftsFrames &= ir::CallGraph(module).hasRecursion();
 
   Plan plan{.buildMachine = buildMachine, .isForBytes = true, .storedValues = findStoredValues(module)};

@@ -10,6 +10,20 @@ void Plan::assignSlots(ir::Recursion recursion, ir::Convention convention) {
   isNumbered.resize(module.functions.size());
 }
 
+ir::MachineModel machineModel(ir::Capabilities capabilities, ir::Goal goal) {
+  // Each lane makes every operation longer, so beyond these the least used variables live in memory.
+  constexpr unsigned fewVariables = 12, mostGlobals = 20, mostLiveLocals = 24;
+  ir::MachineModel machine{.capabilities = std::move(capabilities),
+                           .returnStack = ir::ReturnStack::None,
+                           .mergesAcrossRegions = true,
+                           .sharesLargeOperations = true,
+                           .mostLiveLocals = goal == ir::Goal::Size ? fewVariables : mostLiveLocals};
+  // The debugger reads the globals from their lanes.
+  if (goal != ir::Goal::Debugging)
+    machine.mostGlobals = goal == ir::Goal::Size ? fewVariables : mostGlobals;
+  return machine;
+}
+
 ir::Range findStoredValues(const ir::Module& module) {
   if (!ir::usesMemory(module))
     return ir::Range::none();

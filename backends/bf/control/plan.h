@@ -28,6 +28,9 @@ struct Plan {
   void cut() { pieces = ir::cutIntoPieces(module, isNumbered); }
 };
 
+/// What the late passes must know of either machine.
+ir::MachineModel machineModel(ir::Capabilities capabilities, ir::Goal goal);
+
 /// A word must hold its sign, and the address after the last.
 inline int64_t mostWordsOfMemory(unsigned wordBits) { return int64_t(1) << std::min(23U, wordBits - 2); }
 

@@ -34,13 +34,13 @@ std::vector<int> Courier::pageLengths(int64_t words) {
   std::vector<int> lengths{13 * 512, 11 * 512, 10 * 512, 8 * 512, 13 * 256, 11 * 256, 8 * 256, 6 * 256};
   for (int length = 1024; length >= shortestPage; length /= 2)
     lengths.push_back(length);
-  llvm::erase_if(lengths, [&](int length) { return length * shortestPage > words; });
+  llvm::erase_if(lengths, [&](int length) { return int64_t(length) * shortestPage > words; });
   return lengths;
 }
 
 Courier::Courier(int wordCells, int pageWords, int64_t mostWords, int machineCells)
     : wordCells(wordCells), machineCells(machineCells), pageWords(pageWords), groupWords(groupWordsFor(pageWords)),
-      wordCount(std::min<int64_t>(mostWords, llvm::PowerOf2Floor(pageWords) * 2 * mostPagesPerLap * mostLaps)) {
+      wordCount(std::min(mostWords, int64_t(llvm::PowerOf2Floor(pageWords)) * 2 * mostPagesPerLap * mostLaps)) {
   for (int end = pageWords, words = longestHopWithin(pageWords); end > groupWords; words /= radixOfLevel) {
     words = std::max(words, groupWords);
     levels.insert(levels.begin(), {words, std::exchange(end, words) / words});
