@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(a_contest_program_with_floats_needs_no_tokens) {
   driver::Job job = jobFor("a, b = map(float, input().split())\nprint(a + b, a / b)", "bf");
   job.emit.isForContest = true;
   backends::Artifact artifact = take(driver::buildArtifact(job));
-  BOOST_CHECK(!artifact.isInterpreted);
+  BOOST_CHECK(!artifact.isCramped);
   BOOST_CHECK_EQUAL(run(*job.backend, artifact.bytes, "0.1 0.2\n").output, "0.30000000000000004 0.5\n");
 }
 
