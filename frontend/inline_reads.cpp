@@ -16,13 +16,6 @@ bool anyNode(const Node& tree, llvm::function_ref<bool(const Node&)> test) {
   return test(tree) || llvm::any_of(tree.children, [&](const Node& child) { return anyNode(child, test); });
 }
 
-/// The variable, if the statement is `variable = value`.
-const Node* variableAssignedBy(const Node& statement) {
-  auto assignment = ast::match<ast::Assign>(statement);
-  bool isPlain = assignment && assignment->targets().size() == 1 && assignment->targets().front().is(Kind::Name);
-  return isPlain ? &assignment->targets().front() : nullptr;
-}
-
 bool yields(const Node& node) {
   return node.is(Kind::Yield) || node.is(Kind::YieldFrom) ||
          (!node.is(Kind::Lambda) && llvm::any_of(node.children, yields));
@@ -37,7 +30,7 @@ class Readers {
 public:
   explicit Readers(const Node& file) {
     forEachNode(file, [&](const Node& statement) {
-      const Node* variable = variableAssignedBy(statement);
+      const Node* variable = ast::variableAssignedBy(statement);
       if (auto method = variable ? ast::match<ast::Attribute>(ast::Assign(statement).value()) : std::nullopt;
           method && names.contains(method->name()))
         names.insert(variable->value);
@@ -78,7 +71,7 @@ private:
 
   /// Code that comes later in the file can only run once this statement has.
   void noteIfReader(const Node& statement, const Node& body, Scope& owner) {
-    const Node* variable = variableAssignedBy(statement);
+    const Node* variable = ast::variableAssignedBy(statement);
     auto function = ast::match<ast::Function>(variable ? ast::Assign(statement).value() : statement);
     if (!function || !function->parameters().empty() || !function->decorators().empty() || narrowsResult(*function) ||
         function->body().children.size() != 1 || !function->body().children.front().is(Kind::Return))
@@ -156,7 +149,7 @@ private:
       findPairs(child);
       if (!node.is(Kind::Suite) || child.is(Kind::Pass))
         continue;
-      const Node* variable = previous ? variableAssignedBy(*previous) : nullptr;
+      const Node* variable = previous ? ast::variableAssignedBy(*previous) : nullptr;
       bool mayFuse =
           anyNode(child, [](const Node& part) { return part.is(Kind::Name, "int") || part.is(Kind::Name, "split"); });
       if (Node* use =

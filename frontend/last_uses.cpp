@@ -84,7 +84,8 @@ private:
       left -= mentions(statement, name);
       if (auto assignment = ast::match<ast::Assign>(statement);
           assignment && mentions(assignment->value(), name) == 1) {
-        bool replaces = assignment->targets().size() == 1 && assignment->targets().front().is(Kind::Name, name);
+        const Node* variable = ast::variableAssignedBy(statement);
+        bool replaces = variable && variable->value == name;
         if (replaces || (!left && !mentions(assignment->targets(), name))) {
           found.insert(findUse(assignment->value(), name));
           return;
@@ -101,10 +102,8 @@ private:
       return;
     for (const Node& child : node.children) {
       visit(child);
-      auto assignment = ast::match<ast::Assign>(child);
-      if (assignment && assignment->targets().size() == 1 && assignment->targets().front().is(Kind::Name) &&
-          makesList(assignment->value()))
-        follow({&child + 1, node.children.data() + node.children.size()}, assignment->targets().front().value);
+      if (const Node* variable = ast::variableAssignedBy(child); variable && makesList(ast::Assign(child).value()))
+        follow({&child + 1, node.children.data() + node.children.size()}, variable->value);
     }
   }
 

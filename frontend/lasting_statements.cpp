@@ -54,9 +54,8 @@ bool keepsWhatItMakes(const Node& node) {
 
 /// The item, if the statement is `some_list.append(item)`.
 const Node* itemAppendedBy(const Node& statement) {
-  auto call = statement.is(Kind::Expression) ? ast::match<ast::Call>(ast::Wrapper(statement).value()) : std::nullopt;
-  auto method = call ? ast::match<ast::Attribute>(call->callee()) : std::nullopt;
-  return method && method->name() == "append" && makesNothing(method->object()) ? call->onlyArgument() : nullptr;
+  auto call = ast::matchAppend(statement);
+  return call && makesNothing(ast::Attribute(call->callee()).object()) ? call->onlyArgument() : nullptr;
 }
 
 /// Whether the item is the variable, or a display with it as an element.

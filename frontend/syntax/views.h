@@ -272,11 +272,24 @@ struct Class : View<Kind::Class> {
   const Node& body() const { return child(3); }
 };
 
-/// The method, if the node is `object.name()` with no arguments.
-inline std::optional<Attribute> matchPlainMethodCall(const Node& node, llvm::StringRef name) {
+/// The method, if the node is `object.name(...)`.
+inline std::optional<Attribute> methodCalledBy(const Node& node) {
   std::optional<Call> call = match<Call>(node);
-  std::optional<Attribute> method = call && call->arguments().empty() ? match<Attribute>(call->callee()) : std::nullopt;
-  return method && method->name() == name ? method : std::nullopt;
+  return call ? match<Attribute>(call->callee()) : std::nullopt;
+}
+
+/// The call, if the statement is `object.append(...)`.
+inline std::optional<Call> matchAppend(const Node& statement) {
+  std::optional<Attribute> method =
+      statement.is(Kind::Expression) ? methodCalledBy(Wrapper(statement).value()) : std::nullopt;
+  return method && method->name() == "append" ? match<Call>(Wrapper(statement).value()) : std::nullopt;
+}
+
+/// The variable, if the statement is `variable = value`.
+inline const Node* variableAssignedBy(const Node& statement) {
+  std::optional<Assign> assignment = match<Assign>(statement);
+  bool isPlain = assignment && assignment->targets().size() == 1 && assignment->targets().front().is(Kind::Name);
+  return isPlain ? &assignment->targets().front() : nullptr;
 }
 
 } // namespace nzc::frontend::ast

@@ -10,7 +10,7 @@ std::optional<Fragments> Formatter::lowerIfFormat(const Node& node) {
   if (auto binary = ast::match<ast::Binary>(node); binary && binary->symbol() == "%" && binary->left().is(Kind::String))
     return lowerPercent(binary->left().value, binary->right());
   auto call = ast::match<ast::Call>(node);
-  auto method = call ? ast::match<ast::Attribute>(call->callee()) : std::nullopt;
+  auto method = ast::methodCalledBy(node);
   if (!method || method->name() != "format" || !method->object().is(Kind::String))
     return {};
   Numbering numbering;

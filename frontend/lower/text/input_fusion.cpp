@@ -46,7 +46,7 @@ std::optional<InputFusion::Read> InputFusion::matchRead(const Node& node) {
     return read;
   }
   auto call = ast::match<ast::Call>(node);
-  auto method = call ? ast::match<ast::Attribute>(call->callee()) : std::nullopt;
+  auto method = ast::methodCalledBy(node);
   if (!method || !llvm::is_contained(std::array{"strip", "rstrip", "decode"}, method->name()))
     return matchBareRead(node);
   std::optional<Read> read = matchRead(method->object());
@@ -66,7 +66,7 @@ std::optional<InputFusion::Read> InputFusion::matchRead(const Node& node) {
 
 std::optional<InputFusion::Read> InputFusion::matchSplit(const Node& node) {
   auto call = ast::match<ast::Call>(node);
-  auto method = call ? ast::match<ast::Attribute>(call->callee()) : std::nullopt;
+  auto method = ast::methodCalledBy(node);
   std::optional<Read> read = method && method->name() == "split" ? matchRead(method->object()) : std::nullopt;
   if (!read || call->arguments().empty())
     return read;

@@ -22,9 +22,9 @@ const Node* repeatedLiteral(ast::Generator comprehension) {
 
 /// The variable, if the statement is `variable.append(item)`.
 const Node* appendedTo(const Node& statement) {
-  auto call = statement.is(Kind::Expression) ? ast::match<ast::Call>(ast::Wrapper(statement).value()) : std::nullopt;
-  auto method = call ? ast::match<ast::Attribute>(call->callee()) : std::nullopt;
-  return method && method->name() == "append" && method->object().is(Kind::Name) ? &method->object() : nullptr;
+  auto call = ast::matchAppend(statement);
+  const Node* list = call ? &ast::Attribute(call->callee()).object() : nullptr;
+  return list && list->is(Kind::Name) ? list : nullptr;
 }
 
 /// Whether the loop may end early, or take back what it has appended.
