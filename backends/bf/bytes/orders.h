@@ -2,7 +2,7 @@
 //
 // An operation written in place has loops across the planes, and takes hundreds of bytes. So a statement that seldom
 // runs only leaves *orders* in a queue, a few cells each, and one piece of code obeys them when the piece has ended.
-// That takes about five times as long. Orders work on two words, the *value* and the *saved* one.
+// That takes several times as long. Orders work on two words, the *value* and the *saved* one.
 #pragma once
 
 #include "ir/lowering/slots.h"
