@@ -95,6 +95,12 @@ std::optional<double> floatLiteral(const Node& node) {
   return std::strtod(digits.c_str(), nullptr);
 }
 
+std::optional<double> imaginaryLiteral(const Node& node) {
+  if (!node.is(Kind::Number) || !llvm::StringRef(node.value).endswith_insensitive("j"))
+    return {};
+  return std::strtod(withoutUnderscores(node.value).c_str(), nullptr);
+}
+
 bool isLiteral(const Node& node) {
   switch (node.kind) {
   case Kind::Number:

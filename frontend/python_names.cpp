@@ -9,8 +9,8 @@ namespace {
 // Each list is names with a space after each.
 
 constexpr llvm::StringLiteral builtinsThatAreLacking =
-    "Ellipsis SystemExit __debug__ __doc__ __file__ __import__ aiter anext ascii breakpoint bytearray callable "
-    "compile complex delattr dir eval exec getattr globals hasattr help id issubclass locals memoryview "
+    "Ellipsis SystemExit __debug__ __doc__ __file__ __import__ aiter anext ascii breakpoint callable "
+    "compile delattr dir eval exec getattr globals hasattr help id issubclass locals memoryview "
     "setattr slice vars ";
 
 constexpr llvm::StringLiteral exceptions =
@@ -49,9 +49,18 @@ constexpr llvm::StringLiteral packagesOfJudges =
     "sklearn sortedcontainers sympy torch ";
 
 constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> namesOfModules[] = {
+    {"array", "ArrayType array typecodes "},
     {"bisect", "bisect bisect_left bisect_right insort insort_left insort_right "},
+    {"cmath", "acos acosh asin asinh atan atanh cos cosh e exp inf infj isclose isfinite isinf isnan log log10 nan "
+              "nanj phase pi polar rect sin sinh sqrt tan tanh tau "},
     {"collections", "ChainMap Counter OrderedDict UserDict UserList UserString defaultdict deque namedtuple abc "},
     {"copy", "Error copy deepcopy "},
+    {"decimal", "BasicContext Clamped Context ConversionSyntax Decimal DecimalException DecimalTuple DefaultContext "
+                "DivisionByZero DivisionImpossible DivisionUndefined ExtendedContext FloatOperation HAVE_CONTEXTVAR "
+                "HAVE_THREADS Inexact InvalidContext InvalidOperation MAX_EMAX MAX_PREC MIN_EMIN MIN_ETINY Overflow "
+                "ROUND_05UP ROUND_CEILING ROUND_DOWN ROUND_FLOOR ROUND_HALF_DOWN ROUND_HALF_EVEN ROUND_HALF_UP "
+                "ROUND_UP Rounded Subnormal Underflow getcontext localcontext setcontext "},
+    {"fractions", "Fraction "},
     {"functools",
      "WRAPPER_ASSIGNMENTS WRAPPER_UPDATES cache cached_property cmp_to_key lru_cache partial partialmethod reduce "
      "singledispatch singledispatchmethod total_ordering update_wrapper wraps "},
@@ -69,6 +78,7 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> namesOfModules[] =
      "ifloordiv ilshift imatmul imod imul index indexOf inv invert ior ipow irshift is_ is_not isub itemgetter "
      "itruediv ixor le length_hint lshift lt matmul methodcaller mod mul ne neg not_ or_ pos pow rshift setitem "
      "sub truediv truth xor "},
+    {"queue", "Empty Full LifoQueue PriorityQueue Queue SimpleQueue "},
     {"random",
      "Random SystemRandom betavariate choice choices expovariate gammavariate gauss getrandbits getstate "
      "lognormvariate normalvariate paretovariate randbytes randint random randrange sample seed setstate shuffle "
@@ -130,22 +140,19 @@ llvm::StringRef adviceFor(llvm::StringRef name) {
   return llvm::StringSwitch<llvm::StringRef>(name)
       .Cases("eval", "exec", "compile",
              "to read a number, write `int(s)`; compute an expression with `if` and operators")
-      .Cases("numpy", "scipy", "numba", "array", "use lists and loops")
+      .Cases("numpy", "scipy", "numba", "use lists and loops")
       .Case("re", "use `in`, `find`, `startswith`, `replace` or `split`")
-      .Cases("decimal", "fractions", "scale the numbers to integers, or keep a numerator and a denominator")
-      .Cases("math.log", "math.log2", "math.log10", "count digits with `n.bit_length()`, `len(str(n))` or a loop")
-      .Cases("math.sin", "math.cos", "math.tan", "math.atan", "math.atan2", "math.asin", "math.acos", "math.exp",
-             "its last digit depends on the C library; sum its series yourself")
       .Cases("datetime", "time", "calendar", "count days and seconds with integers")
-      .Cases("queue", "statistics", "use `collections.deque`, `heapq`, `sum` and `sorted`")
+      .Case("statistics", "use `sum` and `sorted`")
+      .Cases("decimal.localcontext", "decimal.setcontext", "decimal.Context",
+             "set `getcontext().prec` and `getcontext().rounding`")
+      .Cases("math.gamma", "math.lgamma", "use `math.factorial`, or a sum of logarithms")
       .Case("dataclasses", "write `__init__` yourself")
       .Case("collections.namedtuple", "use a tuple or a class")
-      .Cases("complex", "cmath", "keep the two parts in a tuple")
       .Case("...", "write `None`, or `pass` for a statement")
       .Case("__new__", "use `__init__`")
       .Cases("__getattr__", "__getattribute__", "__setattr__", "__get__", "__set__", "use a `property`, or a method")
       .Case("__del__", "call a method when the object is done with")
-      .Case("bytearray", "use a list of integers")
       .Case("try", "test for the case with `if` before it happens")
       .Case("with", "call `open(0)` and keep the result in a variable")
       .Case("match", "use `if` and `elif`")

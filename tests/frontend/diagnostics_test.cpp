@@ -49,8 +49,12 @@ BOOST_AUTO_TEST_CASE(name_what_nz_lacks_and_the_way_around) {
   checkError("with open(0) as f:\n  pass", "1:1: error: nz cannot compile `with`");
   checkError("import numpy as np\nnp.zeros(3)", "2:1: error: nz cannot compile `numpy`", "lists");
   checkError("from re import match\nmatch('a', 'b')", "2:1: error: nz cannot compile `re`", "`find`");
-  checkError("import decimal\ndecimal.Decimal(1)", "2:1: error: nz cannot compile `decimal`", "integers");
-  checkError("import math\nprint(math.log(2))", "2:7: error: nz cannot compile `math.log`", "bit_length");
+  checkError("import decimal\ndecimal.Context(5)", "2:1: error: nz cannot compile `decimal.Context`",
+             "`getcontext().prec`");
+  checkError("from decimal import *\nprint(f'{Decimal(1):e}')", "2:1: error: nz cannot format `Decimal`");
+  checkError("from array import array\nprint(bytes(array('i')))", "2:7: error: nz does not keep the bytes");
+  checkError("from math import *\nprint(erf(1))", "2:7: error: nz cannot compile `math.erf`");
+  checkError("import math\nprint(math.gamma(2))", "2:7: error: nz cannot compile `math.gamma`", "factorial");
   checkError("print(2**40)", "1:7: error: this constant does not fit", "--int-bits=64");
   checkError("x: u8 = int(input())", "1:1: error: `int` does not fit in `u8`", "`u8(...)`");
   checkError("import click4", "1:1: error: the `click4` module needs", "--target=click4");
@@ -89,13 +93,14 @@ BOOST_AUTO_TEST_CASE(refuse_what_would_be_ignored) {
   checkError("class A: pass\nA().__class__ = A", "2:1: error: nz cannot set `__class__`");
   checkError("class A: pass\nprint(1, file=A())", "2:1: error: nz prints only to");
   checkError("x: print(1) = 2", "1:4: error: nz cannot compile an annotation that runs code");
-  checkError("log = 5\nfrom math import *\nprint(log)", "3:1: error: nz cannot compile `math.log`");
+  checkError("erf = 5\nfrom math import *\nprint(erf)", "3:1: error: nz cannot compile `math.erf`");
   checkError("print(...)", "1:1: error: nz cannot compile `...`");
   checkError("def make(): return lambda: 0\nprint(make() == make())", "2:7: error: nz does not keep the identity");
 }
 
 BOOST_AUTO_TEST_CASE(stop_where_an_identity_would_decide) {
   for (const char* source : {"a = int(input())\nprint(a is a + 0)", "n = float('nan')\nprint(n in [n])",
+                             "z = complex('nan')\nprint(z in [z])",
                              "def relay(g): yield from g\ng = (n for n in (1, 2))\nnext(relay(g))\nprint(*g)",
                              "print(sorted([2.0, float('nan'), 1.0]))"})
     BOOST_CHECK_MESSAGE(run(jobFor(source), "1000\n").status == 1, source);

@@ -13,11 +13,16 @@ LEAVES: Forms = {
     "L": ["xs", "ys"], "W": ["xs", "ys"], "T": ["s", "t"], "U": ["s", "t"],
     "I": ["iter(xs)", "counted(3)", "it"], "E": ["note(a)", "note(2)", "bump()"],
     "A": ["p", "q"], "Z": ["us", "vs"], "Y": ["ps"], "R": ["a / 4", "0.1", "b / 7", "2.5"],
+    "F": ["Fraction(a, 4)", "Fraction(b)", "Fraction(2, 3)"], "X": ["complex(a, b)", "2j", "(c - 0.5j)"],
+    "Q": ["Decimal(a)", 'Decimal("2.50")', "(Decimal(b) / 8)"],
 }
 
 # A program gets those that it names, in this order.
 DEFINITIONS = {
     "sys": "import sys", "random": "import random", "itertools": "import itertools", "heapq": "import heapq",
+    "math": "import math", "Fraction": "from fractions import Fraction", "Decimal": "from decimal import Decimal",
+    "raw": 'raw = bytearray(b"abc")', "shorts": 'from array import array\nshorts = array("h", [a, 2, 5])',
+    "jobs": "from queue import PriorityQueue\njobs = PriorityQueue()",
     "deque": "from collections import deque", "defaultdict": "from collections import defaultdict",
     "Counter": "from collections import Counter",
     "xs": "xs = [a, 2, 5]", "ys": "ys = [3, b, 3, 1]", "s": 's = "abc"', "t": 't = "b a"', "d": "d = {1: 2, 4: b, 0: 7}",
@@ -188,10 +193,32 @@ FEATURES: dict[str, Forms] = {
         "C": ["$R < $N", "$R == $R"],
         "!": ["print($R)", 'print(f"{$R:.2f}", $C)', "$V = $N"],
     },
+    # The last bit of a function depends on the C library, so only the first digits are printed.
+    "mathematics": {
+        "H": ["math.sin($R)", "math.cos($N)", "math.tan($R)", "math.atan2($R, $N)", "math.asin($R % 1)", "math.acos($R)",
+              "math.exp($R % 9)", "math.log($R)", "math.log(abs($N) + 1, 3)", "math.log2($N)", "math.log10(abs($R))",
+              "math.hypot($R, $N)", "math.dist(($N, $R), [$S, $S])", "abs($N) ** ($R % 3)", "$R ** $S", "math.cbrt($N)"],
+        "!": ['print(format($H, ".6g"))'],
+    },
+    "numbers": {
+        "F": ["$F + $F", "$F * $S", "$S - $F", "$F / $F", "$F % $F", "$F ** ($S % 3)", "abs($F)", "Fraction($N, $N | 1)"],
+        "X": ["$X + $X", "$X * $X", "$S - $X", "$X / $X", "$X ** 2", "$X.conjugate()"],
+        "Q": ["$Q + $Q", "$Q * $Q", "$S - $Q", "$Q / $Q", "$Q % 7", "abs($Q).sqrt()", "round($Q, $S)"],
+        "!": ["print($F, $F < $F)", "$V = round($F)", "print(sorted([$F, $F, $N]))", "print($X, $X == $N)",
+              "print($Q, $Q < $N)", 'print(format($Q, ".2f"))'],
+    },
+    "typed lists": {
+        "N": ["raw[$S % 2]", "len(raw)", "raw.find($N & 127)", "shorts[$S]", "sum(shorts)"],
+        "!": ["raw.append($N)\nprint(raw)", "raw[$S:$S] = bytes($N % 3)\nprint(raw)",
+              "raw.extend($T.encode())\nprint(raw[::-1])", "shorts[$N % 3] *= $N\nprint(shorts)",
+              "shorts.extend($L)\nprint(shorts[$S:], $N)", "del shorts[$S::2]\nprint(shorts)",
+              "for x in $L: jobs.put(x)\nprint(jobs.get(), jobs.qsize())"],
+    },
 }
 
 # How often a feature is taken, if not 1. The rare ones are slow to compile or to run.
-WEIGHTS = {"arithmetic": 1.5, "effects": 1.5, "floats": 0.15, "garbage": 0.3, "random": 0.25, "containers": 0.5, "sets": 0.7}
+WEIGHTS = {"arithmetic": 1.5, "effects": 1.5, "floats": 0.15, "garbage": 0.3, "random": 0.25, "containers": 0.5, "sets": 0.7,
+           "mathematics": 0.15, "numbers": 0.2, "typed lists": 0.3}
 
 # `Thing` has each of these groups of methods by chance, and always if the program has a match for the pattern.
 METHODS = {

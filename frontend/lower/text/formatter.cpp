@@ -94,6 +94,10 @@ Fragment Formatter::formatPercentField(const FormatSpec& spec, Producer nextValu
     format.letter = 's';
   } else if (format.letter == 'd') {
     value = library.call(Hook::WholePart, {value});
+  } else if (llvm::StringRef("fFeEgG").contains(format.letter)) {
+    value = dispatch(value, [&](const Value& one) {
+      return one.type->isInteger() || !walk.hasMember(one, "__float__") ? one : library.call(Hook::Float, {one});
+    });
   }
   bool isPlain = format.letter == 'd' && !format.width && !format.precision && !format.sign;
   return {.value = isPlain ? value : apply(value, format)};
@@ -199,20 +203,23 @@ Value Formatter::spell(const Value& value, const Format& format) {
   if (llvm::StringRef("fFeEgG%r").contains(format.letter) && isNumber && !format.alternate)
     return walk.callMethod(library.call(Hook::ToFloat, {value}), member::formatFloat,
                            {integer(format.letter), precision});
+  if (value.type->isOf(Hook::Decimal) && llvm::StringRef(format.precision ? "fF%" : "fF%r").contains(format.letter) &&
+      !format.alternate && format.grouping != '_')
+    return walk.callMethod(value, member::formatFloat, {integer(format.letter), precision});
   return typeError("nz cannot format `" + describe(value.type) + "` in this way");
 }
 
 Value Formatter::apply(const Value& anyValue, const Format& written) {
   return dispatch(anyValue, [&](const Value& value) {
     Format format = written;
-    // The letter `r` is ours, for a float as `repr` writes it.
+    // The letter `r` is ours, for a float or a `Decimal` as `str` writes it.
+    bool isDecimal = value.type->isOf(Hook::Decimal);
+    bool hasPoint = isDecimal || library.classOf(value.type).asShown().role.is(Hook::Float);
     if (!format.letter)
-      format.letter = value.type->isInteger()                                      ? 'd'
-                      : library.classOf(value.type).asShown().role.is(Hook::Float) ? 'r'
-                                                                                   : 's';
+      format.letter = value.type->isInteger() ? 'd' : hasPoint ? 'r' : 's';
     if (!format.align)
       format.align = format.letter == 's' ? '<' : format.zeroPads ? '=' : '>';
-    if (!format.isAllowed())
+    if (!format.isAllowed() || (isDecimal && written.align && written.zeroPads))
       return typeError("the flags of this format do not go with `" + llvm::Twine(format.letter) + "`");
     if (format.letter == 'c' && format.align == '=')
       format.align = '>'; // The character may look like a sign.

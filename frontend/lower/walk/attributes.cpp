@@ -208,6 +208,8 @@ void Lowering::setAttribute(const Value& anyObject, llvm::StringRef name, const 
       heap.storeField(object, name, value);
     else if (isOrdinary && own && own->isUsers())
       setUserField(object, name, value);
+    else if (std::string setter = ("_set_" + name).str(); own && !own->isUsers() && hasMember(object, setter))
+      callMethod(object, setter, {value});
     else if (isOrdinary && named && named->isUsers())
       setClassMember(object, name, value);
     else if (isOrdinary && source && !source->isLibrary && source->scope().binds(name))

@@ -93,7 +93,8 @@ Value Lowering::compare(llvm::StringRef symbol, const Value& anyLeft, const Valu
 Value Lowering::sameItem(const Value& anyStored, const Value& anyWanted) {
   return dispatchBoth(anyStored, anyWanted, [&](const Value& stored, const Value& wanted) {
     auto askThem = [&] { return boolean(truth(compare("==", stored, wanted))); };
-    if (stored.type->isOf(Hook::Float) && wanted.type->isOf(Hook::Float))
+    if ((stored.type->isOf(Hook::Float) && wanted.type->isOf(Hook::Float)) ||
+        (stored.type->isOf(Hook::Complex) && wanted.type->isOf(Hook::Complex)))
       library.call(Hook::RefuseTwoNans, {stored, wanted});
     if (!stored.is(TypeKind::Object) || stored.type->ownClass() != wanted.type->ownClass() ||
         !reachesUserCode(stored.type))

@@ -91,19 +91,25 @@ Value Lowering::lowerIntegerConstant(const Constant& constant) {
 /// The library keeps a float as a signed mantissa of 53 bits and the power of two that it is multiplied by.
 Value Lowering::lowerNumber(const Node& node) {
   constexpr int mantissaBits = 53;
-  std::optional<double> number = floatLiteral(node);
+  std::optional<double> imaginary = imaginaryLiteral(node), number = imaginary ? imaginary : floatLiteral(node);
   if (!number)
-    return llvm::StringRef(node.value).endswith_insensitive("j") ? refuse("complex") : error("this is not a number");
-  if (std::isinf(*number))
-    return library.get(Hook::Infinity);
-  library.noteTrait(trait::wide);
-  int exponent = 0;
-  auto mantissa = int64_t(std::ldexp(std::frexp(*number, &exponent), mantissaBits));
-  return record(library.getClass(Hook::Float), {integer(mantissa), integer(mantissa ? exponent - mantissaBits : 0)});
+    return error("this is not a number");
+  auto finite = [&](double value) {
+    library.noteTrait(trait::wide);
+    int exponent = 0;
+    auto mantissa = int64_t(std::ldexp(std::frexp(value, &exponent), mantissaBits));
+    return record(library.getClass(Hook::Float), {integer(mantissa), integer(mantissa ? exponent - mantissaBits : 0)});
+  };
+  Value size = std::isinf(*number) ? library.get(Hook::Infinity) : finite(*number);
+  return imaginary ? library.call(Hook::Complex, {finite(0), size}) : size;
 }
 
 /// `int(1e9)` and `float("inf")` are how people write bounds, and must not bring in the code for floats.
 std::optional<Value> Lowering::foldConversion(ast::Call call, const Value& callee) {
+  // The type of an array's items must be known here, and only its literal typecode tells.
+  if (roleOf(callee.type).is(Hook::IntegerArray) && !call.arguments().empty() &&
+      (call.arguments().front().is(Kind::String, "d") || call.arguments().front().is(Kind::String, "f")))
+    return this->call(library.get(Hook::FloatArray), lowerArguments(call.arguments(), false));
   const Node* argument = call.onlyArgument();
   if (std::optional<double> literal = argument ? floatLiteral(*argument) : std::nullopt;
       literal && roleOf(callee.type).is(Hook::Int) && *literal < std::ldexp(1, int(program.options.intBits) - 1))

@@ -108,6 +108,8 @@ Value Lowering::lowerBinary(ast::Binary operation) {
   Value right = evaluate(operation.right());
   if (symbol == "**" && left.type->isInteger() && right.constant() == 2 && takesShortcuts())
     return binary("*", left, left);
+  if (symbol == "**" && right.constant() == 2 && !reachesUserCode(left.type) && takesShortcuts())
+    return library.call(Hook::Square, {left});
   // The type of the result depends on the exponent's sign, which only a literal gives away.
   if (symbol == "**" && left.type->isInteger() && right.constant().value_or(0) < 0)
     left = library.call(Hook::Float, {left});
