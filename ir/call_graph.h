@@ -36,14 +36,4 @@ private:
   unsigned clock = 0;
 };
 
-/// A guess at how often code runs: every loop, and every recursion, counts as this many rounds.
-inline constexpr double roundsPerLoop = 8;
-/// A better guess, for a caller that knows some loops.
-using Rounds = llvm::function_ref<double(const Stmt& loop)>;
-/// Calls of each function for one run of the program.
-std::vector<double> estimateCalls(const Module& module, Rounds rounds = {});
-/// Visits each statement with the number of times that it runs for `runs` runs of `body`.
-void forEachStmtWithRuns(llvm::ArrayRef<Stmt> body, double runs, llvm::function_ref<void(const Stmt&, double)> visit,
-                         Rounds rounds = {});
-
 } // namespace nzc::ir

@@ -64,6 +64,8 @@ struct Stmt {
   /// A call that takes a count of words and whether they will hold addresses, and does nothing but find room for them.
   /// Only until the module is optimised.
   bool isAllocation = false;
+  /// It hardly ever runs, and so does whatever must lead to it or follows it in its body. Only a hint.
+  bool isSeldom = false;
 
   bool operator==(const Stmt&) const = default;
 };

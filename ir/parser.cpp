@@ -116,6 +116,8 @@ private:
     while (hasMore() && !open.empty()) {
       if (accept("at"))
         place = parsePlace();
+      else if (accept("seldom"))
+        isSeldom = true;
       else if (bool isElse = accept("else"); isElse || accept("end"))
         closeBody(isElse);
       else
@@ -290,6 +292,7 @@ private:
   void addStatement(Op op, int64_t immediate, bool isAllocation) {
     require(!unstoredResults, "values are left on the stack");
     Stmt stmt{.op = op, .immediate = op == Op::SetLocal ? 0 : immediate, .place = place, .isAllocation = isAllocation};
+    stmt.isSeldom = std::exchange(isSeldom, false);
     if (op == Op::SetLocal)
       stmt.results.push_back(immediate);
     for (Tree& tree : std::exchange(stack, {}))
@@ -307,6 +310,7 @@ private:
   std::vector<Tree> stack;
   unsigned unstoredResults = 0;
   Place place;
+  bool isSeldom = false; ///< Of the next statement.
   llvm::StringRef rest;
   std::string problem;
 };

@@ -43,6 +43,8 @@ public:
       auto line = [&]() -> llvm::raw_ostream& { return out.indent(2 * depth); };
       if (std::exchange(place, stmt.place) != stmt.place)
         line() << "at " << place << '\n';
+      if (stmt.isSeldom)
+        line() << "seldom\n";
       forEachOperandNode(stmt, [&](const Expr& node) { line() << spell(node) << '\n'; });
       if (stmt.op != Op::SetLocal)
         line() << (stmt.isAllocation ? "allocating " : "")

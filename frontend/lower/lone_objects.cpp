@@ -1,6 +1,7 @@
 #include "frontend/lower/lone_objects.h"
 
 #include "ir/call_graph.h"
+#include "ir/run_counts.h"
 
 #include <llvm/ADT/MapVector.h>
 

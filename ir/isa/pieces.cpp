@@ -24,17 +24,17 @@ bool ends(const Body& body) {
 
 class Cutter {
 public:
-  Cutter(const Module& module, const std::vector<bool>& isNumbered)
+  Cutter(const Module& module, const std::vector<bool>& isNumbered, Rounds rounds)
       : isNumbered(isNumbered), returnSites(module.functions.size()) {
     CallGraph graph(module);
-    std::vector<double> calls = estimateCalls(module);
+    std::vector<double> calls = estimateCalls(module, rounds);
     pieces.entries.resize(module.functions.size());
     for (FunctionId id : llvm::reverse(graph.calleesFirst())) {
       function = id;
       targets.clear();
       Body body = module.functions[id].body;
       runs.clear();
-      forEachStmtWithRuns(body, calls[id], [&](const Stmt& stmt, double count) { runs[&stmt] = count; });
+      forEachStmtWithRuns(body, calls[id], [&](const Stmt& stmt, double count) { runs[&stmt] = count; }, rounds);
       pieces.entries[id] = newPiece(calls[id]);
       cut(body, pieces.all[pieces.entries[id]].body, 0);
     }
@@ -170,9 +170,9 @@ private:
 
 } // namespace
 
-Pieces cutIntoPieces(const Module& module, const std::vector<bool>& isNumbered) {
+Pieces cutIntoPieces(const Module& module, const std::vector<bool>& isNumbered, Rounds rounds) {
   assert(isNumbered.size() == module.functions.size());
-  return Cutter(module, isNumbered).pieces;
+  return Cutter(module, isNumbered, rounds).pieces;
 }
 
 std::string print(const Module& module, const Pieces& pieces) {

@@ -2,7 +2,7 @@
 // call, whole loops included. It ends by naming the instruction that runs next.
 #pragma once
 
-#include "ir/module.h"
+#include "ir/run_counts.h"
 
 namespace nzc::ir {
 
@@ -22,7 +22,7 @@ struct Pieces {
 /// A `Yield` ends its piece, where a `Jump` might be replaced by the code that it leads to.
 /// The module must have been given `Passing::Slots`. `isNumbered` is from `numberRecursiveCalls`: those functions
 /// return by `Jump`.
-Pieces cutIntoPieces(const Module& module, const std::vector<bool>& isNumbered);
+Pieces cutIntoPieces(const Module& module, const std::vector<bool>& isNumbered, Rounds rounds = {});
 
 std::string print(const Module& module, const Pieces& pieces);
 

@@ -6,6 +6,7 @@
 #include "ir/lowering/reserved_memory.h"
 #include "ir/lowering/static_frames.h"
 #include "ir/passes/passes.h"
+#include "ir/run_counts.h"
 
 namespace nzc::ir {
 namespace {

@@ -1,9 +1,9 @@
 #include "ir/lowering/reserved_memory.h"
 
 #include "ir/builder.h"
-#include "ir/call_graph.h"
 #include "ir/liveness.h"
 #include "ir/passes/passes.h"
+#include "ir/run_counts.h"
 
 #include <numeric>
 

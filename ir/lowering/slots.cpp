@@ -4,6 +4,7 @@
 #include "ir/call_graph.h"
 #include "ir/liveness.h"
 #include "ir/passes/passes.h"
+#include "ir/run_counts.h"
 
 #include <numeric>
 

@@ -8,27 +8,27 @@
 namespace nzc::bf::bits {
 namespace {
 
-std::optional<Memory> memoryFor(const Order& order) {
-  if (order.plan.storedValues.isEmpty())
+std::optional<Memory> memoryFor(const Blueprint& blueprint) {
+  if (blueprint.plan.storedValues.isEmpty())
     return {};
-  return Memory(order.plan.storedValues, order.plan.module.wordBits, llvm::Log2_32(order.hopLength));
+  return Memory(blueprint.plan.storedValues, blueprint.plan.module.wordBits, llvm::Log2_32(blueprint.hopLength));
 }
 
 class BitMachine final : public Machine {
 public:
-  explicit BitMachine(const Order& order)
-      : plan(order.plan), module(plan.module),
-        memory(memoryFor(order)), places{.temporaries = order.temporaries,
+  explicit BitMachine(const Blueprint& blueprint)
+      : plan(blueprint.plan), module(plan.module),
+        memory(memoryFor(blueprint)), places{.temporaries = blueprint.temporaries,
                                          .slots = plan.slots.words,
                                          .globals = module.globals,
-                                         .firstFlag = order.firstFlag,
+                                         .firstFlag = blueprint.firstFlag,
                                          .heapEnd = memory ? memory->words()
                                                            : std::min(walkingBytes, module.addresses().high)},
         bf({.wordBits = module.wordBits,
             .fixedLanes = Cells::lanesOfItsOwn,
             .firstPlane = 1,
             .wordLanes = places.temporaries + places.slots + places.globals,
-            .headerCells = order.headerCells,
+            .headerCells = blueprint.headerCells,
             .planesRunLeft = memory.has_value(),
             .memoryLanes = plan.walksMemory ? walkingLanes : 0}) {}
 
@@ -98,6 +98,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Machine> buildMachine(const Order& order) { return std::make_unique<BitMachine>(order); }
+std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint) { return std::make_unique<BitMachine>(blueprint); }
 
 } // namespace nzc::bf::bits

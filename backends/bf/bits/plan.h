@@ -14,6 +14,6 @@ inline constexpr llvm::StringLiteral access = "access", stepUp = "step up", step
 /// The module must have been optimised.
 Plan makePlan(ir::Module module, ir::Goal goal);
 
-std::unique_ptr<Machine> buildMachine(const Order& order);
+std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint);
 
 } // namespace nzc::bf::bits

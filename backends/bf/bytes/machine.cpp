@@ -1,8 +1,7 @@
 // Puts the parts of the machine of bytes together, and writes its statements.
-#include "backends/bf/bytes/expressions.h"
+#include "backends/bf/bytes/clerk.h"
 #include "backends/bf/bytes/memory.h"
 #include "backends/bf/bytes/plan.h"
-#include "backends/bf/bytes/queue.h"
 #include "ir/errors.h"
 
 namespace nzc::bf::bytes {
@@ -13,11 +12,11 @@ using ir::Stmt;
 
 class ByteMachine final : public Machine {
 public:
-  explicit ByteMachine(const Order& order)
-      : module(order.plan.module), firstFlag(order.firstFlag), flags(order.plan.slots.flags), places(order),
+  ByteMachine(const Blueprint& blueprint, llvm::ArrayRef<Order> orders)
+      : module(blueprint.plan.module), firstFlag(blueprint.firstFlag), flags(blueprint.plan.slots.flags), places(blueprint),
         bf(places.layout),
-        memory(order.plan.storedValues.isEmpty() ? std::nullopt : std::optional(Memory(bf, order.hopLength))),
-        values(bf, places, memory ? memory->words() : module.addresses().high) {}
+        memory(blueprint.plan.storedValues.isEmpty() ? std::nullopt : std::optional(Memory(bf, blueprint.hopLength))),
+        values(bf, places, memory ? memory->words() : module.addresses().high), clerk(bf, places, values, orders) {}
 
   Planes& planes() override { return bf; }
   Exits& exits() override { return ways; }
@@ -38,7 +37,7 @@ public:
     case Op::SetLocal: return writeSetLocal(stmt.results[0], stmt.operands[0]);
     case Op::SetGlobal: return writeSet(places.global(stmt.immediate), stmt.operands[0]);
     case Op::DivMod: return writeDivision(stmt);
-    case Op::Device: return module.texts[stmt.immediate] == orderDevice ? queue.add(stmt) : writeAccess(stmt);
+    case Op::Device: return module.texts[stmt.immediate] == orderDevice ? clerk.give(stmt.operands[0].immediate) : writeAccess(stmt);
     case Op::ReadByte: return writeReadByte(places.slot(stmt.results[0]));
     case Op::ReadInt: return writeReadInt(stmt);
     case Op::WriteByte: return bf.write(bf.at(values.evaluate(stmt.operands[0], bf.shortPlanes()).lane));
@@ -54,8 +53,7 @@ public:
     copies.clear();
   }
 
-  void endPiece() override { queue.restart(); }
-  void finishRound() override { queue.obey(); }
+  void finishRound() override { clerk.obey(); }
 
   bool testOrOpposite(const ir::Expr& condition) override {
     values.startStatement(condition);
@@ -203,13 +201,13 @@ private:
   Words bf;
   const std::optional<Memory> memory;
   Expressions values;
-  Queue queue{bf, places, values};
+  Clerk clerk;
   std::vector<Copy> copies; ///< That are still to be written.
   Exits ways{bf, {module.errorLine(ir::error::overflow), Exits::failed}};
 };
 
 } // namespace
 
-std::unique_ptr<Machine> buildMachine(const Order& order) { return std::make_unique<ByteMachine>(order); }
+std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint, llvm::ArrayRef<Order> orders) { return std::make_unique<ByteMachine>(blueprint, orders); }
 
 } // namespace nzc::bf::bytes

@@ -1,57 +1,62 @@
 // Code that seldom runs, in a quarter of the bytes.
 //
 // An operation written in place has loops across the planes, and takes hundreds of bytes. So a statement that seldom
-// runs only leaves *orders* in a queue, a few cells each, and one piece of code obeys them when the piece has ended.
-// That takes several times as long. Orders work on two words, the *value* and the *saved* one.
+// runs only leaves an *order* in the header and ends its piece, and one routine obeys that. It takes about four times
+// as long. An order fetches one or two operands, acts on them, and may store the *value* that comes out.
 #pragma once
 
 #include "ir/lowering/slots.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include <variant>
 
 namespace nzc::bf::bytes {
 
-/// What an order does first, with its argument.
-enum class Verb : uint8_t {
-  Fetch,     ///< value = a lane
-  Store,     ///< a lane = value
-  Number,    ///< value = the argument
-  Append,    ///< The argument becomes the value's lowest `argumentBits`.
-  FetchFlag, ///< value = a flag
-  StoreFlag, ///< a flag = value, which is 0 or 1
-  ShiftLeft, ///< By the argument.
+/// Those from `Add` on take two operands. A test gives no value but the *verdict*, which the next piece branches on.
+enum class Action : uint8_t {
+  None,
+  Increment,
+  Decrement,
+  ShiftLeft,
   ShiftRight,
+  Add,
+  Subtract,
+  AddChecked,
+  SubtractChecked,
+  And,
+  Or,
+  Xor,
+  TestLess,
+  TestDiffers,
 };
 
-/// What it does next. Most are value = saved `op` value.
-enum class Action : uint8_t { None, Save, Add, Less, Equal, Not, Subtract, AddChecked, SubtractChecked, And, Or, Xor };
+/// What the last order gave.
+struct LastValue {};
+/// A lane that holds a value while so many others are held.
+struct Held {
+  unsigned depth;
+};
+/// An expression is a variable that has a lane, or a natural constant of up to `numberBytes`.
+using Operand = std::variant<LastValue, Held, ir::Expr>;
+inline constexpr int numberBytes = 4;
 
-inline constexpr unsigned argumentBits = 6;
-inline constexpr size_t queueLength = 24;
-
-struct Command {
-  Verb verb;
-  unsigned argument;
+struct Order {
+  Operand first;
+  std::optional<Operand> second = {};
   Action action = Action::None;
+  unsigned shift = 0;
+  std::optional<Operand> target = {};
 };
 
-/// How the machine numbers what an order names.
-struct Numbering {
-  /// Of the lane or the flag that a `Local` or a `Global` reads.
-  llvm::function_ref<unsigned(const ir::Expr& variable)> variable;
-  /// Of a lane that holds a value while so many others are held.
-  llvm::function_ref<unsigned(unsigned depth)> temporary;
-  llvm::function_ref<std::optional<int64_t>(const ir::Expr&)> constant;
-};
-
-/// A statement that became orders is a `Device` of this name. Its operands are a value, and the variable that it is
-/// for. A condition goes to a flag that is kept for that.
+/// In the module, an order is a `Device` of this name, whose operand is its index.
 inline constexpr llvm::StringLiteral orderDevice = "order";
 
-std::vector<Command> commandsFor(llvm::ArrayRef<ir::Expr> operands, const Numbering& numbering);
+struct Orders {
+  std::vector<Order> all;
+  double runs = 0; ///< A guess at how many are obeyed.
+};
 
-/// Turns the statements that are likely to run least often into orders, until those are `share` of all that can be.
-/// The module must have its slots.
-void giveOrders(ir::Module& module, ir::Slots& slots, double share);
+/// Turns the statements that are likely to run at most so often into orders. The module must have its slots, and
+/// `verdict` is the flag that stands for that.
+Orders giveOrders(ir::Module& module, const ir::Expr& verdict, double mostRuns);
 
 } // namespace nzc::bf::bytes

@@ -1,44 +1,71 @@
 #include "backends/bf/bytes/places.h"
 
-#include "backends/bf/bytes/queue.h"
+#include "backends/bf/bytes/workshop.h"
+
+#include <llvm/ADT/DenseMap.h>
 
 namespace nzc::bf::bytes {
 namespace {
 
-TapeLayout layoutFor(const Order& order) {
-  const Plan& plan = order.plan;
+TapeLayout layoutFor(const Blueprint& blueprint) {
+  const Plan& plan = blueprint.plan;
   unsigned lanes =
-      Words::lanesOfItsOwn + order.temporaries + plan.slots.words + plan.slots.shorts + plan.module.globals;
+      Words::lanesOfItsOwn + blueprint.temporaries + plan.slots.words + plan.slots.shorts + plan.module.globals;
   // Two of the workshop's planes lie in one of these.
   lanes = std::max<unsigned>(lanes + lanes % 2, 2 * Workshop::lanes);
   return {.wordBits = plan.module.wordBits,
           .fixedLanes = Words::lanesOfItsOwn,
           .wordLanes = lanes - Words::lanesOfItsOwn,
-          .headerCells = order.headerCells + (plan.givesOrders ? Queue::cells + 1 : 0),
+          .headerCells = blueprint.headerCells,
           .planesRunLeft = !plan.storedValues.isEmpty()};
 }
 
 } // namespace
 
-Places::Places(const Order& order)
-    : layout(layoutFor(order)), temporaries(order.temporaries), firstFlag(order.firstFlag),
-      headerCells(order.headerCells) {
-  const ir::Slots& slots = order.plan.slots;
+Places::Places(const Blueprint& blueprint)
+    : layout(layoutFor(blueprint)), temporaries(blueprint.temporaries), firstFlag(blueprint.firstFlag) {
+  const ir::Slots& slots = blueprint.plan.slots;
   int all = int(layout.wordBits) / byteBits, part = shortPlanesOf(layout.wordBits);
-  unsigned next = temporaries;
-  auto nextHome = [&](int planes) { return Home{layout.word(next), planes, next++}; };
-  // The lowest slots of both kinds are the busiest.
-  for (unsigned index = 0; index < std::max(slots.words, slots.shorts); ++index) {
-    if (index < slots.words)
-      words.push_back(nextHome(all));
-    if (index < slots.shorts)
-      shorts.push_back(nextHome(part));
-  }
+  words.resize(slots.words, {.planes = all});
+  shorts.resize(slots.shorts, {.planes = part});
   for (bool isShort : slots.isShortGlobal)
-    globals.push_back(nextHome(isShort ? part : all));
+    globals.push_back({.planes = isShort ? part : all});
+  giveLanes(blueprint.plan.module);
 }
 
-Home Places::slot(ir::Local local) const {
+/// Each mention of a variable takes the head to its lane and back, so those with the most lie nearest.
+void Places::giveLanes(const ir::Module& module) {
+  llvm::DenseMap<const Home*, unsigned> mentions;
+  auto mentionSlot = [&](ir::Local local) {
+    if (ir::kindOfSlot(local) != ir::SlotKind::Flag)
+      ++mentions[&slot(local)];
+  };
+  for (const ir::Function& function : module.functions)
+    ir::forEachStmt(function.body, [&](const ir::Stmt& stmt) {
+      bool keepsValue = stmt.op == ir::Op::SetLocal && stmt.operands[0].sameAs({ir::Op::Local, stmt.results[0]});
+      if (keepsValue || stmt.op == ir::Op::Call || stmt.op == ir::Op::Return)
+        return;
+      llvm::for_each(stmt.results, mentionSlot);
+      if (stmt.op == ir::Op::SetGlobal)
+        ++mentions[&global(stmt.immediate)];
+      ir::forEachOperandNode(stmt, [&](const ir::Expr& node) {
+        if (node.op == ir::Op::Global)
+          ++mentions[&global(node.immediate)];
+        else if (node.isLocal())
+          mentionSlot(node.immediate);
+      });
+    });
+  std::vector<Home*> homes;
+  for (Home& home : llvm::concat<Home>(words, shorts, globals))
+    homes.push_back(&home);
+  llvm::stable_sort(homes, [&](const Home* a, const Home* b) { return mentions.lookup(a) > mentions.lookup(b); });
+  for (unsigned index = temporaries; Home* home : homes) {
+    home->lane = layout.word(index);
+    home->index = index++;
+  }
+}
+
+const Home& Places::slot(ir::Local local) const {
   assert(!flag(local) && "a flag has no lane");
   return (ir::kindOfSlot(local) == ir::SlotKind::Word ? words : shorts).at(ir::indexOfSlot(local));
 }
@@ -54,10 +81,6 @@ Home Places::home(unsigned index) const {
     if (variable.index == index)
       return variable;
   return {temporary(index), int(layout.wordBits) / byteBits, index};
-}
-
-Cell Places::afterHeader(int index) const {
-  return layout.header(headerCells) + (layout.planesRunLeft ? index : -index);
 }
 
 std::vector<Lane> Places::variables() const {

@@ -15,25 +15,25 @@ struct Home {
 
 class Places {
 public:
-  explicit Places(const Order& order);
+  explicit Places(const Blueprint& blueprint);
 
   const TapeLayout layout;
 
   /// Temporaries take the lanes nearest to the scratch cells. Those of a draft lie beyond the plane, where at least
   /// they are not mistaken for variables.
   Lane temporary(unsigned index) const { return layout.word(index < temporaries ? index : layout.wordLanes + index); }
-  Home slot(ir::Local local) const;
-  Home global(unsigned index) const { return globals[index]; }
+  const Home& slot(ir::Local local) const;
+  const Home& global(unsigned index) const { return globals[index]; }
   Home home(unsigned index) const;
   /// The header cell of a local that is only ever 0 or 1.
   std::optional<Cell> flag(ir::Local local) const;
-  /// A cell of the row that goes on from the header, in a program that gives orders.
-  Cell afterHeader(int index) const;
   /// The lanes of all slots, and then those of the globals.
   std::vector<Lane> variables() const;
 
 private:
-  unsigned temporaries, firstFlag, headerCells;
+  void giveLanes(const ir::Module& module);
+
+  unsigned temporaries, firstFlag;
   std::vector<Home> words, shorts, globals;
 };
 

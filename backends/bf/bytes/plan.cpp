@@ -1,6 +1,6 @@
 #include "backends/bf/bytes/plan.h"
 
-#include "backends/bf/bytes/orders.h"
+#include "backends/bf/bytes/clerk.h"
 #include "backends/bf/bytes/words.h"
 #include "backends/bf/memory/courier.h"
 #include "ir/call_graph.h"
@@ -38,7 +38,7 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   ir::Recursion recursion = ir::fitToMachine(module, machineModel(supportOf, goal), goal);
   recursion.shiftsFrames &= ir::CallGraph(module).hasRecursion();
 
-  Plan plan{.buildMachine = buildMachine, .isForBytes = true, .storedValues = findStoredValues(module)};
+  Plan plan{.buildMachine = [](const Blueprint& blueprint) { return buildMachine(blueprint, {}); }, .isForBytes = true, .storedValues = findStoredValues(module)};
   plan.hopLengths = Courier::pageLengths(mostWordsOfMemory(module.wordBits));
   if (goal == ir::Goal::Speed)
     ir::countByEquality(module);
@@ -50,9 +50,11 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   return plan;
 }
 
-Plan withOrders(Plan plan, double share) {
-  giveOrders(plan.module, plan.slots, share);
-  plan.givesOrders = true;
+Plan withOrders(Plan plan, double mostRuns) {
+  Orders orders = giveOrders(plan.module, plan.verdict(), mostRuns);
+  plan.orderCells = Clerk::Fields;
+  plan.orderRuns = orders.runs;
+  plan.buildMachine = [all = std::move(orders.all)](const Blueprint& blueprint) { return buildMachine(blueprint, all); };
   plan.cut();
   return plan;
 }

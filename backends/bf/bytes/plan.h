@@ -1,6 +1,7 @@
 // Fits a module to the machine of bytes.
 #pragma once
 
+#include "backends/bf/bytes/orders.h"
 #include "backends/bf/control/machine.h"
 
 namespace nzc::bf::bytes {
@@ -11,8 +12,8 @@ inline constexpr llvm::StringLiteral accessDevice = "access";
 /// The module must have been optimised.
 Plan makePlan(ir::Module module, ir::Goal goal);
 
-/// The same with a share of its statements, the coldest, as orders.
-Plan withOrders(Plan plan, double share);
+/// The same with orders for the statements that are likely to run at most so often.
+Plan withOrders(Plan plan, double mostRuns);
 
 /// Replaces the shifts that the machine lacks by those that it has.
 void expandShifts(ir::Module& module, ir::Goal goal);
@@ -20,6 +21,6 @@ void expandShifts(ir::Module& module, ir::Goal goal);
 /// final, as the calls leave arguments out.
 void callForMemory(ir::Module& module);
 
-std::unique_ptr<Machine> buildMachine(const Order& order);
+std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint, llvm::ArrayRef<Order> orders);
 
 } // namespace nzc::bf::bytes

@@ -15,7 +15,7 @@ inline bool isConstantIn(const ir::Expr& expr, ir::Range range) {
 }
 
 /// What a machine is built for.
-struct Order {
+struct Blueprint {
   const Plan& plan;
   unsigned headerCells, firstFlag;
   /// Lanes for the values within a statement. A draft has none, and finds how many it takes.
@@ -48,8 +48,6 @@ public:
   virtual void write(const ir::Stmt& stmt) = 0;
   /// `write` may put off some copies. This must come before any other code.
   virtual void finishCopies() {}
-  /// Says that the code just written has named the next piece.
-  virtual void endPiece() {}
   /// Writes what runs after each piece, and before any leaf that it calls.
   virtual void finishRound() {}
   /// Sets `result()` to whether the value is not 0, or to the opposite. Returns whether it is the opposite.
@@ -60,7 +58,7 @@ public:
   virtual void enterFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range> arguments) = 0;
   virtual void leaveFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range> results) = 0;
 
-  /// About how much of the size depends on `Order::hopLength`. The program must have a courier.
+  /// About how much of the size depends on `Blueprint::hopLength`. The program must have a courier.
   virtual size_t bytesOfHops() const = 0;
   virtual unsigned temporariesUsed() const = 0;
   virtual GlobalReader globalReader() const = 0;

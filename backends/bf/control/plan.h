@@ -7,11 +7,11 @@
 namespace nzc::bf {
 
 class Machine;
-struct Order;
+struct Blueprint;
 
 /// A module that is ready to be written, and the machine that it was fitted to.
 struct Plan {
-  std::unique_ptr<Machine> (*buildMachine)(const Order&);
+  std::function<std::unique_ptr<Machine>(const Blueprint&)> buildMachine;
   bool isForBytes = false; ///< Otherwise it is for the machine of bits.
   ir::Module module;
   ir::Slots slots = {};
@@ -19,13 +19,20 @@ struct Plan {
   ir::Pieces pieces = {};
   bool shiftsFrames = false;
   bool walksMemory = false;
-  bool givesOrders = false;
+  /// The cells of the header in which a piece can leave an order, of which the last holds the `verdict`.
+  unsigned orderCells = 0;
+  double orderRuns = 0; ///< A guess at how many orders are obeyed.
   ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
   std::vector<int> hopLengths = {};           ///< What the courier's longest hop may be, the longest first.
 
   // The last steps, once the module has only what the machine can write.
   void assignSlots(ir::Recursion recursion, ir::Convention convention);
-  void cut() { pieces = ir::cutIntoPieces(module, isNumbered); }
+  void cut() { pieces = ir::cutIntoPieces(module, isNumbered, rounds()); }
+
+  /// The machine of bytes is for contests, whose inputs are large.
+  ir::Rounds rounds() const { return isForBytes ? ir::Rounds(ir::roundsOnLargeInput) : nullptr; }
+  /// A flag beyond all the others, which stands for what the last order found. A branch on it uses it up.
+  ir::Expr verdict() const { return {ir::Op::Local, ir::slotOf(ir::SlotKind::Flag, slots.flags), {0, 1}}; }
 };
 
 /// What the late passes must know of either machine.

@@ -25,7 +25,7 @@ std::vector<ir::FunctionId> findLeaves(const Plan& plan, const ir::CallGraph& gr
   for (ir::FunctionId id : graph.calleesFirst().drop_back())
     if (graph.callees(id).empty() && !contains(plan.module.functions[id].body, ir::Op::Yield))
       leaves.push_back(id);
-  std::vector<double> calls = ir::estimateCalls(plan.module);
+  std::vector<double> calls = ir::estimateCalls(plan.module, plan.rounds());
   llvm::stable_sort(leaves, [&](ir::FunctionId a, ir::FunctionId b) { return calls[a] > calls[b]; });
   leaves.resize(std::min(leaves.size(), mostLeaves));
   // Each round then asks whether a leaf was called, which pays only if many were.
@@ -39,8 +39,7 @@ std::vector<ir::FunctionId> findLeaves(const Plan& plan, const ir::CallGraph& gr
 } // namespace
 
 ProgramCounter::ProgramCounter(const Plan& plan, const ir::CallGraph& graph)
-    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags), hasOwnLadder(plan.isForBytes),
-      isReversed(plan.givesOrders), heights(heightsOf(plan.module, graph)) {
+    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags), ladderCell(Planes::notes + plan.orderCells), hasOwnLadder(plan.isForBytes), heights(heightsOf(plan.module, graph)) {
   for (size_t piece = 0; piece < pieces.all.size(); ++piece)
     if (!isLeaf(pieces.all[piece].function))
       numbered.push_back(piece);
@@ -74,16 +73,16 @@ void ProgramCounter::numberPieces() {
 unsigned ProgramCounter::headerCells() const {
   // The entry is the highest function, and does not return.
   unsigned higherAddresses = std::max(heights.front(), 1U) - 1;
-  return flagsStart() + flags + higherAddresses * digits;
+  return firstFlag() + flags + higherAddresses * digits;
 }
 
 unsigned ProgramCounter::returnAddressOf(ir::FunctionId function) const {
   unsigned height = heights[function];
-  return height ? flagsStart() + flags + (height - 1) * digits : firstReturnCell();
+  return height ? firstFlag() + flags + (height - 1) * digits : firstReturnCell();
 }
 
 std::optional<std::pair<Cell, Cell>> ProgramCounter::ownLadder(const Planes& bf) const {
-  return hasOwnLadder ? std::optional(std::pair(cellAt(bf, ladderCell), cellAt(bf, ladderCell + 1))) : std::nullopt;
+  return hasOwnLadder ? std::optional(std::pair(bf.header(ladderCell), bf.header(ladderCell + 1))) : std::nullopt;
 }
 
 void ProgramCounter::dispatch(Planes& bf, llvm::function_ref<void(size_t)> writePiece, Code afterPiece) const {
@@ -104,7 +103,7 @@ void ProgramCounter::dispatch(Planes& bf, llvm::function_ref<void(size_t)> write
 /// Uses up a cell of the header, and runs the case that it names.
 void ProgramCounter::switchOn(Planes& bf, unsigned cell, size_t cases, llvm::function_ref<void(unsigned)> body) const {
   auto [index, spare] = ownLadder(bf).value_or(std::pair(bf.result(), bf.at(bf.flag)));
-  bf.drain(cellAt(bf, cell), index);
+  bf.drain(bf.header(cell), index);
   bf.switchOn(index, spare, cases, body);
 }
 
@@ -123,13 +122,13 @@ void ProgramCounter::writeNumber(Planes& bf, unsigned firstCell, size_t piece) c
   size_t number = numbers[piece];
   assert(numbered[number] == piece && "a leaf has no number");
   for (unsigned digit = 0; digit < digits; ++digit)
-    bf.add(cellAt(bf, firstCell + digit), int(number / weight(digit) % radix));
+    bf.add(bf.header(firstCell + digit), int(number / weight(digit) % radix));
 }
 
 void ProgramCounter::set(Planes& bf, size_t piece) const { writeNumber(bf, firstCounterCell(), piece); }
 
 void ProgramCounter::callLeaf(Planes& bf, ir::FunctionId leaf, size_t nextPiece) const {
-  bf.add(cellAt(bf, leafCell()), int(llvm::find(leaves, leaf) - leaves.begin()) + 1);
+  bf.add(bf.header(leafCell()), int(llvm::find(leaves, leaf) - leaves.begin()) + 1);
   set(bf, nextPiece);
 }
 
@@ -139,7 +138,7 @@ void ProgramCounter::setReturnAddress(Planes& bf, ir::FunctionId callee, size_t 
 
 void ProgramCounter::returnFrom(Planes& bf, ir::FunctionId function) const {
   for (unsigned digit = 0; digit < digits; ++digit)
-    bf.drain(cellAt(bf, returnAddressOf(function) + digit), cellAt(bf, firstCounterCell() + digit));
+    bf.drain(bf.header(returnAddressOf(function) + digit), bf.header(firstCounterCell() + digit));
 }
 
 } // namespace nzc::bf

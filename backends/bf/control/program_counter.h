@@ -3,9 +3,7 @@
 // Pieces are numbered in a few small digits, each of which is one ladder of tests. The counter and the return addresses
 // lie in the header, where they are 0 unless they are waiting to be used:
 //
-//   notes | ladder | leaf | counter | return address at height 0 | flags | return addresses at heights 1, 2, ...
-//
-// If a queue of orders follows, all after the notes is in reverse, as most pieces then go no further than the queue.
+//   notes | order | ladder | leaf | counter | return address at height 0 | flags | return addresses at heights 1, 2, ...
 //
 // A function's *height* is how far it is above the leaves of the call graph. Those of one height share their cells.
 //
@@ -25,11 +23,12 @@ class ProgramCounter {
 public:
   ProgramCounter(const Plan& plan, const ir::CallGraph& graph);
 
-  unsigned firstFlag() const { return isReversed ? indexOf(flagsStart() + flags - 1) : flagsStart(); }
+  unsigned firstFlag() const { return firstReturnCell() + digits; }
   unsigned headerCells() const;
 
   /// The two cells that a ladder of tests counts down in, if they are in the header. They are 0 within its cases.
   std::optional<std::pair<Cell, Cell>> ownLadder(const Planes& bf) const;
+  Cell verdict(const Planes& bf) const { return bf.header(ladderCell - 1); }
 
   /// Runs the piece that the counter names, and again until the program stops. Within a piece, the counter is 0.
   void dispatch(Planes& bf, llvm::function_ref<void(size_t piece)> writePiece, Code afterPiece) const;
@@ -44,14 +43,10 @@ public:
 
 private:
   // Places in the order above.
-  static constexpr unsigned ladderCell = Planes::notes;
   unsigned leafCell() const { return ladderCell + (hasOwnLadder ? 2 : 0); }
   unsigned firstCounterCell() const { return leafCell() + !leaves.empty(); }
   unsigned firstReturnCell() const { return firstCounterCell() + digits; }
-  unsigned flagsStart() const { return firstReturnCell() + digits; }
   unsigned returnAddressOf(ir::FunctionId function) const;
-  unsigned indexOf(unsigned place) const { return isReversed ? headerCells() - 1 - (place - Planes::notes) : place; }
-  Cell cellAt(const Planes& bf, unsigned place) const { return bf.header(indexOf(place)); }
 
   void switchOn(Planes& bf, unsigned cell, size_t cases, llvm::function_ref<void(unsigned)> body) const;
   void numberPieces();
@@ -63,11 +58,10 @@ private:
   std::vector<ir::FunctionId> leaves; ///< The busiest first.
   std::vector<size_t> numbered;       ///< The pieces that the counter can name, by their numbers.
   std::vector<size_t> numbers;        ///< Of each piece.
-  unsigned flags;
+  unsigned flags, ladderCell;
   /// The ladders then count down beside the counter, which saves trips. The machine of bits cannot have
   /// that, as an origin that an overflow has stranded would not find zeros there.
   bool hasOwnLadder;
-  bool isReversed;
   std::vector<unsigned> heights;
   unsigned digits = 0, radix = 1; ///< A program of one piece needs no digits.
 };

@@ -48,7 +48,7 @@ public:
   /// Takes 1 for a store.
   Share isStore() const { return {errand, rows()}; }
   Cell outgoing(int index) const { return place + 1 + index; }
-  Cell answer(int index) const { return {backRow() + 1 + index}; }
+  Cell answer(int index) const { return pages + (backRow + index); }
   /// Cells that the machine may borrow at home.
   Cell spare(int index) const { return outgoing(wordCells + 1 + index); }
 
@@ -77,9 +77,11 @@ private:
 
   int levelCount() const { return int(levels.size()); }
   Cell counter(int level) const { return side + (level - levelCount()); }
-  /// On the way back, the cells from `side` on lie this much further right, which is to say left.
-  int backRow() const { return -std::max(3, (levelCount() + 4) / 2); }
-  Cell trail(int level) const { return {2 * backRow() - 1 - level}; }
+  /// Once the counters are used up, these take their place.
+  static constexpr Cell goesOn{-2}, wasPassed{-3}, isBack{-4};
+  /// On the way back, all these cells lie this much further right, which is to say left.
+  static constexpr int backRow = -3;
+  Cell trail(int level) const { return {std::min((isBack + backRow).offset, counter(0).offset - 1) - 1 - level}; }
   /// A row of ones, to loop over the cells of a word.
   Cell rail(int index) const { return outgoing(wordCells + index); }
   /// Beyond all that a visit writes.

@@ -43,23 +43,33 @@ void Courier::hopBack(Idioms& bf, int level) const {
   bf.repeat(trail(level), [&] { hop(bf, answer(0), -hopCells(levels[level].words)); });
 }
 
-/// Takes the courier as many pages as its counter says. The trail that it lays is the counter of the back row, so on
-/// the way back each mark makes up for the hop that found it.
+/// Hops while `goesOn` says so. On the way out that comes from the counter, and the courier lays it in the back row. So
+/// there is no counter to carry back, nor to wait for.
 void Courier::crossPages(Idioms& bf, int direction) const {
-  bf.loop(pages, [&] {
+  Cell isOut = side;
+  bf.whenAny(goesOn, [&] {
     hop(bf, pages, direction * pageCells());
-    bf.set(pages + backRow(), 1);
-    bf.add(pages, -1);
+    bf.set(isOut, 1);
+    bf.drain(wasPassed, Share(isOut, -1));
+    bf.whenAny(isOut, [&] {
+      bf.add(pages, -1);
+      bf.set(goesOn + backRow, 1);
+      bf.set(wasPassed + backRow, 1);
+      bf.clear(goesOn);
+      bf.addTo(goesOn, pages, isOut);
+    });
   });
 }
 
 /// Before: the courier is at a station of page 0, with `side` for its first cell.
 /// After: the errand is done, and the answer is back at that station.
 void Courier::visitPage(Idioms& bf) const {
-  Cell isBack = side + -1, again = spare(0), flag = spare(1), wentRight = kept(2);
+  Cell again = spare(0), flag = spare(1), wentRight = kept(2);
   bf.add(side, -1);
   bf.add(pages, -1);
-  bf.add(isBack + backRow(), 1);
+  bf.addTo(goesOn, pages, spare(0));
+  bf.add(wasPassed + backRow, 1);
+  bf.add(isBack + backRow, 1);
   // A round for each lap, and one in the back row.
   bf.doWhile(again, [&] {
     bf.when(
@@ -75,7 +85,7 @@ void Courier::visitPage(Idioms& bf) const {
           bf.add(again, 1);
         });
   });
-  bf.shift(-backRow());
+  bf.shift(-backRow);
 }
 
 /// After: the courier is ready for its next lap, or it has turned, and the origin is in the back row.
@@ -85,6 +95,7 @@ void Courier::doErrand(Idioms& bf) const {
     bf.drain(what, errand);
     bf.add(errand, 1);
     bf.addLarge(pages, pagesPerLap, flag);
+    bf.add(goesOn, 1);
     bf.clear(wentRight);
     bf.add(isDone, -1);
   };
@@ -96,8 +107,9 @@ void Courier::doErrand(Idioms& bf) const {
   });
   bf.add(isDone, 1);
   bf.when(isDone, [&] {
-    bf.drain(wentRight, side + backRow());
-    bf.shift(backRow());
+    bf.drain(wentRight, side + backRow);
+    bf.clear(wasPassed + backRow);
+    bf.shift(backRow);
   });
 }
 

@@ -12,25 +12,28 @@ using backends::Artifact;
 constexpr size_t hotStatements[] = {60, 24, 8}, noHotStatements[] = {0};
 /// A hop that is longer than this gains less than those statements do.
 constexpr int longEnoughHop = 4096;
-/// For a hop that is shorter than this, cold statements become orders, but not so many that less than `leastInPlace`
-/// bytes of statements are left.
-constexpr int goodHop = 2816;
-/// For one that is shorter than this, even the busiest statements do.
-constexpr int shortHop = 1024;
-constexpr double leastInPlace = 130'000;
-/// About what is left of a statement's bytes as orders, and the bytes of the code that obeys them.
-constexpr double shareLeftByOrders = 0.3, bytesToObey = 30'000;
+/// Statements that run at most so often may become orders, in order of preference.
+constexpr double mostRunsOfOrders[] = {30, 300, 1500, 4000, 15'000, 100'000, std::numeric_limits<double>::infinity()};
+/// Guesses at the seconds that a large input takes: for each estimated run of an order, and for the hops between pages
+/// if those were one word long.
+constexpr double secondsOfOrder = 1e-6, secondsOfHops = 4000;
 
 class Budget {
 public:
-  Budget(const Plan& plan, const backends::EmitOptions& options) : plan(plan), options(options), writer(plan) {}
+  Budget(Plan whole, const backends::EmitOptions& options) : plan(std::move(whole)), options(options), writer(plan) {}
+
+  bool hasCourier() const { return !plan.storedValues.isEmpty(); }
 
   /// The size of all but the hops, with few hot statements.
   size_t leanSize() { return sizeWithoutHops(hotChoices().back()); }
 
-  /// What the code may take beside hops of that length.
-  double roomBeside(int hopLength) const {
-    return double(options.maxSize) - double(hasCourier() ? writer.bytesOfHops(hopLength) : 0);
+  /// The time that orders and short hops are likely to cost. Infinite if the program does not fit.
+  double guessSeconds() {
+    double ofOrders = plan.orderRuns * secondsOfOrder;
+    for (int length : plan.hopLengths)
+      if (leanSize() + (hasCourier() ? writer.bytesOfHops(length) : 0) <= options.maxSize)
+        return ofOrders + (hasCourier() ? secondsOfHops / length : 0);
+    return std::numeric_limits<double>::infinity();
   }
 
   /// Long hops make far memory quick. A judge's limit is there to be used; otherwise they may double the size.
@@ -47,7 +50,6 @@ public:
   }
 
 private:
-  bool hasCourier() const { return !plan.storedValues.isEmpty(); }
   int shortest() const { return plan.hopLengths.back(); }
   llvm::ArrayRef<size_t> hotChoices() const {
     return plan.isForBytes && !options.isForDebugging ? llvm::ArrayRef(hotStatements) : noHotStatements;
@@ -68,7 +70,7 @@ private:
     return artifact;
   }
 
-  const Plan& plan;
+  const Plan plan;
   const backends::EmitOptions& options;
   Writer writer;
   std::map<size_t, Artifact> drafts; ///< With the shortest hops, by the number of hot statements.
@@ -77,28 +79,21 @@ private:
 } // namespace
 
 Artifact writeWithin(const Plan& plan, const backends::EmitOptions& options) {
-  Budget inPlace(plan, options);
+  if (plan.isForBytes && options.settings.count("orders") && !options.isForDebugging)
+    return Budget(bytes::withOrders(plan, std::end(mostRunsOfOrders)[-1]), options).spend();
+  auto best = std::make_unique<Budget>(plan, options);
   if (!plan.isForBytes || options.isForDebugging)
-    return inPlace.spend();
-  if (options.settings.count("orders"))
-    return Budget(bytes::withOrders(plan, 1), options).spend();
-  // The services and the dispatch loop cannot become orders.
-  constexpr double shareOfStatements = 0.8, step = 0.1;
-  auto size = double(inPlace.leanSize());
-  double statements = shareOfStatements * size,
-         excess = size - inPlace.roomBeside(std::min(goodHop, plan.hopLengths.front()));
-  double share = std::min((excess + bytesToObey) / (1 - shareLeftByOrders), statements - leastInPlace) / statements;
-  bool isWorthIt = excess > 0 && share * statements * (1 - shareLeftByOrders) >= 2 * bytesToObey;
-  double shortRoom = inPlace.roomBeside(std::min(shortHop, plan.hopLengths.front()));
-  if (!isWorthIt && size <= shortRoom)
-    return inPlace.spend();
-  for (share = std::max(share, step);; share += step) {
-    Plan ordered = bytes::withOrders(plan, share);
-    if (Budget budget(ordered, options); double(budget.leanSize()) <= shortRoom)
-      return budget.spend();
-    else if (share >= 1)
-      return budget.leanSize() < inPlace.leanSize() ? budget.spend() : inPlace.spend();
+    return best->spend();
+  for (double mostRuns : mostRunsOfOrders) {
+    Plan ordered = bytes::withOrders(plan, mostRuns);
+    double least = ordered.orderRuns * secondsOfOrder + (best->hasCourier() ? secondsOfHops / plan.hopLengths[0] : 0);
+    if (least >= best->guessSeconds())
+      break;
+    auto next = std::make_unique<Budget>(std::move(ordered), options);
+    if (std::pair(next->guessSeconds(), next->leanSize()) < std::pair(best->guessSeconds(), best->leanSize()))
+      best = std::move(next);
   }
+  return best->spend();
 }
 
 } // namespace nzc::bf

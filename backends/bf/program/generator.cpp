@@ -21,15 +21,15 @@ constexpr int64_t pieceLabel = -1;
 /// The owner of the code that belongs to no function.
 constexpr const char* machinery = "start and dispatch";
 
-llvm::DenseSet<const Stmt*> findHotStatements(const ir::Pieces& pieces, size_t count) {
+llvm::DenseSet<const Stmt*> findHotStatements(const Plan& plan, size_t count) {
   std::vector<std::pair<double, const Stmt*>> ranked;
-  for (const ir::Piece& piece : pieces.all)
+  for (const ir::Piece& piece : plan.pieces.all)
     ir::forEachStmtWithRuns(piece.body, piece.runs, [&](const Stmt& stmt, double runs) {
-      if (runs > 1 && (stmt.op == Op::SetLocal || stmt.op == Op::SetGlobal || stmt.op == Op::If) &&
+      if (runs > ir::runsForEachItem / 100 && (stmt.op == Op::SetLocal || stmt.op == Op::SetGlobal || stmt.op == Op::If) &&
           llvm::any_of(stmt.operands,
                        [](const ir::Expr& operand) { return !operand.range.isFlag() || !operand.operands.empty(); }))
         ranked.emplace_back(-runs, &stmt);
-    });
+    }, plan.rounds());
   llvm::stable_sort(ranked, llvm::less_first());
   llvm::DenseSet<const Stmt*> hot;
   for (auto [runs, stmt] : llvm::ArrayRef(ranked).take_front(count))
@@ -41,8 +41,8 @@ class Generator {
 public:
   Generator(const Plan& plan, Spending spending, unsigned temporaries)
       : plan(plan), module(plan.module), graph(module),
-        counter(plan, graph), order{plan, counter.headerCells(), counter.firstFlag(), temporaries, spending.hopLength},
-        machine(plan.buildMachine(order)), hot(findHotStatements(plan.pieces, spending.hotStatements)) {}
+        counter(plan, graph), blueprint{plan, counter.headerCells(), counter.firstFlag(), temporaries, spending.hopLength},
+        machine(plan.buildMachine(blueprint)), hot(findHotStatements(plan, spending.hotStatements)) {}
 
   /// Before: the head is on the first cell of an empty tape.
   /// After: it is on the exit status.
@@ -66,7 +66,7 @@ public:
   unsigned temporariesUsed() const { return machine->temporariesUsed(); }
 
   backends::Artifact takeArtifact() {
-    artifact.assembly = listingOf(artifact, bf, order);
+    artifact.assembly = listingOf(artifact, bf, blueprint);
     if (isForDebugger())
       describeForDebugger(artifact, std::move(heads), machine->globalReader());
     return std::move(artifact);
@@ -142,7 +142,6 @@ private:
       break;
     default: return machine->write(stmt);
     }
-    machine->endPiece();
     // The counter is set, so the rest of the piece must not run.
     if (!endsPiece)
       exits.leave(pieceLabel);
@@ -153,7 +152,9 @@ private:
     Cell holds = bf.result(), spare = bf.at(bf.flag);
     bool isOpposite = false;
     // A flag is tested where it lies, in the header.
-    if (auto ladder = counter.ownLadder(bf); ladder && ir::isFlagSlot(condition)) {
+    if (auto ladder = counter.ownLadder(bf); ladder && condition.sameAs(plan.verdict())) {
+      std::tie(holds, spare) = std::pair(counter.verdict(bf), ladder->first);
+    } else if (ladder && ir::isFlagSlot(condition)) {
       std::tie(holds, spare) = *ladder;
       Cell flag = bf.header(counter.firstFlag() + ir::indexOfSlot(condition.immediate));
       bf.addTo(holds, flag, spare);
@@ -210,7 +211,7 @@ private:
   const ir::Module& module;
   const ir::CallGraph graph;
   const ProgramCounter counter;
-  const Order order;
+  const Blueprint blueprint;
   const std::unique_ptr<Machine> machine;
   const llvm::DenseSet<const Stmt*> hot;
 

@@ -7,6 +7,6 @@
 namespace nzc::bf {
 
 /// The code under a heading for each of its marks. It is still Brainfuck, as those use none of the eight commands.
-std::string listingOf(const backends::Artifact& artifact, const TapeLayout& layout, const Order& order);
+std::string listingOf(const backends::Artifact& artifact, const TapeLayout& layout, const Blueprint& blueprint);
 
 } // namespace nzc::bf

@@ -2,6 +2,7 @@
 
 #include "backends/click4/games/reach.h"
 #include "ir/lowering/outline.h"
+#include "ir/run_counts.h"
 
 #include <cmath>
 
@@ -141,7 +142,7 @@ private:
         continue;
       }
       endRun();
-      double inner = runs * (stmt.op == Op::Loop ? rounds(stmt) : stmt.op == Op::If ? branchShare : 1);
+      double inner = runs * (stmt.op == Op::Loop ? rounds(stmt, 1) : stmt.op == Op::If ? branchShare : 1);
       gatherColdRuns(function, stmt.body, inner);
       gatherColdRuns(function, stmt.otherwise, inner);
       out.push_back(std::move(stmt));
@@ -154,7 +155,7 @@ private:
   double patience, saved = 0, tokensRun = 0, updates = 0;
   ir::CallGraph graph;
   Reach frames;
-  std::function<double(const Stmt&)> rounds = [this](const Stmt& loop) {
+  std::function<double(const Stmt&, double)> rounds = [this](const Stmt& loop, double) {
     return frames.isIn(loop) ? roundsOfPlay : ir::roundsPerLoop;
   };
   std::vector<unsigned> nativeSites;

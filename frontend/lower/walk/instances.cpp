@@ -126,6 +126,9 @@ void Lowering::prepareFunction(Instance& instance) {
     runGeneratorBody(instance.context, parameters, suspend, keepResult);
     code().returnValues({});
   });
+  if (definition.role.has(Mark::Seldom))
+    for (ir::Stmt& stmt : module.functions[instance.function].body)
+      stmt.isSeldom = true;
   if (definition.role.has(Mark::Amortized))
     amortized.insert(instance.function);
   if (definition.role.has(Mark::Allocator))
