@@ -62,7 +62,7 @@ std::optional<double> stepsOfCounter(const Stmt& stmt) {
 } // namespace
 
 double roundsOnLargeInput(const Stmt& loop, double runs) {
-  double rounds = std::clamp(runsForEachItem / runs, roundsPerLoop, runsForEachItem);
+  double rounds = runs > runsForEachItem / 50 ? roundsPerLoop : runsForEachItem / std::max(runs, 1.0);
   for (const Stmt& stmt : loop.body)
     rounds = std::min(rounds, std::max(stepsOfCounter(stmt).value_or(rounds), 1.0));
   return rounds;

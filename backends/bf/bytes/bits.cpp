@@ -1,4 +1,4 @@
-// Shifts by constants, and the bitwise operators.
+// Shifts, and the bitwise operators.
 #include "backends/bf/bytes/words.h"
 
 namespace nzc::bf::bytes {
@@ -54,7 +54,55 @@ void Words::shiftRight(Lane lane, unsigned count, int planes) {
     }
     returnToBase();
   });
-  unsigned bits = count % byteBits;
+  shiftBitsRight(lane, count % byteBits, planes);
+}
+
+void Words::shiftNaturalRight(Lane lane, unsigned count, int planes) {
+  int bytes = std::min(int(count) / byteBits, planes);
+  if (bytes < 2)
+    return shiftRight(lane, count, planes);
+  // The planes above a whole word are all zeros, unlike those above its short part.
+  if (planes == allPlanes()) {
+    goToPlane(planes - 1);
+    load({zero}, at(lane));
+    returnToBase();
+  }
+  forEachPlane(planes, [&] {
+    clear(at(lane));
+    if (planes == allPlanes()) {
+      load({zero}, at(lane));
+      drain(at(lane, bytes), at(lane));
+    } else {
+      unlessZero(at(shortRail, bytes), at(fifth, bytes), [&] { drain(at(lane, bytes), at(lane)); });
+    }
+  });
+  returnToBase();
+  shiftBitsRight(lane, count % byteBits, planes);
+}
+
+void Words::shiftByResult(Lane lane, bool isLeft, int planes) {
+  auto by = [&](unsigned count) { isLeft ? shiftLeft(lane, count, planes) : shiftRight(lane, count, planes); };
+  divideCellBy(result(), byteBits, Share(note(0)), Share(note(1)));
+  repeat(note(0), [&] { by(byteBits); });
+  drain(note(1), result());
+  switchOnResult(byteBits, by);
+}
+
+void Words::keepLowBits(Lane lane, unsigned bits, int planes) {
+  if (unsigned rest = bits % byteBits) {
+    goToPlane(int(bits) / byteBits);
+    drain(at(lane), at(sum));
+    divideCellBy(at(sum), 1 << rest, {}, Share(at(lane)));
+    if (planes == allPlanes())
+      load({zero}, at(lane));
+    returnToBase();
+  }
+  extend(lane, int(llvm::divideCeil(bits, byteBits)), planes);
+}
+
+void Words::shiftBitsRight(Lane lane, unsigned bits, int planes) {
+  Cell digit = at(lane);
+  bool isBiased = planes == allPlanes();
   if (!bits)
     return;
   forEachPlane(planes, [&] {

@@ -1,7 +1,28 @@
-// Short division by one digit, and long division as in Knuth's Algorithm D.
+// Short division by one digit, in the lanes or in the workshop, and long division as in Knuth's Algorithm D.
 #include "backends/bf/bytes/workshop.h"
 
 namespace nzc::bf::bytes {
+
+void Words::divideBySmall(Lane lane, int divisor, int planes) {
+  // Division borrows all the scratch cells, so the remainder so far and the low nibble wait in the plane above.
+  Cell digit = at(lane), rest = at(sum, 1), low = at(spare, 1), isBusy = at(flag, 1);
+  goToPlane(planes - 1);
+  descend(rail, [&] {
+    if (planes == allPlanes())
+      load({zero}, digit);
+    for (Cell cell : {digit, rest})
+      unlessZero(cell, at(fifth, 1), [&] { set(isBusy, 1); });
+    whenAny(isBusy, [&] {
+      drain(digit, at(sum));
+      divideCellBy(at(sum), nibbleValues, Share(at(sum)), Share(low));
+      divideCellBy(at(sum), divisor, Share(digit, nibbleValues), Share(at(sum), nibbleValues), Share(rest, nibbleValues));
+      divideCellBy(at(sum), divisor, Share(digit), Share(at(sum)), Share(low));
+    });
+    if (planes == allPlanes())
+      load({zero}, digit);
+  });
+  up();
+}
 
 /// Divides the marked `Left`. `setDivisor` runs in each plane from the top, and puts the divisor beside `Total`.
 /// After: the quotient is in `Third`, bare, or else in `Left`, marked but not yet trimmed. The origin is in plane -1,

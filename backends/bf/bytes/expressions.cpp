@@ -136,6 +136,40 @@ void Expressions::evaluateRoot(const Expr& index, Lane target) {
   release({root});
 }
 
+void Expressions::evaluateShift(const Expr& expr, Lane target, int planes) {
+  const Expr& amount = expr.operands[1];
+  bool isLeft = expr.op == Op::Shl;
+  assert((!isLeft || expr.safety != Safety::Checked) && "the plan replaces those");
+  if (amount.isConstant()) {
+    auto count = unsigned(std::min<int64_t>(amount.immediate, bf.wordBits));
+    evaluateInto(expr.operands[0], target, planes);
+    return isLeft                   ? bf.shiftLeft(target, count, planes)
+           : expr.range.isNatural() ? bf.shiftNaturalRight(target, count, planes)
+                                    : bf.shiftRight(target, count, planes);
+  }
+  Lane lane = reads(amount, target) ? temporary() : target;
+  evaluateInto(expr.operands[0], lane, planes);
+  Word count = evaluate(amount, bf.shortPlanes());
+  bf.lowBits(count, byteBits);
+  release(count);
+  bf.shiftByResult(lane, isLeft, planes);
+  bf.assign(target, {lane, true}, planes);
+  if (lane != target)
+    release({lane});
+}
+
+/// Returns whether the expression keeps only the lowest bits of a value, and so was written.
+bool Expressions::evaluateMask(const Expr& expr, Lane target, int planes) {
+  const Expr &value = expr.operands[0], &mask = expr.operands[1];
+  if (expr.op != Op::And || !isConstantIn(mask, {1, ir::Range().high}) || !llvm::isMask_64(mask.immediate))
+    return false;
+  unsigned bits = llvm::countTrailingOnes(uint64_t(mask.immediate));
+  evaluateInto(value, target, std::min(planes, planesFor({0, mask.immediate})));
+  if (int(bits) < planes * byteBits)
+    bf.keepLowBits(target, bits, planes);
+  return true;
+}
+
 /// Leaves the value in `result()` if it is one that is computed in a cell.
 bool Expressions::evaluateInCell(const Expr& expr) {
   if (expr.op == Op::Eq || expr.op == Op::Lt || expr.op == Op::Not || (expr.isLocal() && places.flag(expr.immediate))) {
@@ -168,6 +202,8 @@ void Expressions::evaluateInto(const Expr& expr, Lane target, int planes) {
   case Op::And:
   case Op::Or:
   case Op::Xor: {
+    if (evaluateMask(expr, target, planes))
+      return;
     // The word 0 gives these their bias, and so cannot stand for a constant.
     Word a = evaluate(expr.operands[0], planes), b = evaluate(expr.operands[1], planes);
     bf.combineBits(expr.op, target, a, b, planes);
@@ -181,13 +217,7 @@ void Expressions::evaluateInto(const Expr& expr, Lane target, int planes) {
     return release(b.word);
   }
   case Op::Shl:
-  case Op::Shr: {
-    assert(expr.operands[1].isConstant() && (expr.op == Op::Shr || expr.safety != Safety::Checked) &&
-           "the plan replaces the others");
-    auto count = unsigned(std::min<int64_t>(expr.operands[1].immediate, bf.wordBits));
-    evaluateInto(expr.operands[0], target, planes);
-    return expr.op == Op::Shl ? bf.shiftLeft(target, count, planes) : bf.shiftRight(target, count, planes);
-  }
+  case Op::Shr: return evaluateShift(expr, target, planes);
   default: llvm_unreachable("the plan leaves no other operation");
   }
 }

@@ -43,6 +43,8 @@ private:
   void withOperands(const ir::Expr& expr, int planes, std::optional<Lane> spare, OnWords operate);
   void evaluateSum(const ir::Expr& expr, Lane target, int planes);
   void evaluateRoot(const ir::Expr& index, Lane target);
+  void evaluateShift(const ir::Expr& expr, Lane target, int planes);
+  bool evaluateMask(const ir::Expr& expr, Lane target, int planes);
   bool evaluateInCell(const ir::Expr& expr);
   // conditions.cpp
   int fewestPlanesFor(ir::Range range) const;

@@ -90,7 +90,7 @@ private:
       return value.isConstant() && (writeSetLocal(stmt.results[0], value), true);
     Home target = stmt.op == Op::SetLocal ? places.slot(stmt.results[0]) : places.global(stmt.immediate);
     std::optional<Home> source = value.is(0) ? Home{bf.zero, 0} : values.homeOf(value);
-    if (!source || bf.unrolls)
+    if (!source || (bf.unrolls && target.planes < bf.allPlanes()))
       return false;
     bool isOwned = value.isLocal() && value.isLastUse && source->planes == bf.allPlanes();
     // A short lane can take all the planes of another short one.
@@ -119,7 +119,18 @@ private:
     bf.drain(bf.result(), *flag);
   }
 
+  void writeSmallDivision(const Stmt& stmt) {
+    Lane quotient = places.slot(stmt.results[0]).lane, remainder = places.slot(stmt.results[1]).lane;
+    int planes = values.planesFor(stmt.operands[0].range);
+    values.evaluateInto(stmt.operands[0], quotient, planes);
+    bf.extend(quotient, planes, bf.allPlanes());
+    bf.divideBySmall(quotient, int(stmt.operands[1].immediate), planes);
+    bf.fromResult(remainder, bf.allPlanes());
+  }
+
   void writeDivision(const Stmt& stmt) {
+    if (isSmallDivision(stmt.operands))
+      return writeSmallDivision(stmt);
     auto evaluate = [&](const ir::Expr& operand) {
       return Factor{values.evaluate(operand, bf.allPlanes()), values.planesFor(operand.range)};
     };

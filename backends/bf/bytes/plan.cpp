@@ -13,15 +13,18 @@ using ir::Op;
 ir::Support supportOf(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
   using enum ir::Support;
   // A few additions are quicker than a trip to the workshop.
-  constexpr ir::Range smallFactors{2, 10}, counts{0, ir::Range().high};
+  constexpr ir::Range smallFactors{2, 10};
+  auto isCount = [](const ir::Expr& count) {
+    return count.range.within({0, count.isConstant() ? ir::Range().high : largestCell});
+  };
   switch (op) {
   case Op::Mul: return isConstantIn(operands[1], smallFactors) ? Missing : Shared;
   case Op::Div:
   case Op::Mod: return Missing;
-  case Op::DivMod: return ir::isNaturalDivision(operands) ? Shared : Missing;
+  case Op::DivMod: return !ir::isNaturalDivision(operands) ? Missing : isSmallDivision(operands) ? Inline : Shared;
   case Op::Shl:
-    return isConstantIn(operands[1], counts) && !operands[1].is(1) && safety != ir::Safety::Checked ? Inline : Missing;
-  case Op::Shr: return isConstantIn(operands[1], counts) ? Inline : Missing;
+    return isCount(operands[1]) && !operands[1].is(1) && safety != ir::Safety::Checked ? Inline : Missing;
+  case Op::Shr: return isCount(operands[1]) ? Inline : Missing;
   case Op::ReadInt:
   case Op::WriteInt: return Shared;
   default: return Inline;

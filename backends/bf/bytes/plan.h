@@ -9,6 +9,9 @@ namespace nzc::bf::bytes {
 /// Takes an address, a value and whether to store it. Gives the word that a load finds.
 inline constexpr llvm::StringLiteral accessDevice = "access";
 
+/// Whether a division of naturals needs no trip to the workshop.
+inline bool isSmallDivision(llvm::ArrayRef<ir::Expr> operands) { return isConstantIn(operands[1], {1, nibbleValues}); }
+
 /// The module must have been optimised.
 Plan makePlan(ir::Module module, ir::Goal goal);
 

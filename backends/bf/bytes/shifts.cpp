@@ -1,4 +1,4 @@
-// The machine shifts by constants, and loses what goes out on the left. Other shifts are made of those.
+// The machine shifts by counts that fit a cell, and loses what goes out on the left. Other shifts are made of those.
 #include "backends/bf/bytes/plan.h"
 #include "ir/builder.h"
 
@@ -57,7 +57,7 @@ private:
     return shifted;
   }
 
-  /// Takes a count that is not negative, and shifts by whole bytes and then by each bit of the rest.
+  /// Takes a count that is not negative. One copy serves all the shifts by a variable.
   ir::FunctionId routineFor(Op op) {
     std::optional<ir::FunctionId>& made = op == Op::Shl ? shiftLeft : shiftRight;
     if (made)
@@ -67,14 +67,7 @@ private:
     ir::Builder code(module, module.functions[*made]);
     ir::Variable left = code.let(module.wordBits);
     code.when(less(count, module.wordBits), [&] { code.set(left, {Op::Local, count.id, {0, module.wordBits}}); });
-    auto shiftBy = [&](int bits) {
-      code.set(value, apply(op, value, bits, op == Op::Shl ? Safety::Wrapping : Safety::Proven));
-      code.set(left, left - bits);
-    };
-    code.loopWhile(!less(left, byteBits), [&] { shiftBy(byteBits); });
-    for (int bits = byteBits / 2; bits; bits /= 2)
-      code.when(!less(left, bits), [&] { shiftBy(bits); });
-    code.returnValues({value});
+    code.returnValues({apply(op, value, left, op == Op::Shl ? Safety::Wrapping : Safety::Proven)});
     return *made;
   }
 

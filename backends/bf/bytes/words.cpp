@@ -28,6 +28,16 @@ void Words::loadByte(Word word, Cell target, int planes) {
     load({zero}, target);
 }
 
+void Words::goToPlane(int plane) {
+  int reached = 0;
+  for (int planes : {shortPlanes(), allPlanes()})
+    if (1 + std::abs(plane - planes) < (reached > 0) + std::abs(plane - reached))
+      reached = planes;
+  if (reached)
+    scan(at(railOf(reached)), stride());
+  up(plane - reached);
+}
+
 void Words::returnOrOverflow() {
   whenAny(at(flag), [&] {
     returnToBase();
@@ -39,7 +49,7 @@ void Words::returnOrOverflow() {
 }
 
 void Words::setConstant(Lane target, int64_t value, int planes) {
-  if (unrolls && value >= 0 && value <= largestCell) {
+  if (unrolls && planes < allPlanes() && value >= 0 && value <= largestCell) {
     extend(target, 0, planes);
     return addLarge(at(target), int(value), at(spare));
   }
@@ -71,7 +81,7 @@ void Words::assign(Lane target, Word source, int planes) {
     clear(at(target));
     load(source, at(target));
   };
-  if (!unrolls) {
+  if (!unrolls || planes == allPlanes()) {
     forEachPlane(planes, move);
     return returnToBase();
   }
@@ -117,10 +127,17 @@ void Words::assignChosen(Lane target, llvm::ArrayRef<Lane> sources) {
 }
 
 void Words::extend(Lane lane, int filled, int planes) {
-  for (int plane = filled; plane < planes; ++plane)
-    clear(at(lane, plane));
-  if (filled < planes && planes == allPlanes())
-    addTo(at(lane, planes - 1), at(zero, planes - 1), at(fifth, planes - 1));
+  if (planes < allPlanes()) {
+    for (int plane = filled; plane < planes; ++plane)
+      clear(at(lane, plane));
+  } else if (filled < planes) {
+    goToPlane(filled);
+    climb(rail, [&] {
+      clear(at(lane));
+      load({zero}, at(lane));
+    });
+    returnToBase();
+  }
 }
 
 void Words::fromResult(Lane target, int planes) {

@@ -62,7 +62,7 @@ public:
   void assignAll(llvm::ArrayRef<Copy> copies);
   /// Copies the lane that `result()` numbers, and uses that up.
   void assignChosen(Lane target, llvm::ArrayRef<Lane> sources);
-  /// Makes a natural word of one whose lowest `filled` planes are right. Not for a loop, as it writes each plane.
+  /// Makes a natural word of one whose lowest `filled` planes are right.
   void extend(Lane lane, int filled, int planes);
   /// Moves `result()` to a word.
   void fromResult(Lane target, int planes);
@@ -91,13 +91,26 @@ public:
   /// Both work in the word's lane. What is shifted out on the left is lost.
   void shiftLeft(Lane lane, unsigned count, int planes);
   void shiftRight(Lane lane, unsigned count, int planes);
+  /// The same for a word that is not negative, which can go all the way at once.
+  void shiftNaturalRight(Lane lane, unsigned count, int planes);
+  /// Uses up the count in `result()`.
+  void shiftByResult(Lane lane, bool isLeft, int planes);
+  /// lane %= 2**bits, for fewer bits than the planes have.
+  void keepLowBits(Lane lane, unsigned bits, int planes);
   void combineBits(ir::Op op, Lane target, Word a, Word b, int planes);
+
+  // division.cpp
+
+  /// Divides a natural word in its lane by up to `nibbleValues`, and leaves the remainder in `result()`.
+  void divideBySmall(Lane lane, int divisor, int planes);
 
   // The steps of an operation.
 
   Lane railOf(int planes) const { return planes == allPlanes() ? rail : shortRail; }
   /// From the base, runs `body` in each plane, and ends in the one after the last.
   void forEachPlane(int planes, Code body) { climb(railOf(planes), body); }
+  /// From the base, by a rail if that takes fewer bytes.
+  void goToPlane(int plane);
   void returnToBase() { returnAlong(wayBack); }
   /// Adds the word's cell in this plane to the targets. Borrows `fifth`.
   void load(Word word, llvm::ArrayRef<Share> targets);
@@ -112,6 +125,7 @@ private:
   void returnWithFlag();
   void untilFirstDifference(Word a, Word b, int planes, bool isFromTop, llvm::function_ref<void(int plane)> found);
   void shiftByBytes(unsigned count, Code shiftByOne);
+  void shiftBitsRight(Lane lane, unsigned bits, int planes);
   void andCells(Cell target);
 };
 
