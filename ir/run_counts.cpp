@@ -62,7 +62,9 @@ std::optional<double> stepsOfCounter(const Stmt& stmt) {
 } // namespace
 
 double roundsOnLargeInput(const Stmt& loop, double runs) {
-  double rounds = runs > runsForEachItem / 50 ? roundsPerLoop : runsForEachItem / std::max(runs, 1.0);
+  // One that is seldom reached from such a loop catches up with it, as growing an array does.
+  constexpr double fewestRuns = 0.01, mostRuns = 200;
+  double rounds = runs < fewestRuns || runs > mostRuns ? roundsPerLoop : runsForEachItem / std::max(runs, 1.0);
   for (const Stmt& stmt : loop.body)
     rounds = std::min(rounds, std::max(stepsOfCounter(stmt).value_or(rounds), 1.0));
   return rounds;

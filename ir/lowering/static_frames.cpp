@@ -39,6 +39,8 @@ MemoryStack::MemoryStack(Module& module, int64_t limit, int64_t slack)
   });
   code.setGlobal(bottom, block);
   code.returnValues({});
+  for (Stmt& stmt : code.function.body)
+    stmt.isSeldom = true;
 }
 
 void MemoryStack::start(Builder& code) const {

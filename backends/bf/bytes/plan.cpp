@@ -31,6 +31,41 @@ ir::Support supportOf(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operand
   }
 }
 
+/// Whether all uses of those operations run so few times that a small routine will do.
+bool isRare(const ir::Module& module, llvm::ArrayRef<Op> operations) {
+  constexpr double fewRuns = 20;
+  double total = 0;
+  std::vector<double> calls = ir::estimateCalls(module, ir::roundsOnLargeInput);
+  auto count = [&](const ir::Stmt& stmt, double runs) {
+    auto note = [&](Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
+      bool isCheap = op == Op::Mul ? supportOf(op, safety, operands) == ir::Support::Missing
+                                   : ir::isNaturalDivision(operands) && isSmallDivision(operands);
+      total += isCheap ? 0 : runs;
+    };
+    if (llvm::is_contained(operations, stmt.op))
+      note(stmt.op, ir::Safety::Proven, stmt.operands);
+    ir::forEachOperandNode(stmt, [&](const ir::Expr& node) {
+      if (llvm::is_contained(operations, node.op))
+        note(node.op, node.safety, node.operands);
+    });
+  };
+  for (auto [function, runs] : llvm::zip(module.functions, calls))
+    ir::forEachStmtWithRuns(function.body, runs, count, ir::roundsOnLargeInput);
+  return total < fewRuns;
+}
+
+/// The workshop's code for a product or a quotient takes bytes that the hops could have.
+ir::Capabilities capabilitiesFor(const ir::Module& module) {
+  bool hasHops = ir::usesMemory(module);
+  bool multiplies = !hasHops || !isRare(module, Op::Mul);
+  bool divides = !hasHops || !isRare(module, {Op::Div, Op::Mod, Op::DivMod});
+  return [=](Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
+    ir::Support support = supportOf(op, safety, operands);
+    bool isLeftOut = (op == Op::Mul && !multiplies) || (op == Op::DivMod && !divides);
+    return isLeftOut && support == ir::Support::Shared ? ir::Support::Missing : support;
+  };
+}
+
 } // namespace
 
 Plan makePlan(ir::Module module, ir::Goal goal) {
@@ -38,7 +73,7 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   if (goal == ir::Goal::Speed)
     ir::multiplyByAdding(module);
   expandShifts(module, goal);
-  ir::Recursion recursion = ir::fitToMachine(module, machineModel(supportOf, goal), goal);
+  ir::Recursion recursion = ir::fitToMachine(module, machineModel(capabilitiesFor(module), goal), goal);
   recursion.shiftsFrames &= ir::CallGraph(module).hasRecursion();
 
   Plan plan{.buildMachine = [](const Blueprint& blueprint) { return buildMachine(blueprint, {}); }, .isForBytes = true, .storedValues = findStoredValues(module)};
