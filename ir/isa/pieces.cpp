@@ -34,7 +34,8 @@ public:
       targets.clear();
       Body body = module.functions[id].body;
       runs.clear();
-      forEachStmtWithRuns(body, calls[id], [&](const Stmt& stmt, double count) { runs[&stmt] = count; }, rounds);
+      forEachStmtWithRuns(
+          body, calls[id], [&](const Stmt& stmt, double count) { runs[&stmt] = count; }, rounds);
       pieces.entries[id] = newPiece(calls[id]);
       cut(body, pieces.all[pieces.entries[id]].body, 0);
     }

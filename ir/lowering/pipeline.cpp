@@ -33,7 +33,8 @@ public:
 private:
   void fitVariables() {
     if (machine.mostGlobals)
-      run(NZC_PASS(moveGlobalsToMemory), *machine.mostGlobals);
+      run(NZC_PASS(moveGlobalsToMemory), *machine.mostGlobals, usesMemory(module) ? machine.leastUsesOfGlobal : 0,
+          machine.rounds);
     if (machine.mostLiveLocals)
       run("moveLocalsToMemory", [&](Module&) {
         CallGraph graph(module);

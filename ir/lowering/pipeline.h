@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/lowering/expand.h"
+#include "ir/run_counts.h"
 
 namespace nzc::ir {
 
@@ -24,6 +25,9 @@ struct MachineModel {
   bool sharesLargeOperations = false;
   /// Beyond these, the least used variables live in memory.
   std::optional<unsigned> mostGlobals = {}, mostLiveLocals = {};
+  /// So do the globals that are likely to be used less often than this, if the program uses memory anyway.
+  double leastUsesOfGlobal = 0;
+  Rounds rounds = {};
   /// Words of the stack that expressions may use.
   std::optional<unsigned> stackDepth = {};
   /// The machine keeps all its variables in memory, from the end of the heap up to this address, and so needs no

@@ -3,7 +3,6 @@
 #include "ir/builder.h"
 #include "ir/liveness.h"
 #include "ir/passes/passes.h"
-#include "ir/run_counts.h"
 
 #include <numeric>
 
@@ -21,19 +20,23 @@ int64_t reserveWord(Module& module) { return int64_t(module.data.size()) + modul
 
 } // namespace
 
-void moveGlobalsToMemory(Module& module, unsigned kept) {
-  if (module.globals <= kept)
+void moveGlobalsToMemory(Module& module, unsigned kept, double leastUses, Rounds rounds) {
+  if (module.globals <= kept && !leastUses)
     return;
-  std::vector<double> weights(module.globals), calls = estimateCalls(module);
+  std::vector<double> weights(module.globals), calls = estimateCalls(module, rounds);
   for (FunctionId id = 0; id < calls.size(); ++id)
-    forEachStmtWithRuns(module.functions[id].body, calls[id], [&](const Stmt& stmt, double runs) {
-      if (stmt.op == Op::SetGlobal)
-        weights[stmt.immediate] += runs;
-      forEachOperandNode(stmt, [&](const Expr& node) {
-        if (node.op == Op::Global)
-          weights[node.immediate] += runs;
-      });
-    });
+    forEachStmtWithRuns(
+        module.functions[id].body, calls[id],
+        [&](const Stmt& stmt, double runs) {
+          if (stmt.op == Op::SetGlobal)
+            weights[stmt.immediate] += runs;
+          forEachOperandNode(stmt, [&](const Expr& node) {
+            if (node.op == Op::Global)
+              weights[node.immediate] += runs;
+          });
+        },
+        rounds);
+  kept = std::min<unsigned>(kept, llvm::count_if(weights, [&](double uses) { return uses >= leastUses; }));
   std::vector<unsigned> rank(module.globals);
   for (const auto& ranked : llvm::enumerate(byWeight(weights)))
     rank[ranked.value()] = ranked.index();

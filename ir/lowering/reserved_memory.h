@@ -1,12 +1,13 @@
 // The words between the data and the heap, where variables go when a target runs out of places for them.
 #pragma once
 
-#include "ir/module.h"
+#include "ir/run_counts.h"
 
 namespace nzc::ir {
 
-/// Moves globals, the least used first, to reserved memory until only `kept` are left.
-void moveGlobalsToMemory(Module& module, unsigned kept);
+/// Moves globals, the least used first, to reserved memory until only `kept` are left, and none that is likely
+/// to have fewer uses than `leastUses`.
+void moveGlobalsToMemory(Module& module, unsigned kept, double leastUses = 0, Rounds rounds = {});
 
 /// Once no more memory will be reserved, turns `HeapStart` into a constant and folds what that allows.
 void fixHeapStart(Module& module);

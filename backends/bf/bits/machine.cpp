@@ -19,11 +19,11 @@ public:
   explicit BitMachine(const Blueprint& blueprint)
       : plan(blueprint.plan), module(plan.module),
         memory(memoryFor(blueprint)), places{.temporaries = blueprint.temporaries,
-                                         .slots = plan.slots.words,
-                                         .globals = module.globals,
-                                         .firstFlag = blueprint.firstFlag,
-                                         .heapEnd = memory ? memory->words()
-                                                           : std::min(walkingBytes, module.addresses().high)},
+                                             .slots = plan.slots.words,
+                                             .globals = module.globals,
+                                             .firstFlag = blueprint.firstFlag,
+                                             .heapEnd = memory ? memory->words()
+                                                               : std::min(walkingBytes, module.addresses().high)},
         bf({.wordBits = module.wordBits,
             .fixedLanes = Cells::lanesOfItsOwn,
             .firstPlane = 1,

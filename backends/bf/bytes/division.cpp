@@ -15,7 +15,8 @@ void Words::divideBySmall(Lane lane, int divisor, int planes) {
     whenAny(isBusy, [&] {
       drain(digit, at(sum));
       divideCellBy(at(sum), nibbleValues, Share(at(sum)), Share(low));
-      divideCellBy(at(sum), divisor, Share(digit, nibbleValues), Share(at(sum), nibbleValues), Share(rest, nibbleValues));
+      divideCellBy(at(sum), divisor, Share(digit, nibbleValues), Share(at(sum), nibbleValues),
+                   Share(rest, nibbleValues));
       divideCellBy(at(sum), divisor, Share(digit), Share(at(sum)), Share(low));
     });
     if (planes == allPlanes())

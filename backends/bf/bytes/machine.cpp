@@ -13,8 +13,8 @@ using ir::Stmt;
 class ByteMachine final : public Machine {
 public:
   ByteMachine(const Blueprint& blueprint, llvm::ArrayRef<Order> orders)
-      : module(blueprint.plan.module), firstFlag(blueprint.firstFlag), flags(blueprint.plan.slots.flags), places(blueprint),
-        bf(places.layout),
+      : module(blueprint.plan.module), firstFlag(blueprint.firstFlag), flags(blueprint.plan.slots.flags),
+        places(blueprint), bf(places.layout),
         memory(blueprint.plan.storedValues.isEmpty() ? std::nullopt : std::optional(Memory(bf, blueprint.hopLength))),
         values(bf, places, memory ? memory->words() : module.addresses().high), clerk(bf, places, values, orders) {}
 
@@ -37,7 +37,8 @@ public:
     case Op::SetLocal: return writeSetLocal(stmt.results[0], stmt.operands[0]);
     case Op::SetGlobal: return writeSet(places.global(stmt.immediate), stmt.operands[0]);
     case Op::DivMod: return writeDivision(stmt);
-    case Op::Device: return module.texts[stmt.immediate] == orderDevice ? clerk.give(stmt.operands[0].immediate) : writeAccess(stmt);
+    case Op::Device:
+      return module.texts[stmt.immediate] == orderDevice ? clerk.give(stmt.operands[0].immediate) : writeAccess(stmt);
     case Op::ReadByte: return writeReadByte(places.slot(stmt.results[0]));
     case Op::ReadInt: return writeReadInt(stmt);
     case Op::WriteByte: return bf.write(bf.at(values.evaluate(stmt.operands[0], bf.shortPlanes()).lane));
@@ -219,6 +220,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint, llvm::ArrayRef<Order> orders) { return std::make_unique<ByteMachine>(blueprint, orders); }
+std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint, llvm::ArrayRef<Order> orders) {
+  return std::make_unique<ByteMachine>(blueprint, orders);
+}
 
 } // namespace nzc::bf::bytes

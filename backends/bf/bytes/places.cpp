@@ -59,7 +59,7 @@ void Places::giveLanes(const ir::Module& module) {
   for (Home& home : llvm::concat<Home>(words, shorts, globals))
     homes.push_back(&home);
   llvm::stable_sort(homes, [&](const Home* a, const Home* b) { return mentions.lookup(a) > mentions.lookup(b); });
-  for (unsigned index = temporaries; Home* home : homes) {
+  for (unsigned index = temporaries; Home * home : homes) {
     home->lane = layout.word(index);
     home->index = index++;
   }

@@ -22,8 +22,7 @@ ir::Support supportOf(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operand
   case Op::Div:
   case Op::Mod: return Missing;
   case Op::DivMod: return !ir::isNaturalDivision(operands) ? Missing : isSmallDivision(operands) ? Inline : Shared;
-  case Op::Shl:
-    return isCount(operands[1]) && !operands[1].is(1) && safety != ir::Safety::Checked ? Inline : Missing;
+  case Op::Shl: return isCount(operands[1]) && !operands[1].is(1) && safety != ir::Safety::Checked ? Inline : Missing;
   case Op::Shr: return isCount(operands[1]) ? Inline : Missing;
   case Op::ReadInt:
   case Op::WriteInt: return Shared;
@@ -73,10 +72,15 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   if (goal == ir::Goal::Speed)
     ir::multiplyByAdding(module);
   expandShifts(module, goal);
-  ir::Recursion recursion = ir::fitToMachine(module, machineModel(capabilitiesFor(module), goal), goal);
+  ir::MachineModel machine = machineModel(capabilitiesFor(module), goal);
+  machine.rounds = ir::roundsOnLargeInput;
+  machine.leastUsesOfGlobal = ir::runsForEachItem / 30;
+  ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
   recursion.shiftsFrames &= ir::CallGraph(module).hasRecursion();
 
-  Plan plan{.buildMachine = [](const Blueprint& blueprint) { return buildMachine(blueprint, {}); }, .isForBytes = true, .storedValues = findStoredValues(module)};
+  Plan plan{.buildMachine = [](const Blueprint& blueprint) { return buildMachine(blueprint, {}); },
+            .isForBytes = true,
+            .storedValues = findStoredValues(module)};
   plan.hopLengths = Courier::pageLengths(mostWordsOfMemory(module.wordBits));
   if (goal == ir::Goal::Speed)
     ir::countByEquality(module);
@@ -92,7 +96,9 @@ Plan withOrders(Plan plan, double mostRuns) {
   Orders orders = giveOrders(plan.module, plan.verdict(), mostRuns);
   plan.orderCells = Clerk::Fields;
   plan.orderRuns = orders.runs;
-  plan.buildMachine = [all = std::move(orders.all)](const Blueprint& blueprint) { return buildMachine(blueprint, all); };
+  plan.buildMachine = [all = std::move(orders.all)](const Blueprint& blueprint) {
+    return buildMachine(blueprint, all);
+  };
   plan.cut();
   return plan;
 }

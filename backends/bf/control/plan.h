@@ -21,7 +21,7 @@ struct Plan {
   bool walksMemory = false;
   /// The cells of the header in which a piece can leave an order, of which the last holds the `verdict`.
   unsigned orderCells = 0;
-  double orderRuns = 0; ///< A guess at how many orders are obeyed.
+  double orderRuns = 0;                       ///< A guess at how many orders are obeyed.
   ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
   std::vector<int> hopLengths = {};           ///< What the courier's longest hop may be, the longest first.
 

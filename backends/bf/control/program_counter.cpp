@@ -39,7 +39,9 @@ std::vector<ir::FunctionId> findLeaves(const Plan& plan, const ir::CallGraph& gr
 } // namespace
 
 ProgramCounter::ProgramCounter(const Plan& plan, const ir::CallGraph& graph)
-    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags), ladderCell(Planes::notes + plan.orderCells), hasOwnLadder(plan.isForBytes), heights(heightsOf(plan.module, graph)) {
+    : pieces(plan.pieces), leaves(findLeaves(plan, graph)), flags(plan.slots.flags),
+      ladderCell(Planes::notes + plan.orderCells), hasOwnLadder(plan.isForBytes),
+      heights(heightsOf(plan.module, graph)) {
   for (size_t piece = 0; piece < pieces.all.size(); ++piece)
     if (!isLeaf(pieces.all[piece].function))
       numbered.push_back(piece);

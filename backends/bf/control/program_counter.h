@@ -3,7 +3,8 @@
 // Pieces are numbered in a few small digits, each of which is one ladder of tests. The counter and the return addresses
 // lie in the header, where they are 0 unless they are waiting to be used:
 //
-//   notes | order | ladder | leaf | counter | return address at height 0 | flags | return addresses at heights 1, 2, ...
+//   notes | order | ladder | leaf | counter | return address at height 0 | flags | return addresses at heights 1, 2,
+//   ...
 //
 // A function's *height* is how far it is above the leaves of the call graph. Those of one height share their cells.
 //

@@ -16,7 +16,7 @@ constexpr int longEnoughHop = 4096;
 constexpr double mostRunsOfOrders[] = {30, 300, 1500, 4000, 15'000, 100'000, std::numeric_limits<double>::infinity()};
 /// Guesses at the seconds that a large input takes: for each estimated run of an order, and for the hops between pages
 /// if those were one word long.
-constexpr double secondsOfOrder = 1e-6, secondsOfHops = 4000;
+constexpr double secondsOfOrder = 1.6e-6, secondsOfHops = 3200;
 
 class Budget {
 public:

@@ -24,12 +24,17 @@ constexpr const char* machinery = "start and dispatch";
 llvm::DenseSet<const Stmt*> findHotStatements(const Plan& plan, size_t count) {
   std::vector<std::pair<double, const Stmt*>> ranked;
   for (const ir::Piece& piece : plan.pieces.all)
-    ir::forEachStmtWithRuns(piece.body, piece.runs, [&](const Stmt& stmt, double runs) {
-      if (runs > ir::runsForEachItem / 100 && (stmt.op == Op::SetLocal || stmt.op == Op::SetGlobal || stmt.op == Op::If) &&
-          llvm::any_of(stmt.operands,
-                       [](const ir::Expr& operand) { return !operand.range.isFlag() || !operand.operands.empty(); }))
-        ranked.emplace_back(-runs, &stmt);
-    }, plan.rounds());
+    ir::forEachStmtWithRuns(
+        piece.body, piece.runs,
+        [&](const Stmt& stmt, double runs) {
+          if (runs > ir::runsForEachItem / 100 &&
+              (stmt.op == Op::SetLocal || stmt.op == Op::SetGlobal || stmt.op == Op::If) &&
+              llvm::any_of(stmt.operands, [](const ir::Expr& operand) {
+                return !operand.range.isFlag() || !operand.operands.empty();
+              }))
+            ranked.emplace_back(-runs, &stmt);
+        },
+        plan.rounds());
   llvm::stable_sort(ranked, llvm::less_first());
   llvm::DenseSet<const Stmt*> hot;
   for (auto [runs, stmt] : llvm::ArrayRef(ranked).take_front(count))
@@ -41,7 +46,8 @@ class Generator {
 public:
   Generator(const Plan& plan, Spending spending, unsigned temporaries)
       : plan(plan), module(plan.module), graph(module),
-        counter(plan, graph), blueprint{plan, counter.headerCells(), counter.firstFlag(), temporaries, spending.hopLength},
+        counter(plan, graph), blueprint{plan, counter.headerCells(), counter.firstFlag(), temporaries,
+                                        spending.hopLength},
         machine(plan.buildMachine(blueprint)), hot(findHotStatements(plan, spending.hotStatements)) {}
 
   /// Before: the head is on the first cell of an empty tape.
