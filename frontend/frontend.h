@@ -16,6 +16,8 @@ struct Options {
   bool spendsRoom = false;
   /// An object that is made once may get code of its own, which is faster but cannot serve another.
   bool hasLoneObjects = true;
+  /// Makes a module with tracks, or fails if some array may be made twice.
+  bool hasTracks = false;
   /// Off, each form is compiled in its general way. The program must then print the same.
   bool takesShortcuts = true;
   /// Keeps the user's integer variables where the debugger can find them.

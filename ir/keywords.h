@@ -11,7 +11,9 @@ inline constexpr std::pair<llvm::StringLiteral, unsigned Module::*> moduleCounts
 inline constexpr std::pair<llvm::StringLiteral, std::optional<unsigned> Module::*> moduleOptions[] = {
     {"allocator", &Module::allocator}, {"call_depth", &Module::callDepth}};
 inline constexpr std::pair<llvm::StringLiteral, bool Module::*> moduleFlags[] = {
-    {"open_lines", &Module::mayLeaveLineOpen}, {"verify_each_pass", &Module::verifiesEachPass}};
+    {"open_lines", &Module::mayLeaveLineOpen},
+    {"tracks", &Module::hasTracks},
+    {"verify_each_pass", &Module::verifiesEachPass}};
 inline constexpr std::pair<llvm::StringLiteral, unsigned Function::*> functionCounts[] = {
     {"locals", &Function::locals}, {"labels", &Function::labels}};
 inline constexpr std::pair<llvm::StringLiteral, bool Function::*> functionFlags[] = {

@@ -4,8 +4,9 @@
 
 namespace nzc::ir {
 
-/// Whether a cursor that must walk from each address to the next would only ever cross memory a few times: each loop
-/// touches memory in one place, at an address that moves by small steps, and no such loop is inside another.
-bool visitsMemoryInOrder(const Module& module);
+/// For a machine that lays the tracks of memory side by side, and walks along them from each word to the next that it
+/// needs. Gives how many tracks the texts take, if it would cross them only a few times: within each loop all accesses
+/// keep close together and move by small steps, and no such loop is inside another. Only speed depends on the answer.
+std::optional<int> textTracksIfInOrder(const Module& module);
 
 } // namespace nzc::ir

@@ -29,6 +29,8 @@ using FunctionId = unsigned;
 using Region = unsigned;
 inline constexpr Region anyRegion = 0;  ///< For the collector, which reads words of every region.
 inline constexpr Region textRegion = 1; ///< The bytes of strings, `Module::data` among them.
+/// In a module with tracks, the text region has one from each multiple of this.
+inline constexpr int64_t wordsInTextTrack = 1 << 24;
 
 struct Expr {
   Op op = Op::Const;
@@ -97,8 +99,10 @@ struct Module {
   unsigned addressBits = 26; ///< The target has no more memory than this reaches, which proves most sums of addresses.
   unsigned globals = 0;      ///< All start at 0.
   unsigned regions = textRegion + 1;
-  unsigned recursionLimit = 0;    ///< Calls nested deeper raise RecursionError; 0 for no limit.
-  bool mayLeaveLineOpen = false;  ///< An error must then start a line of its own.
+  unsigned recursionLimit = 0;   ///< Calls nested deeper raise RecursionError; 0 for no limit.
+  bool mayLeaveLineOpen = false; ///< An error must then start a line of its own.
+  /// Each region has addresses of its own, and each array is a *track*: a region for each word of its items, from 0 on.
+  bool hasTracks = false;
   std::deque<Function> functions; ///< The first is the entry.
   std::vector<std::string> texts; ///< For `WriteText`, `Trap` and `Device`.
   std::vector<int64_t> data;      ///< Memory from address 0 when the program starts.

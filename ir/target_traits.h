@@ -46,6 +46,8 @@ struct TargetTraits {
   bool hasLittleRoom = false;
   /// A judge allows far more code than most programs need, so for one the library takes its faster, larger ways.
   bool hasRoomToSpend = false;
+  /// It is offered a module with tracks first, which it may refuse.
+  bool hasTracks = false;
   std::optional<Device> device = {};
 };
 

@@ -108,11 +108,16 @@ public:
          {"cell-bits", "8|16|32", "the width of a cell (8)"},
          {"max-tape", "N", "the most cells that the tape may grow to (2^30)"},
          {"engine", "native|portable|plain", "how hot loops run (native)"}},
-        {.hasRoomToSpend = true}};
+        {.hasRoomToSpend = true, .hasTracks = true}};
     return description;
   }
 
   llvm::Expected<Artifact> emit(const ir::Module& module, const backends::EmitOptions& options) const override {
+    if (module.hasTracks) {
+      std::optional<Plan> plan =
+          bits::makePlanWithTracks(backends::optimized(module, ir::Goal::Speed, optionalPasses), ir::Goal::Speed);
+      return plan ? writeWithin(*plan, options) : llvm::Expected<Artifact>(failure("this needs more than passes"));
+    }
     if (!options.isForContest)
       return Emitter(options, bits::makePlan).emit(module);
     Artifact fast = Emitter(options, bytes::makePlan).emit(module);

@@ -86,7 +86,8 @@ ir::Expr Heap::allocate(ir::Expr words, bool holdsAddresses) {
 }
 
 bool Heap::mayBeLone(TypeRef type) const {
-  return program.options.hasLoneObjects && !program.options.target.hasLittleRoom && !type->isOf(Hook::Array);
+  return program.options.hasLoneObjects && !program.options.target.hasLittleRoom &&
+         (!type->isOf(Hook::Array) || module.hasTracks);
 }
 
 /// Objects of one site have one shape, so words of different regions never meet. A shape is coarser than a site so that
@@ -113,7 +114,7 @@ Value Heap::loadValue(TypeRef type, const ir::Expr& address, const Area& area) {
       value.words.emplace_back(*constant);
       continue;
     }
-    ir::Expr load = ir::load(address + offset++, regionOf(area, word));
+    ir::Expr load = ir::load(address + (isTrack(area) ? 0 : offset++), regionOf(area, word));
     load.range = isShort ? module.addresses() : load.range;
     value.words.push_back(code().let(std::move(load)));
   }
@@ -123,7 +124,7 @@ Value Heap::loadValue(TypeRef type, const ir::Expr& address, const Area& area) {
 void Heap::storeValue(const Value& value, const ir::Expr& address, const Area& area) {
   for (unsigned word = 0, offset = 0; word < value.words.size(); ++word)
     if (!constantAt(area, word))
-      code().store(address + offset++, value.words[word], regionOf(area, word));
+      code().store(address + (isTrack(area) ? 0 : offset++), value.words[word], regionOf(area, word));
 }
 
 TypeRef Heap::siteHere(const Class& objectClass, const void* variant) {
@@ -241,6 +242,8 @@ unsigned Heap::wordsOfItem(TypeRef array) const {
   if (!array->isOf(Hook::Array))
     return 0;
   Area area = areaOf({array}, itemField);
+  if (isTrack(area))
+    return 1;
   return llvm::count_if(llvm::seq(0U, types.field(array, itemField)->words),
                         [&](unsigned word) { return !constantAt(area, word); });
 }
@@ -256,13 +259,19 @@ ir::Expr Heap::wordsFor(const ir::Expr& count, TypeRef array) {
 }
 
 Value Heap::newArray(TypeRef type, const ir::Expr& length) {
-  if (!wordsOfItem(type) && library.hasTrait(trait::spendsRoom))
+  if (module.hasTracks || (!wordsOfItem(type) && library.hasTrait(trait::spendsRoom)))
     code().trapIf(less(module.addresses().high, length), "MemoryError");
+  if (module.hasTracks) {
+    loneObjects.noteMade(code(), type->site());
+    return {type, {0}};
+  }
   return {type, {length.is(0) ? ir::Expr(0) : allocate(wordsFor(length, type), itemsHoldAddresses(type))}};
 }
 
 Value Heap::resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length) {
   assert(array.type->isOf(Hook::Array));
+  if (module.hasTracks)
+    return array;
   Value moved =
       library.call(Hook::Reallocate, {integer(array.word()), integer(wordsFor(used, array.type)),
                                       integer(wordsFor(length, array.type)), boolean(itemsHoldAddresses(array.type))});

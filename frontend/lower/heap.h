@@ -21,8 +21,8 @@ public:
   /// Once the types have settled: looks for words, after the first, that are the same in all the items of a shape, as
   /// the size is in a list of characters. If it finds any, another pass will leave them out of memory.
   bool findConstantItemWords();
-  /// After the last pass.
-  void finish() { loneObjects.settle(); }
+  /// After the last pass. Returns whether the arrays can be tracks, if they are to be.
+  bool finish() { return loneObjects.settle(); }
 
   /// A literal `str` or `bytes`.
   Value text(llvm::StringRef bytes, Hook kind = Hook::Str);
@@ -68,6 +68,9 @@ private:
     bool isCount = false;       ///< Of the items of a sequence.
   };
 
+  bool isTrack(const Area& area) const {
+    return module.hasTracks && area.site && area.site->objectClass == types.arrayClass;
+  }
   bool mayBeLone(TypeRef type) const;
   Area areaOf(const Value& object, llvm::StringRef field, bool isSetFlag = false) const;
   ir::Region regionOf(const Area& area, unsigned word);

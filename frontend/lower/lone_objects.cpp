@@ -3,8 +3,6 @@
 #include "ir/call_graph.h"
 #include "ir/run_counts.h"
 
-#include <llvm/ADT/MapVector.h>
-
 namespace nzc::frontend {
 namespace {
 
@@ -13,6 +11,8 @@ using ir::Op;
 /// A machine has few places for globals, and code for one object cannot serve another.
 constexpr size_t mostWords = 32;
 constexpr unsigned many = 2;
+
+bool isArray(const Site* site) { return site->objectClass->role.is(Hook::Array); }
 
 /// Visits each statement with the most times that it runs: 0, 1 or `many`.
 void forEachStmtWithLimit(const ir::Body& body, unsigned limit,
@@ -38,13 +38,8 @@ ir::Region LoneObjects::partOf(ir::Region shared, const Site& site) {
   return entry->second;
 }
 
-/// The sites that make one object at most, and whose fields a loop uses.
-std::vector<const Site*> LoneObjects::findBusiest() const {
-  struct Use {
-    unsigned made = 0;
-    double accesses = 0;
-  };
-  llvm::MapVector<const Site*, Use> uses;
+LoneObjects::Uses LoneObjects::findUses() const {
+  Uses uses;
   ir::CallGraph graph(module);
   std::vector<double> calls = ir::estimateCalls(module);
   std::vector<unsigned> mostCalls(module.functions.size());
@@ -68,19 +63,24 @@ std::vector<const Site*> LoneObjects::findBusiest() const {
       ir::forEachOperandNode(stmt, note);
     });
   }
-  std::vector<const Site*> busiest;
-  for (auto [site, use] : uses)
-    if (use.made == 1 && use.accesses > 0)
-      busiest.push_back(site);
-  llvm::stable_sort(busiest, [&](const Site* a, const Site* b) { return uses[a].accesses > uses[b].accesses; });
-  return busiest;
+  return uses;
 }
 
-void LoneObjects::settle() {
+bool LoneObjects::settle() {
   if (parts.empty())
-    return;
+    return true;
+  Uses uses = findUses();
+  std::vector<const Site*> busiest;
+  for (auto [site, use] : uses)
+    if (isArray(site) && use.made > 1)
+      return false;
+    else if (!isArray(site) && use.made == 1 && (use.accesses > 0 || module.hasTracks))
+      busiest.push_back(site);
+  llvm::stable_sort(busiest, [&](const Site* a, const Site* b) { return uses[a].accesses > uses[b].accesses; });
+  std::erase_if(parts,
+                [](const auto& entry) { return isArray(entry.second.site) && entry.second.shared != madeRegion; });
   unsigned firstGlobal = module.globals;
-  for (const Site* site : findBusiest()) {
+  for (const Site* site : busiest) {
     if (module.globals - firstGlobal >= mostWords)
       break;
     for (Part& part : llvm::make_second_range(parts))
@@ -109,6 +109,7 @@ void LoneObjects::settle() {
       }
       out.push_back(std::move(stmt));
     });
+  return true;
 }
 
 } // namespace nzc::frontend

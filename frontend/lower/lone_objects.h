@@ -7,6 +7,8 @@
 #include "frontend/types.h"
 #include "ir/builder.h"
 
+#include <llvm/ADT/MapVector.h>
+
 namespace nzc::frontend {
 
 class LoneObjects {
@@ -18,8 +20,8 @@ public:
   ir::Region partOf(ir::Region shared, const Site& site);
   /// Marks the place in the code where an object is made.
   void noteMade(ir::Builder& code, const Site& site) { code.store(0, 0, partOf(madeRegion, site)); }
-  /// After the last pass.
-  void settle();
+  /// After the last pass. The parts of an array stay, as its track. Returns whether none of those is made twice.
+  bool settle();
 
 private:
   /// What the marks' regions are parts of. No field is in it.
@@ -31,7 +33,13 @@ private:
     std::optional<unsigned> global = {};
   };
 
-  std::vector<const Site*> findBusiest() const;
+  struct Use {
+    unsigned made = 0;
+    double accesses = 0;
+  };
+  using Uses = llvm::MapVector<const Site*, Use>;
+
+  Uses findUses() const;
 
   ir::Module& module;
   std::map<ir::Region, Part> parts;

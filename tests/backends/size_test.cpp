@@ -35,6 +35,39 @@ BOOST_AUTO_TEST_CASE(a_pass_over_text_is_linear) {
   BOOST_CHECK_LT(stepsOf(job, std::string(3000, 'x')), 13 * stepsOf(job, std::string(300, 'x')));
 }
 
+BOOST_AUTO_TEST_CASE(passes_in_step_are_linear) {
+  auto inputOf = [](int items) {
+    std::string line;
+    for (int item = 0; item < items; ++item)
+      line += std::to_string(100000 + item * 7919 % 9000) + " ";
+    return line + "\n" + line + "\n";
+  };
+  const std::string numbers = "a = list(map(int, input().split()))\nb = list(map(int, input().split()))\n";
+  for (const std::string& source : {
+           numbers + "print(max(a[i] - a[i - 1] for i in range(1, len(a))))",
+           numbers + "c = []\nfor x, y in zip(a, b):\n  c.append(x - y)\nprint(c.count(0))",
+           numbers + "def rises(v):\n  return sum(x < y for x, y in zip(v, v[1:]))\nprint(rises(a), rises(b))",
+           numbers + "s = [0]\nfor x in a:\n  s.append(s[-1] + x % 9)\nprint(*s[::-1])",
+           std::string("s = input()\nprint(''.join(chr(ord(c) + 1) for c in s), s == input(), s.count('1'))"),
+       }) {
+    driver::Job job = jobFor(source, "bf");
+    BOOST_CHECK_MESSAGE(stepsOf(job, inputOf(400)) < 12 * stepsOf(job, inputOf(40)), source);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(what_is_no_pass_gets_a_courier) {
+  auto walks = [](const std::string& loop) {
+    driver::Job job = jobFor("a = list(map(int, input().split()))\nb = []\n" + loop + "\nprint(*b)", "bf");
+    return mentions(take(driver::buildArtifact(job)).instructionSet, "step up");
+  };
+  BOOST_CHECK(walks("for x in a:\n  b.append(x)"));
+  for (const char* loop : {"for x in a:\n  b.append(a[x])", "for x in a:\n  if x:\n    b.append(x)",
+                           "for x in reversed(a):\n  b.append(x)", "for x in a:\n  b.append(x - a[0])",
+                           "for x in a:\n  b.append(a.count(x))", "for x in a[len(a) // 2:]:\n  b.append(x)",
+                           "for i in range(0, len(a), 50):\n  print(a[i])"})
+    BOOST_CHECK_MESSAGE(!walks(loop), loop);
+}
+
 BOOST_AUTO_TEST_CASE(a_long_program_is_interpreted_to_fit) {
   std::string source = "seen = [int(input())]\n";
   int64_t expected = 5;

@@ -16,16 +16,17 @@ bool spendsRoom(const Job& job) {
          (!job.backend || job.backend->description().traits.hasRoomToSpend);
 }
 
-llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing) {
+llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing, bool hasTracks = false) {
   if (const backends::Backend* owner = backends::backendForAssembly(job.source.name))
     return failure(job.source.name + ": error: this is assembly for --target=" + owner->description().name +
                    ", and has no IR");
-  if (job.lowered && saving == Saving::Nothing)
+  if (job.lowered && saving == Saving::Nothing && !hasTracks)
     return *job.lowered;
   frontend::Options options = job.language;
   options.spendsRoom = spendsRoom(job) && saving < Saving::Speed;
   options.hasLoneObjects &= saving < Saving::Speed;
-  options.mayCollectGarbage &= saving < Saving::Collector;
+  options.mayCollectGarbage &= saving < Saving::Collector && !hasTracks;
+  options.hasTracks = hasTracks;
   if (job.backend)
     options.target = job.backend->description().traits;
   llvm::Expected<ir::Module> module = frontend::compile(job.source, options);
@@ -84,6 +85,21 @@ llvm::Expected<ir::Module> buildModule(const Job& job) {
   return backends::optimized(std::move(*module), ir::Goal::Speed);
 }
 
+/// Worth a try for a short program that uses memory and leaves no garbage.
+std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Module& flat,
+                                                  const backends::EmitOptions& options) {
+  constexpr size_t mostInstructions = 6000;
+  if (!job.backend->description().traits.hasTracks || options.isForContest || options.isForDebugging ||
+      options.settings.count("tokens") || !job.language.hasLoneObjects || flat.wordBits < 32 || !ir::usesMemory(flat) ||
+      ir::contains(flat, ir::Op::Root) || ir::countInstructions(flat) > mostInstructions)
+    return {};
+  llvm::Optional<ir::Module> module = llvm::expectedToOptional(lower(job, Saving::Nothing, /*hasTracks=*/true));
+  if (!module || !module->hasTracks)
+    return {};
+  llvm::Optional<backends::Artifact> artifact = llvm::expectedToOptional(job.backend->emit(*module, options));
+  return artifact && artifact->size <= options.maxSize ? std::optional(std::move(*artifact)) : std::nullopt;
+}
+
 llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
   assert(job.backend);
   backends::EmitOptions options = job.emit;
@@ -96,6 +112,8 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
     llvm::Expected<ir::Module> module = lower(job, saving);
     if (!module)
       return module.takeError();
+    if (auto inTracks = saving == Saving::Nothing ? buildWithTracks(job, *module, options) : std::nullopt)
+      return std::move(*inTracks);
     llvm::Expected<backends::Artifact> artifact = job.backend->emit(*module, options);
     if (!artifact)
       return artifact;

@@ -29,6 +29,8 @@ DEFINITIONS = {
     "dq": "dq = deque([a, 1, 8])", "us": "us = {a, 9, 1}", "vs": "vs = set(range(b % 7, 40, 8))",
     "ps": "ps = {(1, a), (b, 2), (0, 0)}", "grid": "grid = [[b] * 2] * 2", "kept": 'kept = [[0]] * 5',
     "words": 'words = ["a"] * 5',
+    "ms": "ms = [a * i - b for i in range(c % 9)]", "ns": "ns = [c] * (b % 7)", "later": "later = [(0, -1)]",
+    "row": 'row = "".join(chr(97 + i * b % 26) for i in range(a % 9))',
     "f": "def f(n, depth):\n    return n if depth <= 0 else f(n ^ depth, depth - 2) ^ depth",
     "note": 'def note(n):\n    print("note", n)\n    return n',
     "bump": "def bump():\n    global c\n    c = c % 50 + 1\n    return c",
@@ -97,6 +99,15 @@ FEATURES: dict[str, Forms] = {
               "$W.sort(key=note)", "print(min($N, $N, key=note))", "print([$E for x in range($E % 3) if $E])",
               "for x in range($E % 3, c % 5): print(x, $E)", "print(xs[$E % 3:$E % 5])", "print($E, $N // ($N & 1))",
               'print(" ".join(map(str, (note(x) for x in $L))))', "print(*map(note, $L))"],
+    },
+    # Loops that go through their arrays in order, for which a target may lay those side by side.
+    "passes": {
+        "!": ["print(*ms, sum(ns))", "print(*ms[::-1], sep='')", "print(*ns[$S:$S])", "print(*reversed(ms))",
+              "for x, y in zip(ms, ns):\n    print(x - y, $N)", "for x in ms:\n    ns.append(x ^ $N)\nprint(*ns)",
+              "for i in range(len(ms)):\n    ms[i] = ms[i - 1] + $N\nprint(*ms)", "print(ms.count($N), ms[$S], ns.pop())",
+              "for x in ms:\n    later.append((x, later[-1][0]))\nprint(*later[-1])", "print(row.upper(), row.count('a'))",
+              "print(row == row.lower(), row.upper().lower().title().swapcase())",
+              "print(''.join(chr(ord(x) - $S % 2) for x in row), *ms)", "print(sum(x < y for x, y in zip(row, row[1:])))"],
     },
     "mutation": {
         "M": ["xs.append(x) if len(xs) < 8 else 0", "xs.pop() if xs[2:] else 0", "xs.pop(0) if xs[2:] else 0",

@@ -189,6 +189,11 @@ void Words::addUp(Word target, Sum total, Safety safety) {
     finishWord(addition.target, addition.needsTrim, safety);
 }
 
+void Words::complement(Lane lane, bool isNegative) {
+  Word word{.lane = lane, .isSigned = isNegative, .isOwned = true};
+  addUp({.lane = lane, .isSigned = !isNegative}, {.terms = {{word, -1}}, .constant = -1}, Safety::Proven);
+}
+
 void Words::negate(Word word, bool resultIsSigned) {
   word.isOwned = true;
   addUp({word.lane, resultIsSigned}, {.terms = {{word, -1}}}, Safety::Proven);

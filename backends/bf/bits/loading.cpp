@@ -4,15 +4,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace nzc::bf::bits {
-namespace {
-
-/// word = -1 - word, in its lane. Starts and ends at rest.
-void complement(Words& bf, Lane lane, bool isNegative) {
-  Word word{.lane = lane, .isSigned = isNegative, .isOwned = true};
-  bf.addUp({.lane = lane, .isSigned = !isNegative}, {.terms = {{word, -1}}, .constant = -1}, ir::Safety::Proven);
-}
-
-} // namespace
 
 /// Before: the address's cell in `plane` holds its bit without the bias, and the higher bits of the same counter.
 /// After: that cell is 0. The bits gather in their counter's lowest plane, so that only that one makes the long trip.
@@ -54,7 +45,7 @@ void Memory::loadValue(Words& bf, Lane value) const {
   if (isSigned) {
     bf.testNegative(value);
     bf.when(bf.result(), [&] {
-      complement(bf, value, /*isNegative=*/true);
+      bf.complement(value, /*isNegative=*/true);
       bf.add(isNegative, 1);
     });
   }
@@ -94,7 +85,7 @@ void Memory::unloadValue(Words& bf, Lane target) const {
   // The highest nibble is not 0, but its highest bits may be.
   bf.normalise({target}, ir::Safety::Proven);
   if (isSigned)
-    bf.when(isNegative, [&] { complement(bf, target, /*isNegative=*/false); });
+    bf.when(isNegative, [&] { bf.complement(target, /*isNegative=*/false); });
 }
 
 } // namespace nzc::bf::bits

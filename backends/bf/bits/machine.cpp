@@ -3,7 +3,6 @@
 #include "backends/bf/bits/plan.h"
 #include "backends/bf/bits/start.h"
 #include "backends/bf/bits/statements.h"
-#include "backends/bf/bits/walking_memory.h"
 
 namespace nzc::bf::bits {
 namespace {
@@ -16,26 +15,25 @@ std::optional<Memory> memoryFor(const Blueprint& blueprint) {
 
 class BitMachine final : public Machine {
 public:
-  explicit BitMachine(const Blueprint& blueprint)
-      : plan(blueprint.plan), module(plan.module),
+  BitMachine(const Blueprint& blueprint, llvm::ArrayRef<Track> tracks)
+      : plan(blueprint.plan), module(plan.module), tracks(tracks),
         memory(memoryFor(blueprint)), places{.temporaries = blueprint.temporaries,
                                              .slots = plan.slots.words,
                                              .globals = module.globals,
                                              .firstFlag = blueprint.firstFlag,
-                                             .heapEnd = memory ? memory->words()
-                                                               : std::min(walkingBytes, module.addresses().high)},
+                                             .heapEnd = memory ? memory->words() : module.addresses().high},
         bf({.wordBits = module.wordBits,
             .fixedLanes = Cells::lanesOfItsOwn,
             .firstPlane = 1,
             .wordLanes = places.temporaries + places.slots + places.globals,
             .headerCells = blueprint.headerCells,
             .planesRunLeft = memory.has_value(),
-            .memoryLanes = plan.walksMemory ? walkingLanes : 0}) {}
+            .memoryLanes = tracks.empty() ? 0 : tracks.back().endLane()}) {}
 
   Planes& planes() override { return bf; }
   Exits& exits() override { return ways; }
   void goToBase() override { bits::goToBase(bf); }
-  void writeData() override { memory ? memory->writeData(bf, module.data) : writeWalkingData(bf, module.data); }
+  void writeData() override { memory ? memory->writeData(bf, module.data) : tracks.front().writeData(bf, module.data); }
   void layRails() override { layRail(bf); }
 
   void write(const ir::Stmt& stmt) override {
@@ -88,16 +86,19 @@ private:
 
   const Plan& plan;
   const ir::Module& module;
+  llvm::ArrayRef<Track> tracks;
   const std::optional<Memory> memory;
   const Places places;
   Words bf;
   Expressions values{bf, places};
   Exits ways{bf, {module.errorLine(ir::error::overflow), Exits::failed}};
-  Statements statements{module, bf, values, ways, memory};
+  Statements statements{module, bf, values, ways, memory, tracks};
 };
 
 } // namespace
 
-std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint) { return std::make_unique<BitMachine>(blueprint); }
+std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint, llvm::ArrayRef<Track> tracks) {
+  return std::make_unique<BitMachine>(blueprint, tracks);
+}
 
 } // namespace nzc::bf::bits

@@ -1,19 +1,16 @@
 // Fits a module to the machine of bits.
 #pragma once
 
+#include "backends/bf/bits/tracks.h"
 #include "backends/bf/control/machine.h"
 
 namespace nzc::bf::bits {
 
-/// The `Device` statements that loads and stores become.
-namespace device {
-inline constexpr llvm::StringLiteral access = "access", stepUp = "step up", stepDown = "step down", take = "take",
-                                     put = "put";
-} // namespace device
-
-/// The module must have been optimised.
+/// The module must have been optimised, and have no tracks.
 Plan makePlan(ir::Module module, ir::Goal goal);
+/// For one that has them. Gives no plan unless it only makes passes over a few.
+std::optional<Plan> makePlanWithTracks(const ir::Module& optimized, ir::Goal goal);
 
-std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint);
+std::unique_ptr<Machine> buildMachine(const Blueprint& blueprint, llvm::ArrayRef<Track> tracks);
 
 } // namespace nzc::bf::bits

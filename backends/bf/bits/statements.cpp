@@ -1,9 +1,8 @@
 #include "backends/bf/bits/statements.h"
 
 #include "backends/bf/bits/input.h"
+#include "backends/bf/bits/memory_calls.h"
 #include "backends/bf/bits/output.h"
-#include "backends/bf/bits/plan.h"
-#include "backends/bf/bits/walking_memory.h"
 #include "ir/errors.h"
 
 namespace nzc::bf::bits {
@@ -93,12 +92,13 @@ void Statements::writeDevice(const Stmt& stmt) {
     return stepMachineUp(bf);
   if (name == device::stepDown)
     return stepMachineDown(bf);
+  const Track& track = tracks[stmt.operands[0].immediate];
   if (name == device::take)
-    return takeByte(bf, values.slot(stmt.results[0]));
+    return track.take(bf, values.slot(stmt.results[0]));
   assert(name == device::put && "not an operation of this target");
-  Word byte = values.own(values.evaluate(stmt.operands[0]));
-  putByte(bf, byte.lane);
-  values.used(byte);
+  Word word = values.own(values.evaluate(stmt.operands[1]));
+  track.put(bf, word.lane);
+  values.used(word);
 }
 
 void Statements::writeReadInt(const Stmt& stmt) {

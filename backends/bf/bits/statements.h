@@ -3,6 +3,7 @@
 
 #include "backends/bf/bits/expressions.h"
 #include "backends/bf/bits/memory.h"
+#include "backends/bf/bits/tracks.h"
 #include "backends/bf/control/exits.h"
 
 namespace nzc::bf::bits {
@@ -12,8 +13,8 @@ namespace nzc::bf::bits {
 class Statements {
 public:
   Statements(const ir::Module& module, Words& bf, Expressions& values, Exits& exits,
-             const std::optional<Memory>& memory)
-      : module(module), bf(bf), values(values), exits(exits), memory(memory) {}
+             const std::optional<Memory>& memory, llvm::ArrayRef<Track> tracks)
+      : module(module), bf(bf), values(values), exits(exits), memory(memory), tracks(tracks) {}
 
   void write(const ir::Stmt& stmt);
 
@@ -32,6 +33,7 @@ private:
   Expressions& values;
   Exits& exits;
   const std::optional<Memory>& memory;
+  llvm::ArrayRef<Track> tracks;
 };
 
 } // namespace nzc::bf::bits

@@ -84,6 +84,8 @@ public:
   void addUp(Word target, Sum sum, Safety safety);
   /// In its lane and unchecked, so the result may have one bit too many.
   void negate(Word word, bool resultIsSigned);
+  /// word = -1 - word, in its lane.
+  void complement(Lane lane, bool isNegative);
 
   // comparison.cpp: each leaves 1 in `result()` if it holds, and keeps its operands, even those that are owned.
 

@@ -12,6 +12,13 @@ bool isChoiceOfLiterals(const Node& node) {
          });
 }
 
+/// Whether a loop over it runs none of the user's code, and cannot fail halfway through a line.
+bool isInert(TypeRef items) {
+  if (items->is(TypeKind::Generator) && items->definition()->role.has(Mark::NeverFails))
+    return llvm::none_of(llvm::drop_begin(items->parts), reachesUserCode);
+  return !reachesUserCode(items);
+}
+
 bool isKeyword(const Node& argument) { return argument.is(Kind::Keyword); }
 
 /// Whether all that is evaluated after this argument is literals.
@@ -27,9 +34,14 @@ Printer::Line Printer::emptyLine() const {
   return program.isNazukiScript ? Line{{}, {{""}}, {{""}}} : Line{{}, {{" "}}, {{"\n"}}};
 }
 
+std::vector<Value> Printer::lowerBounds(const Node& slice) {
+  std::vector<Value> bounds;
+  for (const Node& bound : ast::Slice(slice).bounds())
+    bounds.push_back(bound ? walk.evaluate(bound) : none());
+  return bounds;
+}
+
 Printer::Item Printer::lowerItem(const Node& node) {
-  if (node.is(Kind::Starred))
-    return {.spread = walk.evaluate(ast::Wrapper(node).value())};
   if (takesShortcuts()) {
     if (node.is(Kind::String))
       return {{{node.value}}};
@@ -42,11 +54,24 @@ Printer::Item Printer::lowerItem(const Node& node) {
   return {{{.value = walk.evaluate(node)}}};
 }
 
-/// `text[::-1]` need not be built to be printed.
+/// The slice in `print(*items[::-1])` need not be built, unless something runs in between.
+Value Printer::lowerSpread(const Node& items, bool runsLast) {
+  auto subscript = ast::match<ast::Subscript>(items);
+  if (!runsLast || !takesShortcuts() || !subscript || !subscript->index().is(Kind::Slice))
+    return walk.evaluate(items);
+  Value whole = walk.evaluate(subscript->object());
+  std::vector<Value> bounds = lowerBounds(subscript->index());
+  bool hasSafeStep = bounds.back().is(TypeKind::None) || bounds.back().constant().value_or(0);
+  if (whole.type->isOf(Hook::List) && !reachesUserCode(whole.type) && hasSafeStep &&
+      llvm::none_of(bounds, [](const Value& bound) { return reachesUserCode(bound.type); }))
+    return walk.callMethod(whole, member::sliced, bounds);
+  return walk.slice(whole, bounds);
+}
+
+/// Nor need `text[::-1]`.
 Fragment Printer::lowerSteppedSlice(ast::Subscript subscript) {
   std::vector<Value> textAndBounds{walk.evaluate(subscript.object())};
-  for (const Node& bound : ast::Slice(subscript.index()).bounds())
-    textAndBounds.push_back(bound ? walk.evaluate(bound) : none());
+  llvm::append_range(textAndBounds, lowerBounds(subscript.index()));
   const Value &whole = textAndBounds.front(), &step = textAndBounds.back();
   // Only a literal step is sure not to fail halfway through the line.
   if (whole.type->isOf(Hook::Str) && step.constant().value_or(0))
@@ -85,8 +110,11 @@ Value Printer::lowerPrint(ast::Nodes arguments) {
   // As in any call, a lone `*items` is looped over after the keywords.
   bool isLone = llvm::count_if(arguments, std::not_fn(isKeyword)) == 1, mayRunUserCode = !takesShortcuts();
   for (const Node& argument : llvm::make_filter_range(arguments, std::not_fn(isKeyword))) {
-    Item& item = line.items.emplace_back(lowerItem(argument));
-    mayRunUserCode |= item.spread && reachesUserCode(item.spread->type);
+    Item& item = line.items.emplace_back(
+        argument.is(Kind::Starred)
+            ? Item{.spread = lowerSpread(ast::Wrapper(argument).value(), isLastToRun(argument, arguments))}
+            : lowerItem(argument));
+    mayRunUserCode |= item.spread && !isInert(item.spread->type);
     for (const Fragment& fragment : item.fragments)
       mayRunUserCode |= fragment.value && reachesUserCode(fragment.value->type);
     if (!isLone && (mayRunUserCode || !isLastToRun(argument, arguments)))

@@ -27,7 +27,9 @@ private:
   };
 
   Line emptyLine() const;
+  std::vector<Value> lowerBounds(const Node& slice);
   Item lowerItem(const Node& node);
+  Value lowerSpread(const Node& items, bool runsLast);
   Fragment lowerSteppedSlice(ast::Subscript subscript);
   Fragments lowerSeparator(const Node& node, llvm::StringRef usual);
   void copySpread(Item& item);

@@ -90,7 +90,8 @@ Value Lowering::lowerRepeatedItem(const Node& itemNode, const Node& countNode) {
   // Where room is short each field is stored only once, which also lets the passes see that it is a constant. A
   // collector would find stale addresses in the fields while the items are allocated.
   bool startsUnset = library.hasTrait(trait::littleRoom) && !library.hasTrait(trait::collects);
-  Value list = startsUnset || library.hasTrait(trait::spendsRoom) ? newUnsetList() : heap.newList({});
+  Value list =
+      startsUnset || module.hasTracks || library.hasTrait(trait::spendsRoom) ? newUnsetList() : heap.newList({});
   callMethod(list, member::fill, {item, count});
   return list;
 }

@@ -20,6 +20,8 @@ Lowering::Lowering(Shared& shared)
   types.arrayClass = &library.getClass(Hook::Array);
   if (program.options.target.hasLittleRoom)
     library.noteTrait(trait::littleRoom);
+  if (program.options.hasTracks)
+    library.noteTrait(trait::hasTracks);
   if (program.options.spendsRoom) {
     library.noteTrait(trait::spendsRoom);
     library.noteTrait(trait::wide);
@@ -59,8 +61,8 @@ bool Lowering::run() {
     for (const Diagnostic& error : problems.all())
       program.diagnostics.error(error.where, error.message, error.advice);
   guardGenerators();
-  if (!program.diagnostics.hasErrors())
-    heap.finish();
+  if (!program.diagnostics.hasErrors() && !heap.finish())
+    program.diagnostics.error(program.main->tree.text, "an array that may be made twice cannot be a track", "");
   module.mayLeaveLineOpen = library.wasNoted(trait::openLines);
   module.files = program.userFiles;
   module.sources = program.diagnostics.textsOf(module.files);
@@ -71,7 +73,7 @@ void Lowering::runPass() {
   constexpr unsigned pythonRecursionLimit = 1000;
   ++pass;
   types.changed = false;
-  module = {};
+  module = {.hasTracks = program.options.hasTracks};
   module.wordBits = library.hasTrait(trait::wide) ? 64 : program.options.intBits;
   if (program.device) {
     module.addressBits = program.device->addressBits;
