@@ -1,6 +1,7 @@
 #include "frontend/program.h"
 
 #include "frontend/constants.h"
+#include "frontend/generated_classes.h"
 #include "frontend/inline_reads.h"
 #include "frontend/last_uses.h"
 #include "frontend/lasting_statements.h"
@@ -20,6 +21,26 @@ void makeCharactersNumbers(Node& node) {
   llvm::for_each(node.children, makeCharactersNumbers);
 }
 
+/// Empty for a module at the top.
+llvm::StringRef packageOf(llvm::StringRef name) { return name.contains('.') ? name.rsplit('.').first : ""; }
+
+/// One with too many points stays as it is, and names no module.
+void makeImportsAbsolute(Node& node, llvm::StringRef package) {
+  for (Node& child : node.children)
+    makeImportsAbsolute(child, package);
+  if (!node.is(Kind::FromImport) && !node.is(Kind::Alias))
+    return;
+  std::string& name = node.children.front().value;
+  llvm::erase_value(name, ' ');
+  llvm::StringRef rest = name;
+  if (!node.is(Kind::FromImport) || !rest.consume_front("."))
+    return;
+  while (rest.consume_front("."))
+    package = packageOf(package);
+  if (!package.empty())
+    name = (package + (rest.empty() ? "" : ".") + rest).str();
+}
+
 } // namespace
 
 Program::Program(const Source& mainSource, const Options& options, Diagnostics& diagnostics)
@@ -34,10 +55,11 @@ Program::Program(const Source& mainSource, const Options& options, Diagnostics& 
   preludes.push_back(findLibrary("builtins"));
 }
 
-SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isLibrary) {
+SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isLibrary, bool isPackage) {
   bool isImported = !isLibrary && !userFiles.empty();
   SourceModule& module = *((isLibrary ? libraryModules : userModules)[name] = std::make_unique<SourceModule>());
   module = {name.str(), source.name, isLibrary, unsigned(userFiles.size()), {}, {}};
+  module.isPackage = isPackage;
   module.tree = parsePython(diagnostics.addSource(source.name, source.text), diagnostics);
   if (!isLibrary) {
     userFiles.push_back(source.name);
@@ -45,6 +67,12 @@ SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isL
     checkSyntaxRules(module.tree, diagnostics);
     if (isNazukiScript)
       makeCharactersNumbers(module.tree);
+    makeImportsAbsolute(module.tree, isPackage ? name : packageOf(name));
+    if (!diagnostics.hasErrors())
+      generateClasses(module.tree, [&](llvm::StringRef imported) {
+        SourceModule* found = findModule(imported);
+        return !found || found->isLibrary;
+      });
   }
   desugar(module.tree);
   if (!isLibrary) {
@@ -140,12 +168,40 @@ SourceModule* Program::findModule(llvm::StringRef name) {
     return known->second.get();
   SourceModule* library = !name.startswith("_") || name == "__future__" ? findLibrary(name) : nullptr;
   // In CPython a `.py` beside the program hides a module of the library, unless that is built in.
-  if (!options.readBeside || llvm::is_contained(std::array{"click4", "itertools", "math", "sys"}, name))
+  if (!options.readBeside || name.startswith(".") ||
+      llvm::is_contained(std::array{"click4", "itertools", "math", "os", "sys"}, name.split('.').first))
     return library;
-  std::optional<Source> source = library ? std::nullopt : options.readBeside((name + ".nz").str());
-  if (source || (source = options.readBeside((name + ".py").str())))
-    return load(name, *source, false);
+  std::string path = name.str();
+  std::ranges::replace(path, '.', '/');
+  for (llvm::StringRef ending : {"/__init__.nz", "/__init__.py", ".nz", ".py"}) {
+    std::optional<Source> source =
+        library && ending.endswith(".nz") ? std::nullopt : options.readBeside(path + ending.str());
+    if (!source)
+      continue;
+    // The package's `import *` may load this very module.
+    SourceModule* package = findPackageAround(name);
+    SourceModule* found =
+        userModules.count(name) ? userModules[name].get() : load(name, *source, false, ending.startswith("/"));
+    found->package = package;
+    return found;
+  }
   return library;
+}
+
+/// A folder with no `__init__` is a package too.
+SourceModule* Program::findPackageAround(llvm::StringRef name) {
+  llvm::StringRef around = packageOf(name);
+  if (around.empty())
+    return nullptr;
+  if (SourceModule* package = findModule(around))
+    return package->isLibrary ? nullptr : package;
+  SourceModule* folder = load(around, {around.str(), ""}, false, true);
+  folder->package = findPackageAround(around);
+  return folder;
+}
+
+SourceModule* Program::findModuleIn(const SourceModule& package, llvm::StringRef name) {
+  return package.isPackage ? findModule(package.name + "." + name.str()) : nullptr;
 }
 
 } // namespace nzc::frontend

@@ -21,6 +21,8 @@ struct SourceModule {
   std::set<const Node*> lastingStatements = {};         ///< From `findLastingStatements`.
   std::set<const Node*> lastUsesOfLists = {};           ///< From `findLastUsesOfLists`.
   bool evaluatesAnnotations = true;
+  bool isPackage = false;
+  SourceModule* package = nullptr; ///< That it is in.
 
   Scope& scope() { return scopes.at(&tree); }
 };
@@ -31,6 +33,8 @@ public:
 
   /// What `import name` means in the user's code, or null.
   SourceModule* findModule(llvm::StringRef name);
+  /// Null unless the first is a package with such a module.
+  SourceModule* findModuleIn(const SourceModule& package, llvm::StringRef name);
   SourceModule* findLibrary(llvm::StringRef name);
   bool mayDefineClasses() const;
 
@@ -56,7 +60,8 @@ public:
 private:
   void resolveStarImports(SourceModule& module);
   Names namesExportedBy(const SourceModule& module);
-  SourceModule* load(llvm::StringRef name, const Source& source, bool isLibrary);
+  SourceModule* load(llvm::StringRef name, const Source& source, bool isLibrary, bool isPackage = false);
+  SourceModule* findPackageAround(llvm::StringRef name);
 
   llvm::StringMap<std::unique_ptr<SourceModule>> userModules, libraryModules;
 };

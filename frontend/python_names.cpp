@@ -9,22 +9,9 @@ namespace {
 // Each list is names with a space after each.
 
 constexpr llvm::StringLiteral builtinsThatAreLacking =
-    "Ellipsis SystemExit __debug__ __doc__ __file__ __import__ aiter anext ascii breakpoint callable "
-    "compile delattr dir eval exec getattr globals hasattr help id issubclass locals memoryview "
-    "setattr slice vars ";
-
-constexpr llvm::StringLiteral exceptions =
-    "ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError "
-    "BrokenPipeError BufferError BytesWarning ChildProcessError ConnectionAbortedError ConnectionError "
-    "ConnectionRefusedError ConnectionResetError DeprecationWarning EOFError EncodingWarning EnvironmentError "
-    "Exception ExceptionGroup FileExistsError FileNotFoundError FloatingPointError FutureWarning GeneratorExit "
-    "IOError ImportError ImportWarning IndentationError IndexError InterruptedError IsADirectoryError KeyError "
-    "KeyboardInterrupt LookupError MemoryError ModuleNotFoundError NameError NotADirectoryError "
-    "NotImplementedError OSError OverflowError PendingDeprecationWarning PermissionError ProcessLookupError "
-    "RecursionError ReferenceError ResourceWarning RuntimeError RuntimeWarning StopAsyncIteration StopIteration "
-    "SyntaxError SyntaxWarning SystemError TabError TimeoutError TypeError UnboundLocalError UnicodeDecodeError "
-    "UnicodeEncodeError UnicodeError UnicodeTranslateError UnicodeWarning UserWarning ValueError Warning "
-    "ZeroDivisionError ";
+    "BaseExceptionGroup Ellipsis ExceptionGroup __doc__ __file__ __import__ aiter anext ascii breakpoint "
+    "callable compile copyright credits delattr dir eval exec getattr globals hasattr help id "
+    "license locals memoryview setattr slice vars ";
 
 constexpr llvm::StringLiteral standardModules =
     "abc aifc argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii bisect builtins bz2 "
@@ -117,9 +104,7 @@ bool isIn(llvm::StringRef list, llvm::StringRef name) {
 
 } // namespace
 
-bool isPythonBuiltin(llvm::StringRef name) { return isIn(builtinsThatAreLacking, name) || isPythonException(name); }
-
-bool isPythonException(llvm::StringRef name) { return isIn(exceptions, name); }
+bool isPythonBuiltin(llvm::StringRef name) { return isIn(builtinsThatAreLacking, name); }
 
 bool isPythonModule(llvm::StringRef name) {
   auto [package, inner] = name.split('.');
@@ -147,15 +132,13 @@ llvm::StringRef adviceFor(llvm::StringRef name) {
       .Cases("decimal.localcontext", "decimal.setcontext", "decimal.Context",
              "set `getcontext().prec` and `getcontext().rounding`")
       .Cases("math.gamma", "math.lgamma", "use `math.factorial`, or a sum of logarithms")
-      .Case("dataclasses", "write `__init__` yourself")
-      .Case("collections.namedtuple", "use a tuple or a class")
+      .Case("dataclasses", "nz has `@dataclass` and `field`, with literal options and bases from the same file")
+      .Case("collections.namedtuple", "write `Name = namedtuple(...)` with literal names")
+      .Case("sys.path", "give nzc the folder with -I")
       .Case("...", "write `None`, or `pass` for a statement")
       .Case("__new__", "use `__init__`")
       .Cases("__getattr__", "__getattribute__", "__setattr__", "__get__", "__set__", "use a `property`, or a method")
       .Case("__del__", "call a method when the object is done with")
-      .Case("try", "test for the case with `if` before it happens")
-      .Case("with", "call `open(0)` and keep the result in a variable")
-      .Case("match", "use `if` and `elif`")
       .Cases("async", "await", "use plain functions")
       .Default("docs/language.md lists what nz has");
 }

@@ -7,8 +7,6 @@
 namespace nzc::frontend {
 
 bool isPythonBuiltin(llvm::StringRef name);
-/// Of the built-in exceptions, all but `SystemExit`, which is no error.
-bool isPythonException(llvm::StringRef name);
 /// Whether it is in the standard library, or is a package that judges have. The name may be dotted.
 bool isPythonModule(llvm::StringRef name);
 /// The public names of a module that nz has too.

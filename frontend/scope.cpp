@@ -15,7 +15,7 @@ bool isComprehension(const Node& node) { return node.is(Kind::Lambda, ast::compr
 bool opensScope(const Node& node) { return ast::Function::accepts(node) || node.is(Kind::Class); }
 
 /// Within a comprehension, a `for` assigns the comprehension's own variables.
-void addAssigned(const Node& node, Names& names, bool isInComprehension) {
+void addAssignedByItself(const Node& node, Names& names, bool isInComprehension) {
   if (node.is(Kind::Def))
     names.insert(ast::Function(node).name());
   else if (auto definition = ast::match<ast::Class>(node))
@@ -34,6 +34,16 @@ void addAssigned(const Node& node, Names& names, bool isInComprehension) {
     names.insert(alias->boundName());
   else if (node.is(Kind::Del))
     addTargets(ast::Wrapper(node).value(), names);
+  else if (auto handler = ast::match<ast::Handler>(node))
+    addTargets(handler->name(), names);
+  else if (auto item = ast::match<ast::WithItem>(node))
+    addTargets(item->target(), names);
+  else if (auto capture = ast::match<ast::Capture>(node); capture && !capture->isWildcard())
+    names.insert(capture->name());
+}
+
+void addAssigned(const Node& node, Names& names, bool isInComprehension) {
+  addAssignedByItself(node, names, isInComprehension);
   if (!opensScope(node) || isComprehension(node))
     for (const Node& child : node.children)
       addAssigned(child, names, isInComprehension || isComprehension(node));
@@ -182,6 +192,12 @@ Scope* Scope::ownerFromWithin(llvm::StringRef name) {
 }
 
 Scopes findScopes(const Node& file) { return std::move(ScopeFinder(file).scopes); }
+
+Names namesAssignedBy(const Node& node) {
+  Names names;
+  addAssignedByItself(node, names, false);
+  return names;
+}
 
 Names namesAssignedIn(const Node& node) {
   Names names;

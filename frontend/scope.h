@@ -50,5 +50,7 @@ Scopes findScopes(const Node& file);
 
 /// The names that running `node` may assign in its own scope.
 Names namesAssignedIn(const Node& node);
+/// The same without those that its children assign.
+Names namesAssignedBy(const Node& node);
 
 } // namespace nzc::frontend

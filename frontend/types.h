@@ -42,10 +42,19 @@ struct Class {
   std::optional<llvm::StringSet<>> slots = {};
   /// Its statement may run more than once. Each run then makes a class, whose members are the fields of a `_Box`.
   bool repeats = false;
-  bool isException = false;
 
   bool inherits(const Class* other) const;
   bool isUsers() const { return members; }
+  /// The class itself if it is the library's, or else the one of the library that it inherits from, or null.
+  const Class* builtinClass() const {
+    return !isUsers() ? this : bases.empty() ? nullptr : bases.front()->builtinClass();
+  }
+  /// Its objects then have a value of that class as their `member::builtinPart`.
+  bool extendsBuiltin() const { return isUsers() && builtinClass(); }
+  bool isException() const { return builtinClass() && builtinClass()->role.has(Mark::Exception); }
+  bool extendsContainer() const { return extendsBuiltin() && !isException(); }
+  /// Whether it, or a base of the user's, has such a member.
+  bool overrides(llvm::StringRef member) const;
   bool mayLack(llvm::StringRef field) const {
     return (isUsers() || role.has(Mark::FieldsMayBeUnset)) && !certainFields.contains(field);
   }

@@ -31,6 +31,10 @@ std::string Definition::name() const {
   return (methodOf ? methodOf->name + '.' : "") + syntax.name().str();
 }
 
+bool Class::overrides(llvm::StringRef member) const {
+  return isUsers() && (members->scope->binds(member) || (!bases.empty() && bases.front()->overrides(member)));
+}
+
 Role roleOf(TypeRef type) {
   if (type->namedClass())
     return type->namedClass()->role;

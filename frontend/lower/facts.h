@@ -86,6 +86,8 @@ struct Spot {
   TypeRef& type(const void* variant) const { return context->types[{node, variant}]; }
 };
 
+using Classes = llvm::SetVector<const Class*>;
+
 /// A function for one set of argument types, or the code of a module.
 struct Instance {
   const Definition* definition = nullptr;
@@ -98,6 +100,8 @@ struct Instance {
   bool isDelegatedTo = false;      ///< Of a stored generator: a `yield from` locks it while it waits.
   Context context;
   llvm::SetVector<Cell*> cellsRead; ///< Those of other functions, by this one or its callees.
+  Classes awaited;                  ///< The exceptions that a handler around some call of it waits for.
+  Classes raised;                   ///< Those that it may return with.
 
   // Renewed in every pass:
   unsigned pass = 0;

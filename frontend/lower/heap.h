@@ -39,6 +39,7 @@ public:
   /// Stops the program if the field is not set.
   Value loadField(const Value& object, llvm::StringRef name);
   void storeField(const Value& object, llvm::StringRef name, const Value& value);
+  void unsetField(const Value& object, llvm::StringRef name) { storeSetFlag(object, name, false); }
   /// Visits each field, in code that runs if it is set.
   void forEachSetField(const Value& object, llvm::function_ref<void(llvm::StringRef)> visit);
 

@@ -85,7 +85,7 @@ Value Integers::operate(Op op, const Value& left, const Value& right, bool inPla
     return narrow(compute(op, left.word(), right.word(), Safety::Wrapping), type->as<IntFormat>());
 
   // The library's own bookkeeping is checked whatever the options say, and may use the whole word.
-  bool followsOptions = !inLibrary() || isMarked(Mark::FollowsIntOptions);
+  bool followsOptions = isUsersArithmetic();
   Safety safety = Safety::Checked;
   if ((followsOptions && !program.options.checked) || isMarked(Mark::Wrapping))
     safety = Safety::Wrapping;

@@ -22,6 +22,8 @@ public:
   Value bounded(ir::Expr word, ir::Range range) { return {types.make(TypeKind::Int, range), {std::move(word)}}; }
   /// Gives the value the annotation's type, if that is a sized one. Others mean nothing.
   Value conform(const Value& value, const Node* annotation);
+  /// Whether the arithmetic where the walk is, is the user's or stands for it.
+  bool isUsersArithmetic() { return !inLibrary() || isMarked(Mark::FollowsIntOptions); }
 
 private:
   ir::Expr wrap(ir::Expr word, IntFormat format);

@@ -21,6 +21,8 @@ struct Frame {
   Consumer onYield = {};
   Consumer onResult = {};            ///< Takes what a generator returns, if something wants that.
   std::optional<Value> members = {}; ///< Of the body of a class that repeats.
+  Consumer onEarlyReturn = {};       ///< Takes the result instead, where something must be cleaned up first.
+  const Value* handled = nullptr;    ///< What a bare `raise` raises.
 
   Scope& scope() const { return *home->scope; }
   /// The number that `TypeFlow` knows a local by.
@@ -30,6 +32,13 @@ struct Frame {
   }
 };
 
+/// Code that an exception cannot simply leave: the body of a `try` or a `with`, or that of a generator.
+struct Guard {
+  Guard* outer;
+  TypeFlow::Join* handler = nullptr; ///< Null for a generator.
+  Classes awaited = {}, arriving = {};
+};
+
 /// The IR function that is being written.
 struct Activation {
   Instance& instance;
@@ -37,6 +46,7 @@ struct Activation {
   TypeFlow& flow;
   Activation* caller;
   Frame* frame = nullptr;
+  Guard* guard = nullptr;
   /// By the user's code, the loop and the generator: how many more copies of the loop's body there are than of the
   /// loop.
   std::map<std::tuple<const Node*, const Node*, const Definition*>, int> extraBodies = {};

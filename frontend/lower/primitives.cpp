@@ -107,13 +107,14 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
 #define PERFORMS(...) DOES(__VA_ARGS__; return self.none();)
 #define OPERATION(op, region) GIVES(self.operate(Op::op, region, given.words))
   static constexpr auto narrow = GIVES(self.integers.narrow(given.words[0], *IntFormat::named(given.name)));
-  static constexpr auto exit = GIVES(self.exit(given.values.empty() ? self.none() : given.values[0]));
+  static constexpr auto exit = GIVES(self.leave(given));
   static constexpr Row rows[] = {
     // Python's own, which every program sees.
     {"print",      "v*", GIVES(self.printer.print(given.values))},
     {"format",     "v",  GIVES(self.formatter.format(given.values[0], {}))},
     {"len",        "v",  GIVES(self.walk.length(given.values[0]))},
     {"isinstance", "vv", GIVES(self.walk.isInstance(given.values[0], given.values[1]))},
+    {"issubclass", "vv", GIVES(self.walk.isSubclass(given.values[0], given.values[1]))},
     {"type",       "v",  GIVES(self.walk.typeOf(given.values[0]))},
     {"super",      "v*", GIVES(self.error("`super()` must be followed by the name of a method"))},
     {"exit", "v?", exit}, {"quit", "v?", exit},
@@ -122,7 +123,8 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
 
     // Questions about types, which are answered while compiling.
     {"_has",               "as", GIVES(self.boolean(self.walk.hasMember(given.values[0], given.literals[0])))},
-    {"_has_field",         "as", GIVES(self.boolean(given.values[0].type->site().fields.contains(given.literals[0])))},
+    {"_has_field",         "as", GIVES(self.hasField(given.values[0], given.literals[0]))},
+    {"_overrides",         "as", GIVES(self.boolean(self.library.classOf(given.values[0].type).overrides(given.literals[0])))},
     {"_is_fixed_tuple",    "a",  GIVES(self.boolean(given.values[0].is(TypeKind::Tuple)))},
     {"_is_users_object",   "a",  GIVES(self.boolean(self.library.classOf(given.values[0].type).isUsers()))},
     {"_may_run_user_code", "v",  GIVES(self.boolean(reachesUserCode(given.values[0].type)))},
@@ -133,6 +135,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_is_integers",       "v",  GIVES(self.boolean(isIntegers(given.values[0].type)))},
     {"_has_lead",          "v",  GIVES(self.boolean(hasLead(given.values[0].type)))},
     {"_is_plain_function", "v",  GIVES(self.boolean(isPlainFunction(given.values[0].type)))},
+    {"_text_of_class",     "a",  GIVES(self.walk.textOfClass(given.values[0]))},
     {"_source_of",         "v",  GIVES(isOneForEach(given.values[0].type) ? given.values[0].part(1) : self.none())},
     {"_each_type",         "vv", GIVES(self.dispatch(given.values[1], [&](const Value& alternative) {
                                    return self.walk.call(given.values[0], {{alternative}});
@@ -148,6 +151,13 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_int_bits",            "",  GIVES(self.integer(self.program.options.intBits))},
     {"_word_max",            "",  GIVES(self.integer(self.module.word().high))},
     {"_address_limit",       "",  GIVES(self.integer(self.module.addresses().high))},
+
+    // Errors. `lowerIfSyntactic` has the last two.
+    {"_exit",     "v?",   exit},
+    {"_awaited",  "v",    GIVES(self.boolean(self.exceptions.awaits(*given.lastAsClass())))},
+    {"_halt",     "a",    DOES(self.flow().trap(given.lastAsClass()->name); return self.unknown();)},
+    {"_raise",    "vv*",  nullptr},
+    {"_raise_if", "vvv*", nullptr},
 
     // Integers.
     {"_integer", "i",   GIVES(self.integer(given.words[0]))},
@@ -223,6 +233,10 @@ std::optional<Value> Primitives::lowerIfSyntactic(llvm::StringRef name, ast::Nod
     return printer.lowerPrint(arguments);
   if (name == "format" && arguments.size() == 2 && !arguments.front().is(Kind::Starred))
     return lowerFormat(arguments.front(), arguments.back());
+  if (name == "_raise")
+    return lowerRaise(arguments);
+  if (name == "_raise_if")
+    return lowerRaiseIf(arguments.front(), arguments.drop_front());
   const Row& row = *find(name);
   if (!row.parameters.contains('s'))
     return {};
@@ -240,7 +254,7 @@ std::optional<Value> Primitives::lowerIfSyntactic(llvm::StringRef name, ast::Nod
 
 Value Primitives::call(llvm::StringRef name, const Arguments& arguments) {
   const Row& row = *find(name);
-  if (arguments.spread || !arguments.keywords.empty())
+  if (!arguments.isPlain())
     return typeError("`" + name + "` takes only plain arguments here");
   if (!row.takes(arguments.positional.size()))
     return typeError("`" + name + "` cannot take " + llvm::Twine(arguments.positional.size()) + " arguments");
@@ -277,6 +291,28 @@ Value Primitives::lowerFormat(const Node& valueNode, const Node& specNode) {
   return spec ? formatter.format(value, *spec) : error("the format must be a literal or an f-string");
 }
 
+Value Primitives::lowerRaise(ast::Nodes classAndArguments) {
+  exceptions.raiseBuiltin(*walk.evaluate(classAndArguments.front()).type->namedClass(),
+                          [&] { return tuple(walk.lowerElements(classAndArguments.drop_front()).positional); });
+  return unknown();
+}
+
+Value Primitives::lowerRaiseIf(const Node& condition, ast::Nodes classAndArguments) {
+  if (!exceptions.awaits(*walk.evaluate(classAndArguments.front()).type->namedClass()))
+    return none();
+  return choose(
+      walk.condition(condition), [&] { return lowerRaise(classAndArguments); }, [&] { return none(); });
+}
+
+/// `exit`, `quit` and `sys.exit`.
+Value Primitives::leave(const Operands& operands) {
+  Value status = operands.values.empty() ? none() : operands.values.front();
+  if (!exceptions.awaits(Hook::SystemExit))
+    return exit(status);
+  exceptions.raise(library.call(operands.name == "_exit" ? Hook::Exiting : Hook::Quitting, {status}));
+  return unknown();
+}
+
 Value Primitives::exit(const Value& anyStatus) {
   return dispatch(anyStatus, [&](const Value& status) {
     if (status.type->isInteger() && !status.constant())
@@ -292,6 +328,12 @@ void Primitives::raiseRecursionLimit() {
   constexpr int64_t largestLimit = 1 << 20;
   if (module.recursionLimit)
     module.recursionLimit = std::min(largestLimit, module.word().high / 2);
+}
+
+Value Primitives::hasField(const Value& object, llvm::StringRef name) {
+  TypeRef type =
+      object.type->ownClass()->extendsBuiltin() ? types.field(object.type, member::builtinPart) : object.type;
+  return boolean(type->is(TypeKind::Object) && type->site().fields.contains(name));
 }
 
 void Primitives::mapFields(const Value& object, const Value& function) {

@@ -2,6 +2,7 @@
 // Each is one row of the table in primitives.cpp, and docs/library.md describes those of the library.
 #pragma once
 
+#include "frontend/lower/exceptions.h"
 #include "frontend/lower/integers.h"
 #include "frontend/lower/text/printer.h"
 
@@ -9,10 +10,10 @@ namespace nzc::frontend {
 
 class Primitives : Part {
 public:
-  Primitives(Shared& shared, Walk& walk, Library& library, Heap& heap, Integers& integers, Formatter& formatter,
-             Printer& printer)
-      : Part(shared), walk(walk), library(library), heap(heap), integers(integers), formatter(formatter),
-        printer(printer) {}
+  Primitives(Shared& shared, Walk& walk, Library& library, Heap& heap, Exceptions& exceptions, Integers& integers,
+             Formatter& formatter, Printer& printer)
+      : Part(shared), walk(walk), library(library), heap(heap), exceptions(exceptions), integers(integers),
+        formatter(formatter), printer(printer) {}
 
   static std::vector<llvm::StringRef> names();
   static bool exists(llvm::StringRef name) { return find(name); }
@@ -22,7 +23,7 @@ public:
   /// Makes the call if it needs the text of its arguments. Otherwise does nothing.
   std::optional<Value> lowerIfSyntactic(llvm::StringRef name, ast::Nodes arguments);
   Value call(llvm::StringRef name, const Arguments& arguments);
-  /// `exit(status)`
+  /// Ends the program as `exit(status)` does if nothing catches that.
   Value exit(const Value& status);
 
 private:
@@ -35,7 +36,11 @@ private:
   Value run(const Row& row, Operands operands);
 
   Value lowerFormat(const Node& value, const Node& spec);
+  Value lowerRaise(ast::Nodes classAndArguments);
+  Value lowerRaiseIf(const Node& condition, ast::Nodes classAndArguments);
+  Value leave(const Operands& operands);
   void raiseRecursionLimit();
+  Value hasField(const Value& object, llvm::StringRef name);
   void mapFields(const Value& object, const Value& function);
   Value operate(ir::Op op, ir::Region region, std::vector<ir::Expr> words);
   Value useDevice(const Operands& operands);
@@ -44,6 +49,7 @@ private:
   Walk& walk;
   Library& library;
   Heap& heap;
+  Exceptions& exceptions;
   Integers& integers;
   Formatter& formatter;
   Printer& printer;

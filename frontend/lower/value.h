@@ -48,6 +48,11 @@ struct Arguments {
   std::vector<std::pair<llvm::StringRef, Value>> keywords = {};
   /// Present for `f(*xs)` when only the run knows how many there are: a new list of those after `positional`.
   std::optional<Value> spread = {};
+  /// Present for `f(**table)`: a new dict of the keywords after `keywords`.
+  std::optional<Value> mapping = {};
+
+  bool hasKeywords() const { return !keywords.empty() || mapping; }
+  bool isPlain() const { return !spread && !hasKeywords(); }
 };
 
 using Consumer = llvm::function_ref<void(const Value&)>;

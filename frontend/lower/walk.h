@@ -18,6 +18,11 @@ public:
   /// The type of a name or dotted name, found without running anything. Unknown for any other expression.
   virtual TypeRef peekType(const Node& expression) = 0;
   virtual Value readCell(Cell& cell) = 0;
+  /// Reads it without asking whether it is assigned.
+  virtual Value loadCell(Cell& cell) = 0;
+  virtual void writeCell(Cell& cell, const Value& value) = 0;
+  /// For where the current frame is left.
+  virtual void noteCellsLeftUnbound() = 0;
 
   virtual Value call(const Value& callee, Arguments arguments) = 0;
   virtual Value callMethod(const Value& receiver, llvm::StringRef name, std::vector<Value> arguments) = 0;
@@ -27,7 +32,10 @@ public:
   virtual Value slice(const Value& container, llvm::ArrayRef<Value> bounds) = 0;
   virtual Value length(const Value& value) = 0;
   virtual Value isInstance(const Value& value, const Value& classes) = 0;
+  virtual Value isSubclass(const Value& derived, const Value& classes) = 0;
   virtual Value typeOf(const Value& value) = 0;
+  /// What `str` gives for a class, and `None` for any other value.
+  virtual Value textOfClass(const Value& value) = 0;
   /// Whether a container takes the two for equal.
   virtual Value sameItem(const Value& stored, const Value& wanted) = 0;
 

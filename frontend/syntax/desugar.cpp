@@ -56,9 +56,15 @@ bool isDict(ast::Display braces) {
 void desugar(Node& tree) {
   if (tree.is(Kind::Set) && isDict(ast::Display(tree)))
     tree.kind = Kind::Dict;
+  // The grammar puts a star, which the source does not have, before a comprehension in brackets of its own.
+  bool isFilling =
+      tree.is(Kind::Starred) && ast::Wrapper(tree).value().is(Kind::Comprehension) && !tree.text.startswith("*");
   for (Node& child : tree.children)
     desugar(child);
-  if (tree.is(Kind::Class)) {
+  if (isFilling) {
+    Node &generator = tree.children.front(), &function = generator.children.front();
+    function.children.back().value = ast::fillingMark;
+  } else if (tree.is(Kind::Class)) {
     if (llvm::StringRef className = ast::Class(tree).name().ltrim('_'); !className.empty())
       manglePrivateNames(tree.children.back(), className);
   } else if (tree.is(Kind::Comprehension)) {

@@ -77,6 +77,14 @@ const auto atThisDepth = ScanParser([](Iterator& first, Iterator, const auto& co
   return builderIn(context).depthAt(first) == int(builderIn(context).depth);
 });
 
+/// Tells the statement `match` from a variable of that name.
+const auto lineOpensBlock = ScanParser([](Iterator& first, Iterator last, const auto& context) {
+  Iterator end = first;
+  while (end != last && builderIn(context).depthAt(end) < 0)
+    ++end;
+  return llvm::StringRef(first, end - first).rtrim().endswith(":");
+});
+
 /// Parses the statements of one block. A statement with an error is skipped, with any block that belongs to it.
 template <class Statement> constexpr auto statementsAt(unsigned indent, Statement statement) {
   return ScanParser([=](Iterator& first, Iterator last, const auto& context) {
@@ -115,6 +123,7 @@ RULE(bitwiseAnd); RULE(shift); RULE(sum); RULE(term); RULE(factor); RULE(primary
 RULE(forClauses); RULE(targetList); RULE(argument); RULE(arguments); RULE(slice); RULE(display); RULE(lambdaParameter);
 RULE(parameter); RULE(statement); RULE(simpleStatements); RULE(simpleStatement); RULE(assignment); RULE(block);
 RULE(ifTail); RULE(definition); RULE(importStatement); RULE(unsupportedStatement); RULE(absent);
+RULE(tryStatement); RULE(withStatement); RULE(matchStatement); RULE(pattern); RULE(closedPattern);
 
 constexpr auto must = [](auto parser, const char* what) { return x3::as_parser(parser) | expected(what); };
 constexpr auto operand = [](auto parser) { return parser | expected("an expression"); };
@@ -212,7 +221,7 @@ const auto simpleStatement_def = node(Kind::Return)[keyword("return") >> maybe(e
     | node(Kind::Nonlocal)[keyword("nonlocal") >> must(name % ',', "a name")]
     | node(Kind::Del)[keyword("del") >> operand(targetList)]
     | node(Kind::Assert)[keyword("assert") >> operand(expression) >> maybe(',' >> operand(expression))]
-    | node(Kind::Raise)[keyword("raise") >> maybe(expression) >> -(keyword("from") >> operand(expression))]
+    | node(Kind::Raise)[keyword("raise") >> maybe(expression) >> maybe(keyword("from") >> operand(expression))]
     | importStatement | assignment;
 const auto simpleStatements_def = simpleStatement % ';' >> -lit(';') >> must('\n', "the end of the statement");
 
@@ -228,24 +237,52 @@ const auto definition_def =
                     >> maybe("->" >> operand(expression)) >> block]
     | node(Kind::Class)[decorators >> keyword("class") >> must(name, "a name") >> node(Kind::Tuple)[-arguments] >> block];
 
+const auto handler = node(Kind::Handler)[atThisDepth >> keyword("except")
+    >> ((expression >> maybe(keyword("as") >> must(name, "a name"))) | (absent >> absent)) >> block];
+const auto finallyBlock = atThisDepth >> keyword("finally") >> block;
+const auto tryStatement_def = node(Kind::Try)[keyword("try") >> block
+    >> ((+handler >> elseBlock >> maybe(finallyBlock)) | (absent >> must(finallyBlock, "`except` or `finally`")))];
+const auto withItem = node(Kind::WithItem)[expression >> maybe(keyword("as") >> must(bitwiseOr, "a name"))];
+const auto withStatement_def = node(Kind::With)[keyword("with")
+    >> (node(Kind::Tuple)['(' >> commaList(withItem) >> ')' >> &lit(':')] | node(Kind::Tuple)[operand(withItem % ',')])
+    >> block];
+
+const auto capture = node(Kind::Capture)[absent >> name >> !char_(".(")];
+const auto itemPattern = node(Kind::Starred)['*' >> must(capture, "a name")] | pattern;
+const auto dottedValue = name >> *extend(Kind::Attribute)['.' >> must(name, "a name")];
+const auto literalValue = !identifier >> !char_("([{") >> sum;
+const auto entryPattern = node(Kind::DoubleStarred)["**" >> must(capture, "a name")]
+    | node(Kind::Pair)[(dottedValue | literalValue) >> must(':', "`:`") >> must(pattern, "a pattern")];
+const auto argumentPattern = node(Kind::Keyword)[name >> equals >> must(pattern, "a pattern")] | pattern;
+const auto openPattern = node(Kind::SequencePattern)[&lit('*') >> commaList(itemPattern)]
+    | (pattern >> -extend(Kind::SequencePattern)[',' >> -commaList(itemPattern)]);
+const auto closedPattern_def = strings | capture
+    | (dottedValue >> -extend(Kind::ClassPattern)['(' >> -commaList(argumentPattern) >> must(')', "`,` or `)`")])
+    | node(Kind::SequencePattern)[(lit('(') >> ')') | ('[' >> -commaList(itemPattern) >> must(']', "`,` or `]`"))]
+    | ('(' >> must(openPattern, "a pattern") >> must(')', "`,` or `)`"))
+    | node(Kind::MappingPattern)['{' >> -commaList(entryPattern) >> must('}', "`,` or `}`")]
+    | literalValue;
+const auto pattern_def = closedPattern >> -extend(Kind::OrPattern)[+('|' >> must(closedPattern, "a pattern"))]
+    >> -extend(Kind::Capture)[keyword("as") >> must(name, "a name")];
+const auto caseClause = node(Kind::Case)[must(keyword("case"), "`case`") >> must(openPattern, "a pattern")
+                                         >> maybe(keyword("if") >> operand(namedExpression)) >> block];
+const auto matchStatement_def = node(Kind::Match)[keyword("match") >> lineOpensBlock
+    >> operand(tupleOf(starred(namedExpression))) >> must(':', "`:`") >> '\n' >> must(statementsAt(1, caseClause), "an indented block")];
+
 const auto header = *(strings | (char_ - char_(":\n")) | (':' >> !lit('\n') >> &(*(char_ - char_(":\n")) >> ':')));
-const auto clause = atThisDepth >> (keyword("except") | keyword("else") | keyword("finally")) >> header >> block;
-const auto caseClause = keyword("case") >> header >> block;
-const auto unsupportedStatement_def =
-    node(Kind::Unsupported)[symbol(keyword("try")) >> block >> *clause]
-    | node(Kind::Unsupported)[symbol(keyword("with") | keyword("async")) >> header >> block]
-    | node(Kind::Unsupported)[symbol(keyword("match")) >> header >> ':' >> '\n' >> statementsAt(1, caseClause)];
+const auto unsupportedStatement_def = node(Kind::Unsupported)[symbol(keyword("async")) >> header >> block];
 const auto statement_def = node(Kind::If)[keyword("if") >> ifTail]
     | node(Kind::While)[keyword("while") >> operand(namedExpression) >> block >> elseBlock]
     | node(Kind::For)[keyword("for") >> must(targetList, "a name") >> must(keyword("in"), "`in`") >> operand(expressionList)
                       >> block >> elseBlock]
-    | definition | unsupportedStatement | simpleStatements;
+    | definition | tryStatement | withStatement | matchStatement | unsupportedStatement | simpleStatements;
 
 BOOST_SPIRIT_DEFINE(expression, namedExpression, starExpression, expressionList, yieldOrList, disjunction, conjunction,
                     inversion, comparison, bitwiseOr, bitwiseXor, bitwiseAnd, shift, sum, term, factor, primary, atom,
                     number, name, forClauses, targetList, argument, arguments, slice, display, lambdaParameter,
                     parameter, statement, simpleStatements, simpleStatement, assignment, block, ifTail, definition,
-                    importStatement, unsupportedStatement, absent)
+                    importStatement, unsupportedStatement, absent, tryStatement, withStatement, matchStatement, pattern,
+                    closedPattern)
 // clang-format on
 
 template <class Parser> Node parseAll(PythonBuilder& builder, const Parser& parser) {

@@ -7,6 +7,8 @@
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <set>
+
 namespace nzc::frontend {
 namespace {
 
@@ -29,6 +31,22 @@ bool isSingleTarget(const Node& node) {
   return (node.is(Kind::Name) && node.value != "__debug__") || node.is(Kind::Attribute) || node.is(Kind::Subscript);
 }
 
+bool matchesAnything(const Node& pattern) {
+  if (auto capture = ast::match<ast::Capture>(pattern))
+    return !capture->pattern() || matchesAnything(capture->pattern());
+  return pattern.is(Kind::OrPattern) && llvm::any_of(pattern.children, matchesAnything);
+}
+
+/// A literal or a dotted name.
+bool isValuePattern(const Node& node) {
+  if (auto sum = ast::match<ast::Binary>(node))
+    return llvm::StringRef(sum->right().value).endswith_insensitive("j");
+  if (auto negation = ast::match<ast::Unary>(node))
+    return negation->symbol() == "-" && negation->operand().is(Kind::Number);
+  return node.is(Kind::Number) || node.is(Kind::String) || node.is(Kind::Bytes) || node.is(Kind::Attribute) ||
+         (node.is(Kind::Constant) && node.value != "...");
+}
+
 class RuleChecker {
 public:
   explicit RuleChecker(Diagnostics& diagnostics) : diagnostics(diagnostics) {}
@@ -47,6 +65,8 @@ public:
   }
 
 private:
+  using Captured = std::set<llvm::StringRef>;
+
   /// The module, class or function that the checker is in.
   struct Body {
     const Body* outer = nullptr;
@@ -90,6 +110,8 @@ private:
     case Kind::FromImport: return checkImport(ast::FromImport(node));
     case Kind::While: return checkLoop(node, ast::While(node).body());
     case Kind::For: return checkTarget(ast::For(node).target()), checkLoop(node, ast::For(node).body());
+    case Kind::Try: return checkHandlers(ast::Try(node)), checkAll(node.children);
+    case Kind::Match: return checkMatch(ast::Match(node));
     // What it holds is not parsed in full, and it is refused if it can run.
     case Kind::Unsupported: return;
     default: checkPlace(node), checkTargetsOf(node), checkAll(node.children);
@@ -127,6 +149,10 @@ private:
       checkSingle(annotated->target());
     else if (statement.is(Kind::Del))
       checkTarget(ast::Wrapper(statement).value(), false);
+    else if (auto item = ast::match<ast::WithItem>(statement); item && item->target())
+      checkTarget(item->target());
+    else if (auto raise = ast::match<ast::Raise>(statement); raise && raise->cause() && !raise->exception())
+      fail(statement, "`from` needs an exception before it");
   }
 
   void checkTarget(const Node& target, bool mayHaveStar = true) {
@@ -145,6 +171,79 @@ private:
     }
   }
 
+  void checkHandlers(ast::Try statement) {
+    llvm::SmallVector<ast::Handler> handlers = statement.handlers();
+    for (const ast::Handler& handler : handlers)
+      if (!handler.classes() && &handler != &handlers.back())
+        fail(handler.node(), "an `except` without a class must come last");
+  }
+
+  void checkMatch(ast::Match statement) {
+    check(statement.subject());
+    llvm::SmallVector<ast::Case> cases = statement.cases();
+    for (const ast::Case& each : cases) {
+      if (matchesAnything(each.pattern()) && !each.guard() && &each != &cases.back())
+        fail(each.pattern(), "this matches anything, so no case can follow it", "a constant needs a dotted name");
+      Captured captured;
+      checkPattern(each.pattern(), captured);
+      check(each.guard());
+      check(each.body());
+    }
+  }
+
+  void checkPattern(const Node& pattern, Captured& captured) {
+    switch (pattern.kind) {
+    case Kind::Absent: return;
+    case Kind::Capture:
+      checkPattern(ast::Capture(pattern).pattern(), captured);
+      if (!ast::Capture(pattern).isWildcard())
+        addCaptured(pattern, ast::Capture(pattern).name(), captured);
+      return checkName(pattern.children.back());
+    case Kind::OrPattern: return checkAlternatives(pattern, captured);
+    case Kind::Pair: checkPattern(ast::Pair(pattern).key(), captured); [[fallthrough]];
+    case Kind::Keyword:
+    case Kind::Starred:
+    case Kind::DoubleStarred: return checkPattern(pattern.children.back(), captured);
+    case Kind::ClassPattern:
+      check(ast::ClassPattern(pattern).named());
+      checkOrderOfArguments(ast::ClassPattern(pattern).arguments());
+      return checkParts(ast::ClassPattern(pattern).arguments(), captured);
+    case Kind::SequencePattern:
+    case Kind::MappingPattern: return checkParts(pattern.children, captured);
+    default: return isValuePattern(pattern) ? check(pattern) : fail(pattern, "this is not a pattern");
+    }
+  }
+
+  void addCaptured(const Node& pattern, llvm::StringRef name, Captured& captured) {
+    if (!captured.insert(name).second)
+      fail(pattern, "the pattern assigns `" + name + "` twice");
+  }
+
+  void checkParts(ast::Nodes parts, Captured& captured) {
+    bool hasStar = false;
+    for (const Node& part : parts) {
+      if ((part.is(Kind::Starred) && std::exchange(hasStar, true)) ||
+          (part.is(Kind::DoubleStarred) && &part != &parts.back()))
+        fail(part, "a starred name cannot stand here");
+      checkPattern(part, captured);
+    }
+  }
+
+  void checkAlternatives(const Node& pattern, Captured& captured) {
+    std::optional<Captured> first;
+    for (const Node& alternative : pattern.children) {
+      Captured own;
+      checkPattern(alternative, own);
+      if (first && own != *first)
+        fail(alternative, "each alternative must assign the same names");
+      if (matchesAnything(alternative) && &alternative != &pattern.children.back())
+        fail(alternative, "this matches anything, so no alternative can follow it");
+      first = own;
+    }
+    for (llvm::StringRef name : *first)
+      addCaptured(pattern, name, captured);
+  }
+
   /// The grammar reads `{a: b}` and `{a}` with one rule.
   void checkBraces(const Node& display) {
     auto isEntry = [](const Node& element) { return element.is(Kind::Pair) || element.is(Kind::DoubleStarred); };
@@ -154,6 +253,11 @@ private:
   }
 
   void checkArguments(ast::Nodes arguments) {
+    checkOrderOfArguments(arguments);
+    checkElements(arguments);
+  }
+
+  void checkOrderOfArguments(ast::Nodes arguments) {
     llvm::StringSet<> names;
     bool hasMapping = false;
     for (const Node& argument : arguments) {
@@ -165,7 +269,6 @@ private:
           (hasMapping || (!names.empty() && !argument.is(Kind::Starred))))
         fail(argument, "an argument without a name cannot follow one that has a name");
     }
-    checkElements(arguments);
   }
 
   void checkComprehension(const Node& comprehension) {

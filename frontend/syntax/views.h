@@ -41,7 +41,7 @@ template <class Wanted> llvm::SmallVector<Wanted> viewEach(Nodes nodes) {
 
 /// Each of these holds one expression, and nothing else.
 struct Wrapper : View<Kind::Not, Kind::Starred, Kind::DoubleStarred, Kind::Yield, Kind::YieldFrom, Kind::Expression,
-                      Kind::Return, Kind::Del, Kind::Raise> {
+                      Kind::Return, Kind::Del> {
   using View::View;
   const Node& value() const { return child(0); }
 };
@@ -160,7 +160,7 @@ struct Walrus : View<Kind::Walrus> {
   const Node& value() const { return child(1); }
 };
 
-/// A form that nz lacks, such as `try`.
+/// A form that nz lacks, such as `async`.
 struct Unsupported : View<Kind::Unsupported> {
   using View::View;
   const Node& keyword() const { return child(0); }
@@ -215,6 +215,68 @@ struct For : View<Kind::For> {
 struct Assert : View<Kind::Assert> {
   using View::View;
   const Node& condition() const { return child(0); }
+  const Node& message() const { return child(1); }
+};
+
+struct Raise : View<Kind::Raise> {
+  using View::View;
+  const Node& exception() const { return child(0); }
+  const Node& cause() const { return child(1); }
+};
+
+/// `except classes as name:`
+struct Handler : View<Kind::Handler> {
+  using View::View;
+  const Node& classes() const { return child(0); }
+  const Node& name() const { return child(1); }
+  const Node& body() const { return child(2); }
+};
+
+struct Try : View<Kind::Try> {
+  using View::View;
+  const Node& body() const { return child(0); }
+  llvm::SmallVector<Handler> handlers() const { return viewEach<Handler>(children().drop_front().drop_back(2)); }
+  const Node& otherwise() const { return children().drop_back().back(); }
+  const Node& finalizer() const { return children().back(); }
+};
+
+struct WithItem : View<Kind::WithItem> {
+  using View::View;
+  const Node& manager() const { return child(0); }
+  const Node& target() const { return child(1); }
+};
+
+struct With : View<Kind::With> {
+  using View::View;
+  llvm::SmallVector<WithItem> items() const { return viewEach<WithItem>(child(0).children); }
+  const Node& body() const { return child(1); }
+};
+
+/// `pattern as name`, a name alone, or `_`.
+struct Capture : View<Kind::Capture> {
+  using View::View;
+  const Node& pattern() const { return child(0); }
+  llvm::StringRef name() const { return spelling(1); }
+  bool isWildcard() const { return name() == "_"; }
+};
+
+struct ClassPattern : View<Kind::ClassPattern> {
+  using View::View;
+  const Node& named() const { return child(0); }
+  Nodes arguments() const { return children().drop_front(); }
+};
+
+struct Case : View<Kind::Case> {
+  using View::View;
+  const Node& pattern() const { return child(0); }
+  const Node& guard() const { return child(1); }
+  const Node& body() const { return child(2); }
+};
+
+struct Match : View<Kind::Match> {
+  using View::View;
+  const Node& subject() const { return child(0); }
+  llvm::SmallVector<Case> cases() const { return viewEach<Case>(children().drop_front()); }
 };
 
 struct Alias : View<Kind::Alias> {
@@ -222,7 +284,8 @@ struct Alias : View<Kind::Alias> {
   /// What is imported: dotted, or `*`.
   llvm::StringRef name() const { return spelling(0); }
   /// The variable that it assigns.
-  llvm::StringRef boundName() const { return child(1) ? spelling(1) : name().split('.').first; }
+  llvm::StringRef boundName() const { return isRenamed() ? spelling(1) : name().split('.').first; }
+  bool isRenamed() const { return bool(child(1)); }
   bool isStar() const { return name() == "*"; }
 };
 
@@ -252,6 +315,9 @@ struct Parameter : View<Kind::Parameter> {
 
 /// The `value` of the `Lambda` that `desugar` makes of a comprehension.
 inline constexpr llvm::StringLiteral comprehensionMark = "comprehension";
+/// The `value` of that one's body, if the comprehension fills a list, a set or a dict, and so is no generator in
+/// Python.
+inline constexpr llvm::StringLiteral fillingMark = "filling";
 
 struct Function : View<Kind::Def, Kind::Lambda> {
   using View::View;

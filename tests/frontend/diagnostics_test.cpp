@@ -44,9 +44,16 @@ BOOST_AUTO_TEST_CASE(name_mistakes_of_syntax) {
 }
 
 BOOST_AUTO_TEST_CASE(name_what_nz_lacks_and_the_way_around) {
-  checkError("try:\n  pass\nexcept ValueError as e:\n  pass", "1:1: error: nz cannot compile `try`", "`if`");
-  checkError("match 1:\n  case 1: pass", "1:1: error: nz cannot compile `match`", "`elif`");
-  checkError("with open(0) as f:\n  pass", "1:1: error: nz cannot compile `with`");
+  checkError("async def f():\n  pass", "1:1: error: nz cannot compile `async`", "plain functions");
+  checkError("def f():\n  try: yield 1\n  finally: pass\nlist(f())", "2:8: error: nz cannot compile a `yield` under");
+  checkError("try: pass\nexcept int: pass", "2:8: error: `except` needs a class of exceptions");
+  checkError("try: pass\nexcept: pass\nexcept KeyError: pass",
+             "2:1: error: an `except` without a class must come last");
+  checkError("try: pass\nx = 1", "2:1: error: expected `except` or `finally`");
+  checkError("with 1: pass", "1:6: error: `with` needs `__enter__` and `__exit__`");
+  checkError("match 1:\n  case x: pass\n  case 1: pass", "2:8: error: this matches anything");
+  checkError("match 1:\n  case [x] | [y]: pass", "2:14: error: each alternative must assign the same names");
+  checkError("match 1:\n  case 1 + 2: pass", "2:8: error: this is not a pattern");
   checkError("import numpy as np\nnp.zeros(3)", "2:1: error: nz cannot compile `numpy`", "lists");
   checkError("from re import match\nmatch('a', 'b')", "2:1: error: nz cannot compile `re`", "`find`");
   checkError("import decimal\ndecimal.Context(5)", "2:1: error: nz cannot compile `decimal.Context`",
@@ -88,8 +95,17 @@ BOOST_AUTO_TEST_CASE(refuse_what_would_be_ignored) {
     checkError("class A:\n  def " + name + "(self): pass\nA()", "3:1: error: nz cannot compile `" + name + "`");
   checkError("class A:\n  def __init_subclass__(cls): print(1)", "1:1: error: nz cannot compile `__init_subclass__`");
   checkError("print(hash(int) != hash(list))", "1:7: error: nz has no `hash` of this");
-  checkError("class A(dict):\n  print(1)", "1:1: error: nz cannot compile `class A(dict)`");
-  checkError("class E(ValueError): pass\nerror = E('x')", "2:9: error: nz can only raise an exception");
+  checkError("class A(str):\n  print(1)", "1:1: error: nz cannot compile `class A(str)`");
+  checkError("class A(list):\n  def __len__(self): return 1\nA()", "3:1: error: nz cannot compile `A.__len__`");
+  checkError("class A(set): pass\nprint(A())", "2:1: error: in nz, `A` cannot inherit `__repr__`");
+  checkError("from dataclasses import dataclass\n@dataclass(frozen=True)\nclass A:\n  x: int\nA(1).x = 2",
+             "5:1: error: `A` is frozen");
+  checkError("from dataclasses import dataclass\n@dataclass(eq=1 > 0)\nclass A:\n  x: int\nA(1)",
+             "5:1: error: nz cannot compile `dataclasses`", "literal options");
+  checkError("from collections import namedtuple\nA = namedtuple('A', input())",
+             "2:5: error: nz cannot compile `collections.namedtuple`");
+  checkError("print('{a}'.format(**{'a': 1}))", "1:1: error: nz cannot compile `**` in a call of `format`");
+  checkError("class E(ValueError): pass\nE('x').args = ()", "2:1: error: nz cannot set `args`");
   checkError("class A: pass\nA().__class__ = A", "2:1: error: nz cannot set `__class__`");
   checkError("class A: pass\nprint(1, file=A())", "2:1: error: nz prints only to");
   checkError("x: print(1) = 2", "1:4: error: nz cannot compile an annotation that runs code");
@@ -169,6 +185,23 @@ BOOST_AUTO_TEST_CASE(an_import_finds_the_file_beside_the_program) {
                : std::nullopt;
   };
   BOOST_CHECK_EQUAL(run(job).output, "once\n8\n");
+}
+
+BOOST_AUTO_TEST_CASE(an_import_finds_the_modules_of_a_package) {
+  llvm::StringMap<std::string> files{{"lib/__init__.py", "print('lib')\nfrom . import sizes\nLOUD = False"},
+                                     {"lib/sizes.py", "print(__name__)\nSMALL = 3"},
+                                     {"lib/graphs/dsu.nz",
+                                      "from ..sizes import SMALL\nimport lib\nclass DSU:\n  size = SMALL\n"
+                                      "  def show(self): return 'loud' if lib.LOUD else 'quiet'"},
+                                     {"plain/tools.py", "def twice(x): return 2 * x"}};
+  driver::Job job =
+      jobFor("from lib.graphs.dsu import DSU\nimport lib.graphs.dsu, lib.sizes as sizes\nfrom plain import tools\n"
+             "print(DSU().show(), lib.graphs.dsu.DSU is DSU, tools.twice(sizes.SMALL))\n"
+             "lib.LOUD = True\nprint(DSU().show())");
+  job.language.readBeside = [&](llvm::StringRef name) {
+    return files.count(name) ? std::optional(Source{name.str(), files.lookup(name)}) : std::nullopt;
+  };
+  BOOST_CHECK_EQUAL(run(job).output, "lib\nlib.sizes\nquiet True 6\nloud\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

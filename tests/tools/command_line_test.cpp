@@ -27,6 +27,13 @@ BOOST_AUTO_TEST_CASE(compiles_and_runs) {
   BOOST_CHECK_EQUAL(read("p.bf").find_first_not_of("+-<>[].,"), std::string::npos);
 }
 
+BOOST_AUTO_TEST_CASE(imports_from_the_folders_that_it_is_given) {
+  check("mkdir -p a/lib b && echo 'X = 4' > a/lib/one.py && echo 'Y = 5' > b/two.py && "
+        "echo 'from lib.one import X; from two import Y; print(X * Y)' > q.py && nzc run q.py -I a -I b",
+        0, "20\n");
+  check("nzc run p.nz -I nowhere", 1, "nowhere: error: there is no such folder");
+}
+
 BOOST_AUTO_TEST_CASE(its_brainfuck_is_right_however_the_input_ends) {
   for (const char* interpreter : {"nzc run --eof=0", "nzc run --eof=255", "nzc run --eof=keep", "beef"})
     check(std::string("nzc p.nz --target=bf && ") + interpreter + " p.bf", 0, "-21\n", "-7");

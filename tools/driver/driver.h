@@ -42,8 +42,8 @@ llvm::Expected<Result> run(const Job& job, runtime::Streams::Source input, runti
 llvm::Expected<std::string> readFile(llvm::StringRef path);
 /// Replaces the file in one step, so that a failure leaves the old one.
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes);
-/// A job for the program at `path`, which may import from beside it.
-llvm::Expected<Job> jobForFile(llvm::StringRef path);
+/// A job for the program at `path`, which may import from beside it, and then from each of the folders.
+llvm::Expected<Job> jobForFile(llvm::StringRef path, std::vector<std::string> folders = {});
 
 /// Deep trees need a deep stack, so every caller of the compiler runs on one.
 void onLargeStack(llvm::function_ref<void()> work);

@@ -56,17 +56,23 @@ llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes) {
   return llvm::Error::success();
 }
 
-llvm::Expected<Job> jobForFile(llvm::StringRef path) {
+llvm::Expected<Job> jobForFile(llvm::StringRef path, std::vector<std::string> folders) {
   llvm::Expected<std::string> text = readFile(path);
   if (!text)
     return text.takeError();
   Job job{{path.str(), std::move(*text)}};
-  job.language.readBeside =
-      [folder = llvm::sys::path::parent_path(path).str()](llvm::StringRef name) -> std::optional<Source> {
-    llvm::SmallString<128> beside(folder);
-    llvm::sys::path::append(beside, name);
-    llvm::Optional<std::string> contents = llvm::expectedToOptional(readFile(beside));
-    return contents ? std::optional(Source{beside.str().str(), std::move(*contents)}) : std::nullopt;
+  for (const std::string& folder : folders)
+    if (!fs::is_directory(folder))
+      return failure(folder + ": error: there is no such folder");
+  folders.insert(folders.begin(), llvm::sys::path::parent_path(path).str());
+  job.language.readBeside = [folders = std::move(folders)](llvm::StringRef name) -> std::optional<Source> {
+    for (const std::string& folder : folders) {
+      llvm::SmallString<128> file(folder);
+      llvm::sys::path::append(file, name);
+      if (llvm::Optional<std::string> contents = llvm::expectedToOptional(readFile(file)))
+        return Source{file.str().str(), std::move(*contents)};
+    }
+    return std::nullopt;
   };
   return job;
 }

@@ -44,6 +44,23 @@ DEFINITIONS = {
     "strict": "def strict(x, /, y=4, *, z=5):\n    return x - 2 * y + 3 * z",
     "Box": "class Box:\n    def __init__(self, n, m=6):\n        self.n = n\n        self.m = m\n"
            "    def add(self, x=1, y=2):\n        self.n += x - y\n        return self.n",
+    "Odd": 'class Odd(ValueError):\n    def __init__(self, n):\n        super().__init__("odd", n)\n        self.n = n',
+    "risky": "def risky(n):\n    if n % 5 == 0:\n        raise Odd(n)\n    if n % 5 == 1:\n        raise KeyError(n)\n    return n",
+    "guarded": 'def guarded(work, n):\n    try:\n        return work(n)\n    except LookupError as error:\n'
+               '        print(repr(error))\n        return -1\n    finally:\n        print("left")',
+    "careful": "def careful(items):\n    for item in items:\n        try:\n            yield 60 // (item % 3)\n"
+               "        except ZeroDivisionError:\n            yield risky(item)",
+    "Scope": "class Scope:\n    def __init__(self, n):\n        self.n = n\n    def __enter__(self):\n        return self.n\n"
+             "    def __exit__(self, kind, error, traceback):\n        print(error)\n        return self.n & 1",
+    "Down": "class Down:\n    def __init__(self, n):\n        self.n = n % 5\n    def __iter__(self):\n        return self\n"
+            "    def __next__(self):\n        if not self.n:\n            raise StopIteration\n        self.n -= 1\n"
+            "        return self.n",
+    "Pair": 'from collections import namedtuple\nPair = namedtuple("Pair", "x y", defaults=[3])',
+    "Item": 'from dataclasses import dataclass\n@dataclass(order=True)\nclass Item:\n    rank: int\n    name: str = "i"',
+    "relay": "def relay(work, *values, **named):\n    print(named)\n    return work(*values, **named)",
+    "print_all": "def print_all(*values, **options):\n    print(*values, **options)", "DEBUG": "DEBUG = False",
+    "stack": "class Stack(list):\n    def top(self):\n        return self[-1]\nstack = Stack([a, 2])",
+    "tally": "class Tally(dict):\n    def __missing__(self, key):\n        return -key\ntally = Tally()",
     "box": "box = Box(a)", "other": "other = box",
 }
 
@@ -224,6 +241,42 @@ FEATURES: dict[str, Forms] = {
               "raw.extend($T.encode())\nprint(raw[::-1])", "shorts[$N % 3] *= $N\nprint(shorts)",
               "shorts.extend($L)\nprint(shorts[$S:], $N)", "del shorts[$S::2]\nprint(shorts)",
               "for x in $L: jobs.put(x)\nprint(jobs.get(), jobs.qsize())"],
+    },
+    "exceptions": {
+        "N": ["guarded(risky, $N) if $N % 5 else 0", "sum(Down($N))", "next(Down($N), $S)"],
+        # A J is a number that may fail, and a B a statement with one in it.
+        "J": ["risky($N)", "$W[$S]", "d[$N % 5]", "$N // ($N % 3)", "$N % ($N & 1)", "int($T)", "1 << $N % 5 - 1", "$J + $J",
+              "max($L[:$S])", "sum(careful($L))", "len([risky(x) for x in $L])", "next(it)", "guarded(lambda x: $J, $N)",
+              "ord($T[$S])", "min(map(risky, $L))", "sorted($L, key=risky)[0]", "$L[:$S].pop()", "next(Down($N))", "$N"],
+        "B": ["$V = $J", "print($J, $J)", "$V += $J % 9", "$V, $V = $L[:$S]", "assert $C, $N", "$V = $S; $V = $J",
+              "$W[$S] = $J", "raise Odd($N)", "del d[$N % 5]"],
+        "!": ["try:\n    $B\n    $B\nexcept Exception as error:\n    print(type(error).__name__)",
+              "try:\n    $B\nexcept (KeyError, Odd) as error:\n    print(error)\nexcept:\n    $V = $N\nelse:\n    print($N)",
+              "try:\n    try:\n        $B\n    except LookupError:\n        $B\n        raise\n    finally:\n        print($N)\n"
+              "except BaseException as error:\n    print(isinstance(error, ValueError))",
+              "for $V in $L[:3]:\n    try:\n        $B\n        if $C: break\n    except Odd as error:\n        $V = error.n\n"
+              "    except Exception:\n        continue\n    finally:\n        print($V)",
+              "try:\n    with Scope($N) as $V, Scope(2):\n        $V = risky($N)\nexcept Exception:\n    print($N)",
+              "try:\n    $B\nexcept ArithmeticError:\n    print($N)"],
+    },
+    "patterns": {
+        "o": ["0", "1 | 2 | -3", "int(x)", "str(x)", "[]", "[x]", "[x, 1 | 2]", "[_, *x]", "[*_, x, 5]", "(3, _) as x", '"abc"',
+              "None", "{1: x}", "{4: _, **x}", "[[x, _], _]", "Box(n=x)", "Box(n=0, m=6)"],
+        "m": ["$N", "$L[:$S]", "$T", "($N % 4, $N % 3)", "d", "grid", "box", "$N if $C else None", "$L if $C else $T"],
+        "!": ['x = 0\nmatch $m:\n    case $o if $C:\n        print("first")\n    case $o:\n        $V = $N\n    case _:\n'
+              '        print("neither")\nprint(x)'],
+    },
+    "templates": {
+        "n": ["Pair($N)", "Pair(y=$N, x=$S)", "Pair($S, $N)._replace(y=$N)", "Pair(*$L[:1])", "max(Pair($N % 3, $N), Pair(1))"],
+        "r": ["Item($N % 3)", "Item($S, $T)", "Item(name=$T, rank=$N)", "min(Item($S), Item($N % 4, $T))"],
+        "N": ["$n.x", "$n[$N & 1]", "sum($n)", "$r.rank", "relay(three, $N, z=$N)", "relay(strict, $N, **{$k: $N})",
+              "tally[$N % 4]", "len(stack)", "stack.top()"],
+        "k": ['"y"', '"z"'],
+        "C": ["$n < $n", "$n == ($S, 3)", "$r <= $r", "$r == $r", "$N in stack", "$n in {(1, 3): 0, $n: 1}"],
+        "!": ["print($n, $r, $C)", "$V, $V = $n", "print({$n, $n, (1, 3)})", "print(sorted([$r, $r, $r]))", "$V = $N",
+              "stack.append($N)\nprint(stack[::-1], stack == $L)", "tally[$N % 4] += $S\nprint(tally)",
+              "stack.extend($L)\nprint(stack.pop(), stack)", 'relay(print_all, *$L, sep=$T)',
+              "if DEBUG or not __debug__:\n    print(eval($T))\nelse:\n    $V = $N"],
     },
 }
 

@@ -9,7 +9,7 @@ from reading import reading_statements
 
 READING = "input"
 # Forms of these kinds are whole statements or targets, and take no brackets.
-BARE_KINDS = "!DVWU"
+BARE_KINDS = "!BDVWU"
 SHOWN_AT_END = ["xs", "ys", "s", "t", "d", "dq", "us", "vs", "ps", "grid", "p", "q"]
 
 

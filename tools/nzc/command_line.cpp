@@ -4,6 +4,7 @@
 #include "tools/driver/driver.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace nzc::cli {
@@ -29,6 +30,7 @@ const std::vector<Setting>& generalOptions() {
   static const std::vector<Setting> options{
       {"target", "NAME", "what to compile for; `run` without one uses the IR interpreter"},
       {"output", "FILE", "where to write, or - for standard output; also -o FILE"},
+      {"import-from", "FOLDER", "look for modules there too; also -I FOLDER, and may be repeated"},
       {"emit", "ast|ir|isa|asm", "print a stage of the compiler instead"},
       {"int-bits", "16|32|64", "the width of `int` (32)"},
       {"unchecked", "", "no checks of overflow or indices; `int` wraps"},
@@ -65,10 +67,15 @@ llvm::Error checkValue(const Setting& option, llvm::StringRef value) {
 }
 
 /// Takes one option, and its value if that is the next argument, from the front of `arguments`.
-llvm::Error parseOption(llvm::ArrayRef<const char*>& arguments, runtime::Settings& given) {
+llvm::Error parseOption(llvm::ArrayRef<const char*>& arguments, CommandLine& line) {
   llvm::StringRef argument = arguments.front();
   arguments = arguments.drop_front();
-  auto [name, value] = (argument == "-o" ? "output" : argument == "-h" ? "help" : argument.ltrim('-')).split('=');
+  auto [name, value] = llvm::StringSwitch<llvm::StringRef>(argument)
+                           .Case("-o", "output")
+                           .Case("-h", "help")
+                           .Case("-I", "import-from")
+                           .Default(argument.ltrim('-'))
+                           .split('=');
   std::vector<Setting> options = allOptions();
   auto distance = [wanted = name](const Setting& option) { return option.name.edit_distance(wanted); };
   const Setting& option = *std::ranges::min_element(options, {}, distance);
@@ -83,7 +90,9 @@ llvm::Error parseOption(llvm::ArrayRef<const char*>& arguments, runtime::Setting
   }
   if (!option.values.empty() && value.empty())
     return failure("--" + name + " needs a value: " + option.values);
-  given[name] = value.str();
+  line.options[name] = value.str();
+  if (name == "import-from")
+    line.importFolders.push_back(value.str());
   return checkValue(option, value);
 }
 
@@ -109,7 +118,7 @@ llvm::Expected<CommandLine> parseCommandLine(llvm::ArrayRef<const char*> argumen
     if (arguments.front()[0] != '-') {
       words.emplace_back(arguments.front());
       arguments = arguments.drop_front();
-    } else if (llvm::Error error = parseOption(arguments, line.options)) {
+    } else if (llvm::Error error = parseOption(arguments, line)) {
       return error;
     }
   }

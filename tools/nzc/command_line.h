@@ -11,6 +11,7 @@ struct CommandLine {
   std::string file;
   /// Every option that was given, the targets' own included, with its value checked.
   runtime::Settings options;
+  std::vector<std::string> importFolders;
 
   bool has(llvm::StringRef name) const { return options.count(name); }
   std::optional<uint64_t> count(llvm::StringRef name) const;

@@ -38,7 +38,7 @@ llvm::Expected<std::string> emitStage(const driver::Job& job, llvm::StringRef st
 char UsageError::ID;
 
 llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
-  llvm::Expected<driver::Job> job = driver::jobForFile(line.file);
+  llvm::Expected<driver::Job> job = driver::jobForFile(line.file, line.importFolders);
   if (!job)
     return job;
   job->backend = line.has("target") ? backends::findBackend(line.options.lookup("target"))

@@ -14,7 +14,10 @@ std::optional<Fragments> Formatter::lowerIfFormat(const Node& node) {
   if (!method || method->name() != "format" || !method->object().is(Kind::String))
     return {};
   Numbering numbering;
-  return lowerBraces(method->object().value, walk.lowerElements(call->arguments()), numbering);
+  Arguments arguments = walk.lowerElements(call->arguments());
+  if (arguments.mapping)
+    return Fragments{{.value = error("nz cannot compile `**` in a call of `format`", "name each argument")}};
+  return lowerBraces(method->object().value, arguments, numbering);
 }
 
 Value Formatter::concatenate(llvm::ArrayRef<Fragment> fragments) {
@@ -50,7 +53,10 @@ Fragments Formatter::lowerPercent(llvm::StringRef text, const Node& right) {
       return lowerPercentFields(text, [&] { return walk.evaluate(display.elements()[next++]); });
   }
   Value operand = walk.evaluate(right);
-  auto isTuple = [](TypeRef type) { return type->is(TypeKind::Tuple) || type->isOf(Hook::LongTuple); };
+  auto isTuple = [&](TypeRef type) {
+    return type->is(TypeKind::Tuple) ||
+           (type->ownClass() && type->ownClass()->inherits(&library.getClass(Hook::Tuple)));
+  };
   if (operand.is(TypeKind::Union) && llvm::any_of(operand.type->parts, isTuple))
     return {{.value = error("`%` needs to know whether its operand is a tuple", "write `% (value,)`")}};
   std::vector<Value> values =

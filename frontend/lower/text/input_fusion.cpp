@@ -22,6 +22,10 @@ std::optional<InputFusion::Read> InputFusion::matchBareRead(const Node& node) {
   auto call = ast::match<ast::Call>(node);
   if (!call || !call->arguments().empty() || !takesShortcuts())
     return {};
+  // After an error in the middle of a line, the rest of it would be left unread.
+  for (Hook error : {Hook::ValueError, Hook::ZeroDivisionError, Hook::TypeError, Hook::UnboundLocalError})
+    if (exceptions.awaits(error))
+      return {};
   TypeRef callee = walk.peekType(call->callee());
   if (roleOf(callee).is(Hook::Input))
     return Read{&call->callee(), false, true, Hook::Str};

@@ -9,13 +9,14 @@
 // done with one, lowering starts again with texts.
 #pragma once
 
-#include "frontend/lower/library.h"
+#include "frontend/lower/exceptions.h"
 
 namespace nzc::frontend {
 
 class InputFusion : Part {
 public:
-  InputFusion(Shared& shared, Walk& walk, Library& library) : Part(shared), walk(walk), library(library) {}
+  InputFusion(Shared& shared, Walk& walk, Library& library, Exceptions& exceptions)
+      : Part(shared), walk(walk), library(library), exceptions(exceptions) {}
 
   /// Evaluates an iterable that the caller will take all of at once.
   Value evaluateForImmediateUse(const Node& iterable);
@@ -57,6 +58,7 @@ private:
 
   Walk& walk;
   Library& library;
+  Exceptions& exceptions;
   bool readsBytes = false; ///< Into numerals.
 };
 

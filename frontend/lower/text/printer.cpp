@@ -19,12 +19,12 @@ bool isInert(TypeRef items) {
   return !reachesUserCode(items);
 }
 
-bool isKeyword(const Node& argument) { return argument.is(Kind::Keyword); }
+bool isKeyword(const Node& argument) { return argument.is(Kind::Keyword) || argument.is(Kind::DoubleStarred); }
 
 /// Whether all that is evaluated after this argument is literals.
 bool isLastToRun(const Node& argument, ast::Nodes arguments) {
   return llvm::all_of(arguments, [&](const Node& other) {
-    return isKeyword(other) ? isLiteral(ast::Keyword(other).value()) : &other <= &argument || isLiteral(other);
+    return isKeyword(other) ? isLiteral(other.children.back()) : &other <= &argument || isLiteral(other);
   });
 }
 
@@ -83,7 +83,10 @@ Fragment Printer::lowerSteppedSlice(ast::Subscript subscript) {
 Fragments Printer::lowerSeparator(const Node& node, llvm::StringRef usual) {
   if (node.is(Kind::String) || node.is(Kind::FormatString))
     return lowerItem(node).fragments;
-  Value given = walk.evaluate(node);
+  return asSeparator(walk.evaluate(node), usual);
+}
+
+Fragments Printer::asSeparator(const Value& given, llvm::StringRef usual) {
   if (given.is(TypeKind::None))
     return {{usual.str()}};
   return {{.value = dispatch(given, [&](const Value& value) {
@@ -97,6 +100,23 @@ Fragments Printer::lowerSeparator(const Node& node, llvm::StringRef usual) {
 void Printer::copySpread(Item& item) {
   if (item.spread && !item.spread->is(TypeKind::Tuple))
     item.spread = library.call(Hook::List, {*item.spread});
+}
+
+/// Those of `**table` that are not `given` already.
+void Printer::takeOptions(const Value& table, llvm::ArrayRef<llvm::StringRef> given, Line& line,
+                          Destination& destination) {
+  std::vector<Value> names;
+  for (llvm::StringRef name : given)
+    names.push_back(heap.text(name));
+  std::vector<Value> options = walk.unpack(library.call(Hook::PrintOptions, {table, tuple(names)}), 4);
+  if (!llvm::is_contained(given, "sep"))
+    line.separator = asSeparator(options[0], " ");
+  if (!llvm::is_contained(given, "end"))
+    line.end = asSeparator(options[1], "\n");
+  if (!llvm::is_contained(given, "file"))
+    destination.file = options[2];
+  if (!llvm::is_contained(given, "flush"))
+    destination.flushes = options[3];
 }
 
 Value Printer::lowerPrint(ast::Nodes arguments) {
@@ -120,25 +140,30 @@ Value Printer::lowerPrint(ast::Nodes arguments) {
     if (!isLone && (mayRunUserCode || !isLastToRun(argument, arguments)))
       copySpread(item);
   }
-  Value file = none(), flushes = boolean(0);
+  Destination destination{none(), boolean(0)};
+  std::vector<llvm::StringRef> given;
   for (const Node& argument : llvm::make_filter_range(arguments, isKeyword)) {
-    ast::Keyword keyword(argument);
-    if (keyword.name() == "sep")
-      line.separator = lowerSeparator(keyword.value(), " ");
-    else if (keyword.name() == "end")
-      line.end = lowerSeparator(keyword.value(), "\n");
-    else if (keyword.name() == "file")
-      file = walk.evaluate(keyword.value());
-    else if (keyword.name() == "flush")
-      flushes = walk.evaluate(keyword.value());
+    auto keyword = ast::match<ast::Keyword>(argument);
+    if (!keyword && &argument != &arguments.back())
+      return error("`print` takes `**` only as its last argument");
+    if (!keyword)
+      takeOptions(walk.evaluate(ast::Wrapper(argument).value()), given, line, destination);
+    else if (given.push_back(keyword->name()); keyword->name() == "sep")
+      line.separator = lowerSeparator(keyword->value(), " ");
+    else if (keyword->name() == "end")
+      line.end = lowerSeparator(keyword->value(), "\n");
+    else if (keyword->name() == "file")
+      destination.file = walk.evaluate(keyword->value());
+    else if (keyword->name() == "flush")
+      destination.flushes = walk.evaluate(keyword->value());
     else
-      return error("`print` cannot take `" + keyword.name() + "=`");
+      return error("`print` cannot take `" + keyword->name() + "=`");
   }
   if (isLone && mayRunUserCode)
     copySpread(line.items.front());
-  printTo(file, line);
+  printTo(destination.file, line);
   if (library.hasTrait(trait::writesBytes) && !inLibrary())
-    library.call(Hook::FlushAfterPrint, {file, flushes});
+    library.call(Hook::FlushAfterPrint, {destination.file, destination.flushes});
   return none();
 }
 

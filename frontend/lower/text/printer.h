@@ -26,12 +26,18 @@ private:
     Fragments separator, end;
   };
 
+  struct Destination {
+    Value file, flushes;
+  };
+
   Line emptyLine() const;
   std::vector<Value> lowerBounds(const Node& slice);
   Item lowerItem(const Node& node);
   Value lowerSpread(const Node& items, bool runsLast);
   Fragment lowerSteppedSlice(ast::Subscript subscript);
   Fragments lowerSeparator(const Node& node, llvm::StringRef usual);
+  Fragments asSeparator(const Value& given, llvm::StringRef usual);
+  void takeOptions(const Value& table, llvm::ArrayRef<llvm::StringRef> given, Line& line, Destination& destination);
   void copySpread(Item& item);
   Value printTo(const Value& file, const Line& line);
   void spellWithoutWriting(const Line& line);

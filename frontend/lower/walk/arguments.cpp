@@ -23,7 +23,7 @@ Places placesOf(const Definition& definition, const Arguments& arguments) {
     if (llvm::is_contained(llvm::make_first_range(arguments.keywords), parameter.name()))
       break;
     ++places.all;
-    if (!parameter.defaultValue())
+    if (!parameter.defaultValue() && !arguments.mapping)
       places.required = places.all;
   }
   return places;
@@ -41,6 +41,8 @@ bool namesFirstParameters(const Definition& definition, bool isCalledByUser) {
 void Lowering::addPositional(Arguments& arguments, const Value& value, bool isStarred) {
   if (!arguments.spread && !isStarred)
     return arguments.positional.push_back(value);
+  if (!arguments.spread && extendsTuple(value.type))
+    return addPositional(arguments, builtinPartFor(value, "__iter__"), true);
   if (!arguments.spread && value.is(TypeKind::Tuple))
     return llvm::append_range(arguments.positional, value.parts());
   if (!arguments.spread && savesHeap()) {
@@ -52,15 +54,39 @@ void Lowering::addPositional(Arguments& arguments, const Value& value, bool isSt
   callMethod(*arguments.spread, isStarred ? member::addAll : member::append, {value});
 }
 
+void Lowering::addKeyword(Arguments& arguments, const Node& node) {
+  auto keyword = ast::match<ast::Keyword>(node);
+  if (keyword && !arguments.mapping)
+    return void(arguments.keywords.emplace_back(keyword->name(), evaluate(keyword->value())));
+  if (!arguments.mapping)
+    arguments.mapping = library.call(Hook::Dict);
+  if (keyword)
+    library.call(Hook::AddKeyword, {*arguments.mapping, heap.text(keyword->name()), evaluate(keyword->value())});
+  else
+    library.call(Hook::AddKeywords, {*arguments.mapping, evaluate(ast::Wrapper(node).value())});
+}
+
+/// A new dict of them, which leaves none.
+Value Lowering::takeKeywords(Arguments& arguments) {
+  std::optional<Value> mapping = std::exchange(arguments.mapping, {});
+  if (mapping && arguments.keywords.empty())
+    return *mapping;
+  Value table = library.call(Hook::Dict);
+  for (const auto& [name, value] : std::exchange(arguments.keywords, {}))
+    library.call(Hook::AddKeyword, {table, heap.text(name), value});
+  if (mapping)
+    library.call(Hook::AddKeywords, {table, *mapping});
+  return table;
+}
+
 /// As in CPython, the keywords come last wherever they stand, but a lone `*items` is looped over only after them.
 Arguments Lowering::lowerArguments(ast::Nodes nodes, bool isForDevice) {
-  size_t keywords = llvm::count_if(nodes, ast::Keyword::accepts);
+  auto isKeyword = [](const Node& node) { return node.is(Kind::Keyword) || node.is(Kind::DoubleStarred); };
+  size_t keywords = llvm::count_if(nodes, isKeyword);
   Arguments arguments;
   std::optional<Value> loneStar;
   for (const Node& node : nodes) {
-    if (node.is(Kind::DoubleStarred))
-      arguments.positional.push_back(error("nz cannot compile `**` in a call", "name each argument"));
-    else if (node.is(Kind::Starred) && keywords && nodes.size() == keywords + 1)
+    if (node.is(Kind::Starred) && keywords && nodes.size() == keywords + 1)
       loneStar = evaluate(ast::Wrapper(node).value());
     else if (node.is(Kind::Starred))
       addPositional(arguments, inputFusion.evaluateForImmediateUse(ast::Wrapper(node).value()), true);
@@ -68,12 +94,11 @@ Arguments Lowering::lowerArguments(ast::Nodes nodes, bool isForDevice) {
       arguments.positional.push_back(
           record(library.getClass(Hook::Str),
                  {integer(~int64_t(module.internText(node.value))), integer(int64_t(node.value.size()))}));
-    else if (!node.is(Kind::Keyword))
+    else if (!isKeyword(node))
       addPositional(arguments, evaluate(node), false);
   }
-  for (const Node& node : nodes)
-    if (auto keyword = ast::match<ast::Keyword>(node))
-      arguments.keywords.emplace_back(keyword->name(), evaluate(keyword->value()));
+  for (const Node& node : llvm::make_filter_range(nodes, isKeyword))
+    addKeyword(arguments, node);
   if (loneStar)
     addPositional(arguments, *loneStar, true);
   return arguments;
@@ -163,29 +188,37 @@ std::optional<std::vector<Value>> Lowering::bindArguments(const Value& function,
 
   std::vector<Value> bound{function};
   size_t next = 0, nextKept = definition.captures.size();
-  bool mayBeNamed = arguments.keywords.empty() || namesFirstParameters(definition, !inLibrary());
+  bool mayBeNamed = !arguments.hasKeywords() || namesFirstParameters(definition, !inLibrary());
+  auto isInMapping = [&](ast::Parameter parameter) -> ir::Expr {
+    return arguments.mapping && mayBeNamed ? truth(contains(*arguments.mapping, heap.text(parameter.name()))) : 0;
+  };
   for (ast::Parameter parameter : definition.syntax.parameters()) {
     mayBeNamed |= !parameter.mark().empty();
-    if (parameter.mark() == "**")
-      return error("nz cannot compile `**" + parameter.name() + "`", "name each parameter"), std::nullopt;
     if (parameter.name().empty())
       continue;
     std::optional<Value> kept =
         definition.keepsDefault(parameter) ? std::optional(function.part(nextKept++)) : std::nullopt;
-    auto keyword =
-        llvm::find_if(arguments.keywords, [&](const auto& given) { return given.first == parameter.name(); });
+    auto keyword = llvm::find_if(arguments.keywords,
+                                 [&](const auto& given) { return mayBeNamed && given.first == parameter.name(); });
+    bool isByPosition = next < std::min(places.all, positional.size()), isByName = keyword != arguments.keywords.end();
     Value value;
-    if (parameter.mark() == "*") {
+    if (parameter.mark() == "**") {
+      value = takeKeywords(arguments);
+    } else if (parameter.mark() == "*") {
       value = arguments.spread ? library.call(Hook::Tuple, {*arguments.spread}) : tuple(positional.drop_front(next));
-    } else if (next < std::min(places.all, positional.size())) {
-      value = positional[next++];
-    } else if (keyword != arguments.keywords.end() && mayBeNamed) {
-      value = keyword->second;
-      arguments.keywords.erase(keyword);
-    } else if (kept) {
-      value = *kept;
-    } else if (const Node& literal = parameter.defaultValue()) {
-      value = definition.module->isLibrary ? evaluateIn(*definition.module, literal) : evaluate(literal);
+    } else if (isByPosition && isByName) {
+      return fail("cannot take `" + parameter.name() + "=` here");
+    } else if (isByPosition || isByName) {
+      value = isByPosition ? positional[next++] : keyword->second;
+      if (isByName)
+        arguments.keywords.erase(keyword);
+      if (arguments.mapping)
+        code().trapIf(isInMapping(parameter), "TypeError");
+    } else if (parameter.defaultValue() || arguments.mapping) {
+      value = choose(
+          isInMapping(parameter),
+          [&] { return callMethod(*arguments.mapping, member::pop, {heap.text(parameter.name())}); },
+          [&] { return kept ? *kept : literalDefaultOf(parameter, definition); });
     } else {
       return fail("needs a value for `" + parameter.name() + "`");
     }
@@ -193,7 +226,17 @@ std::optional<std::vector<Value>> Lowering::bindArguments(const Value& function,
   }
   if (!arguments.keywords.empty())
     return fail("cannot take `" + arguments.keywords.front().first + "=` here");
+  if (arguments.mapping)
+    code().trapIf(truth(*arguments.mapping), "TypeError");
   return bound;
+}
+
+/// Stops the program if there is none.
+Value Lowering::literalDefaultOf(ast::Parameter parameter, const Definition& definition) {
+  const Node& literal = parameter.defaultValue();
+  if (!literal)
+    return flow().trap("TypeError"), unknown();
+  return definition.module->isLibrary ? evaluateIn(*definition.module, literal) : evaluate(literal);
 }
 
 } // namespace nzc::frontend

@@ -50,7 +50,7 @@ void Lowering::assign(const Node& target, const Value& value) {
   ast::Display pattern(target);
   if (pattern.hasStar())
     return assignStarred(pattern.elements(), value);
-  for (auto [part, element] : llvm::zip(pattern.elements(), unpack(value, pattern.elements().size())))
+  for (auto [part, element] : llvm::zip(pattern.elements(), unpack(value, pattern.elements().size(), true)))
     assign(part, element);
 }
 
@@ -69,20 +69,33 @@ void Lowering::assignStarred(ast::Nodes targets, const Value& value) {
   }
 }
 
-std::vector<Value> Lowering::unpack(const Value& anyIterable, size_t count) {
+std::vector<Value> Lowering::unpack(const Value& anyIterable, size_t count, bool isAssignment) {
   Value all = dispatch(anyIterable, [&](const Value& iterable) {
+    if (extendsTuple(iterable.type))
+      return tuple(unpack(builtinPartFor(iterable, "__iter__"), count, isAssignment));
     if (!iterable.is(TypeKind::Tuple))
-      return takeExactly(iterable, count);
+      return takeExactly(iterable, count, isAssignment);
     size_t size = iterable.type->parts.size();
+    if (size != count && isAssignment && exceptions.awaits(Hook::ValueError))
+      return takeExactly(iterable, count, true);
     return size == count ? iterable
                          : typeError(llvm::Twine(size) + " values cannot be unpacked into " + llvm::Twine(count));
   });
   return all.is(TypeKind::Tuple) ? all.parts() : std::vector(count, unknown());
 }
 
-/// Gives a tuple of the items, and stops the program if there are more or fewer.
-Value Lowering::takeExactly(const Value& iterable, size_t count) {
+/// Gives a tuple of the items, and fails if there are more or fewer. Only in an assignment is that Python's
+/// `ValueError`.
+Value Lowering::takeExactly(const Value& iterable, size_t count, bool isAssignment) {
   static const char variant = 0;
+  auto raiseIf = [&](const ir::Expr& isWrong, const llvm::Twine& problem, const llvm::Twine& found) {
+    auto message = [&] {
+      return heap.text((problem + " values to unpack (expected " + llvm::Twine(count) + found + ")").str());
+    };
+    if (isAssignment)
+      exceptions.raiseIf(
+          Hook::ValueError, [&] { return isWrong; }, inLibrary() ? Producer() : Producer(message));
+  };
   TypeRef& type = at.spot.type(&variant);
   types.widen(type, types.unknown);
   std::vector<Row> rows(count);
@@ -95,6 +108,7 @@ Value Lowering::takeExactly(const Value& iterable, size_t count) {
   iterate(iterable, [&](const Value& item) {
     Value kept = settle(item);
     kept = coerce(kept, types.widen(type, kept.type));
+    raiseIf(count ? !isEmpty.back() : 1, "too many", "");
     code().block([&](ir::Label stored) {
       for (size_t index = 0; index < count; ++index)
         code().when(isEmpty[index], [&] {
@@ -105,6 +119,8 @@ Value Lowering::takeExactly(const Value& iterable, size_t count) {
       code().trap(ir::error::value);
     });
   });
+  for (size_t index = 0; index < count; ++index)
+    raiseIf(isEmpty[index], "not enough", ", got " + llvm::Twine(index));
   if (count)
     code().trapIf(isEmpty.back(), ir::error::value);
   std::vector<Value> elements;

@@ -23,8 +23,7 @@ Value Lowering::readCell(Cell& cell) {
   noteCellRead(cell);
   if (!cell.boundFlag)
     return loadCell(cell);
-  return readOrBuiltin(cell.name, *cell.owner->scope, cell.type ? cell.type : types.unknown, isBound(cell),
-                       [&] { return loadCell(cell); });
+  return readOrBuiltin(cell.name, *cell.owner->scope, cell.type, isBound(cell), [&] { return loadCell(cell); });
 }
 
 Value Lowering::loadCell(Cell& cell) {
@@ -44,6 +43,14 @@ void Lowering::writeCell(Cell& cell, const Value& value) {
     code().setGlobal(global, word);
   if (cell.boundFlag)
     code().setGlobal(*cell.boundFlag, 1);
+}
+
+void Lowering::unbindCell(Cell& cell) {
+  if (!cell.boundFlag) {
+    cell.boundFlag = globals++;
+    types.changed = true;
+  }
+  code().setGlobal(*cell.boundFlag, 0);
 }
 
 void Lowering::noteCellRead(Cell& cell) {

@@ -1,16 +1,18 @@
 #include "frontend/lower/walk/class_body.h"
 
-#include "frontend/scope.h"
+#include "frontend/generated_classes.h"
+#include "frontend/program.h"
 
 namespace nzc::frontend {
 namespace {
 
 /// Each of these is either called where CPython calls it, or serves only a form that nz refuses.
 constexpr llvm::StringLiteral honouredNames[] = {
-    "abs",        "bool", "call",  "ceil",     "contains", "copy",    "deepcopy", "delitem", "doc",  "enter",
-    "eq",         "exit", "float", "floor",    "format",   "ge",      "getitem",  "gt",      "hash", "index",
-    "match_args", "init", "int",   "invert",   "iter",     "le",      "len",      "lt",      "ne",   "neg",
-    "next",       "pos",  "repr",  "reversed", "round",    "setitem", "slots",    "str",     "trunc"};
+    "abs",   "bool",    "call",       "ceil",    "contains",  "copy",   "deepcopy", "delitem", "doc",
+    "enter", "eq",      "exit",       "float",   "floor",     "format", "ge",       "getitem", "gt",
+    "hash",  "index",   "match_args", "missing", "post_init", "init",   "int",      "invert",  "iter",
+    "le",    "len",     "lt",         "ne",      "neg",       "next",   "pos",      "repr",    "reversed",
+    "round", "setitem", "slots",      "str",     "trunc"};
 
 /// These also come with `r` or `i` before them.
 constexpr llvm::StringLiteral operatorNames[] = {"add", "and", "divmod", "floordiv", "lshift", "matmul",  "mod",
@@ -39,6 +41,18 @@ const Node* firstTargetOf(const Node& statement) {
     return &assignment->targets().front();
   auto annotated = ast::match<ast::AnnotatedAssign>(statement);
   return annotated && annotated->value() ? &annotated->target() : nullptr;
+}
+
+/// The functions and classes around the wanted node, as a prefix for its name. Nothing if it is not within `node`.
+std::optional<std::string> pathTo(const Node& wanted, const Node& node) {
+  if (&node == &wanted)
+    return "";
+  for (const Node& child : node.children)
+    if (std::optional<std::string> rest = pathTo(wanted, child))
+      return node.is(Kind::Def)     ? ast::Function(node).name().str() + ".<locals>." + *rest
+             : node.is(Kind::Class) ? ast::Class(node).name().str() + "." + *rest
+                                    : *rest;
+  return {};
 }
 
 } // namespace
@@ -90,6 +104,28 @@ std::optional<llvm::StringSet<>> findSlots(const Node& classBody, llvm::StringRe
     slots.insert(slot.value.starts_with("__") ? "_" + className.ltrim('_').str() + slot.value : slot.value);
   }
   return slots;
+}
+
+std::vector<llvm::StringRef> findMatchArguments(const Class& owner) {
+  if (!owner.isUsers())
+    return {};
+  const Node* statement = onlyBinder(ast::Class(*owner.node).body(), "__match_args__");
+  if (!statement && !owner.bases.empty())
+    return findMatchArguments(*owner.bases.front());
+  if (!statement || !statement->is(Kind::Assign) || !ast::Assign(*statement).value().is(Kind::Tuple))
+    return {};
+  std::vector<llvm::StringRef> names;
+  for (const Node& name : ast::Assign(*statement).value().children) {
+    if (!name.is(Kind::String))
+      return {};
+    names.emplace_back(name.value);
+  }
+  return names;
+}
+
+std::string qualifiedNameOf(const Class& named) {
+  bool isFromCall = named.node->value == generated::namedTupleMark;
+  return (isFromCall ? "" : pathTo(*named.node, named.module->tree).value_or("")) + named.name;
 }
 
 void forEachCalleeIn(const Node& node, llvm::function_ref<void(const Node&)> visit) {

@@ -12,6 +12,10 @@ llvm::StringRef unsupportedSpecialName(const Node& classBody);
 llvm::StringSet<> findCertainFields(const Node& classBody, llvm::function_ref<bool(llvm::StringRef)> isMember);
 /// The names in `__slots__`, if the class has that.
 std::optional<llvm::StringSet<>> findSlots(const Node& classBody, llvm::StringRef className);
+/// The names in `__match_args__`, which may be inherited. None unless it is a tuple of literals.
+std::vector<llvm::StringRef> findMatchArguments(const Class& owner);
+/// Its `__qualname__`.
+std::string qualifiedNameOf(const Class& named);
 /// Visits what is called when the class statement runs.
 void forEachCalleeIn(const Node& classBody, llvm::function_ref<void(const Node&)> visit);
 

@@ -2,6 +2,7 @@
 //
 // A class whose statement runs once is known wholly at compile time, and its members are cells. One that repeats is a
 // value like a closure: its members and its base are in a box, which each of its objects points to.
+#include "frontend/generated_classes.h"
 #include "frontend/lower/walk/class_body.h"
 #include "frontend/lower/walk/lowering.h"
 
@@ -12,7 +13,8 @@ namespace {
 constexpr llvm::StringLiteral classField = ".class", baseField = ".base";
 
 bool isBoundInAny(const Class* owner, llvm::StringRef name) {
-  return owner->members->scope->binds(name) || (!owner->bases.empty() && isBoundInAny(owner->bases.front(), name));
+  return owner->module->scopes.at(owner->node).binds(name) ||
+         llvm::any_of(owner->bases, [&](const Class* base) { return isBoundInAny(base, name); });
 }
 
 /// Finds which fields the objects are sure to have, and which they may have.
@@ -20,8 +22,10 @@ void readFields(ast::Class syntax, Class& made) {
   made.certainFields =
       findCertainFields(syntax.body(), [&](llvm::StringRef name) { return isBoundInAny(&made, name); });
   made.certainFields.insert(classField);
+  if (made.extendsBuiltin())
+    made.certainFields.insert(member::builtinPart);
   made.slots = findSlots(syntax.body(), made.name);
-  if (!made.slots || made.bases.empty())
+  if (!made.slots || made.bases.empty() || made.bases.front()->role.is(Hook::Tuple))
     return;
   if (const auto& inherited = made.bases.front()->slots)
     made.slots->insert(inherited->keys().begin(), inherited->keys().end());
@@ -39,34 +43,47 @@ Value Lowering::classThatIsMissing(ast::Class syntax, const std::string& reason)
 }
 
 Value Lowering::defineClass(ast::Class syntax) {
+  std::vector<Value> decorators;
+  for (const Node& decorator : syntax.decorators()) {
+    auto call = ast::match<ast::Call>(decorator);
+    if (TypeRef type = peekType(call ? call->callee() : decorator); type->is(TypeKind::Missing))
+      return classThatIsMissing(syntax, type->as<std::string>());
+    decorators.push_back(evaluate(decorator));
+  }
+  Value made = defineBareClass(syntax);
+  for (const Value& decorator : llvm::reverse(decorators))
+    made = call(decorator, {{made}});
+  return made;
+}
+
+Value Lowering::defineBareClass(ast::Class syntax) {
   const Node* node = &syntax.node();
-  if (!syntax.decorators().empty())
-    return error("nz cannot compile a class with a decorator", adviceFor("dataclasses"));
   Context& members = frame().home->child(node, nullptr);
   Scope& scope = *(members.scope = &frame().module->scopes.at(node));
   members.outer = frame().home;
-  Class& made = members.classes.try_emplace(node, Class{syntax.name().str(), node, frame().module}).first->second;
+  Class& made =
+      members.classes
+          .try_emplace(node, Class{syntax.name().split(generated::hiddenSuffix).first.str(), node, frame().module})
+          .first->second;
   made.members = &members;
   made.bases.clear();
   std::optional<Value> base;
   for (const Node& baseNode : syntax.bases()) {
-    if (baseNode.is(Kind::Name) && isPythonException(baseNode.value) && !frame().scope().ownerOf(baseNode.value)) {
-      made.isException = true;
-      continue;
-    }
     Value value = evaluate(baseNode);
     if (value.isUnknown())
       return value;
-    if (const Class* named = value.type->namedClass(); named && named->isUsers() && !base) {
+    if (const Class* named = value.type->namedClass();
+        named && (named->isUsers() || named->role.has(Mark::Extensible)) && !base) {
       base = value;
       made.bases.push_back(named);
-      made.isException |= named->isException;
     } else if (!roleOf(value.type).has(Mark::EmptyBase)) {
       return classThatIsMissing(syntax, "class " + made.name + "(" + baseNode.text.str() + ")");
     }
   }
   if (llvm::StringRef name = unsupportedSpecialName(syntax.body()); !name.empty())
     return classThatIsMissing(syntax, name.str());
+  if (llvm::StringRef name = made.extendsContainer() ? unsupportedOverride(made) : ""; !name.empty())
+    return classThatIsMissing(syntax, made.name + "." + name.str());
   if ((runsAgain(members.repetition) || (base && made.bases.front()->repeats)) && !scope.repeats) {
     restartWith.emplace_back([&scope] { scope.repeats = true; });
     return unknown();
@@ -112,14 +129,18 @@ Value Lowering::ancestorOf(Value userClass, const Class& wanted) {
 
 Value Lowering::construct(const Value& constructed, Arguments arguments) {
   const Class& made = *constructed.type->namedClass();
-  bool takesOne = arguments.positional.size() == 1 && arguments.keywords.empty() && !arguments.spread;
+  bool takesOne = arguments.positional.size() == 1 && arguments.isPlain();
   if (made.role.is(Hook::Int) && takesOne && arguments.positional.front().type->isOf(Hook::Numeral))
     return library.call(Hook::ValueOf, {arguments.positional.front().part(0)});
   // In the library, `__new__` takes no class, gives any value, and is not inherited.
   if (!made.isUsers() && made.module->scopes.at(made.node).binds("__new__"))
     return call(*library.findMember(made, "__new__"), std::move(arguments));
-  if (made.isException)
-    return error("nz can only raise an exception, and not keep one", "write `raise " + made.name + "(...)`");
+  if (!made.isUsers() && made.isException())
+    return constructException(constructed, std::move(arguments));
+  if (made.role.is(Hook::Dict) && arguments.hasKeywords()) {
+    Value named = takeKeywords(arguments), table = construct(constructed, std::move(arguments));
+    return callMethod(table, member::update, {named}), table;
+  }
   if (program.options.spendsRoom && takesOne && (made.role.is(Hook::List) || made.role.is(Hook::LongTuple))) {
     heap.noteIfNumerous(heap.siteHere(made));
     return gather(heap.siteHere(made), {}, arguments.positional.front());
@@ -127,30 +148,60 @@ Value Lowering::construct(const Value& constructed, Arguments arguments) {
   Value object = heap.newObject(heap.siteHere(made));
   if (made.repeats)
     heap.storeField(object, classField, constructed);
-  if (std::optional<Value> init = findMethod(object, "__init__"))
+  if (made.isException())
+    library.call(Hook::StartException, {object, allPositional(arguments)});
+  else if (made.extendsBuiltin())
+    heap.storeField(object, member::builtinPart, newBuiltinPart(constructed, arguments));
+  if (std::optional<Value> init = extendsTuple(object.type) ? std::nullopt : findMethod(object, "__init__"))
     dispatch(call(*init, std::move(arguments)), [&](const Value& result) {
       return result.is(TypeKind::None) ? result : typeError("`__init__` must return `None`");
     });
-  else if (!arguments.positional.empty() || !arguments.keywords.empty() || arguments.spread)
+  else if (!arguments.positional.empty() || !arguments.isPlain())
     return typeError("`" + made.name + "` takes no arguments");
   return object;
 }
 
-Value Lowering::isInstance(const Value& anyValue, const Value& anyClasses) {
-  return dispatchBoth(anyValue, anyClasses, [&](const Value& value, const Value& classes) {
+/// A tuple of them, which leaves them fit for the call.
+Value Lowering::allPositional(Arguments& arguments) {
+  for (Value& argument : arguments.positional)
+    argument = settle(argument);
+  Value first = tuple(arguments.positional);
+  return arguments.spread ? binary("+", first, library.call(Hook::Tuple, {*arguments.spread})) : first;
+}
+
+/// One of Python's own exceptions, which is a record.
+Value Lowering::constructException(const Value& constructed, Arguments arguments) {
+  if (arguments.hasKeywords())
+    return typeError("`" + constructed.type->namedClass()->name + "` takes no keywords in nz");
+  return library.call(Hook::NewException, {constructed, allPositional(arguments)});
+}
+
+Value Lowering::isSubclass(const Value& anyDerived, const Value& anyClasses) {
+  return dispatchBoth(anyDerived, anyClasses, [&](const Value& derived, const Value& classes) {
     if (classes.is(TypeKind::Tuple)) {
       ir::Expr matches = 0;
       for (const Value& candidate : classes.parts())
-        matches = compute(ir::Op::Or, matches, truth(isInstance(value, candidate)));
+        matches = compute(ir::Op::Or, matches, truth(isSubclass(derived, candidate)));
       return boolean(matches);
     }
-    const Class* wanted = classes.type->namedClass();
-    if (!wanted || wanted->role.has(Mark::NoInstances))
-      return typeError("`isinstance` needs a class", "name a built-in type or a class of your own");
-    bool inherits = wanted->role.is(Hook::Object) || library.classOf(value.type).inherits(wanted);
-    return inherits && wanted->repeats ? identical(ancestorOf(classValueOf(value), *wanted), classes)
-                                       : boolean(inherits);
+    const Class *own = derived.type->namedClass(), *wanted = classes.type->namedClass();
+    if (!own || !wanted || wanted->role.has(Mark::NoInstances))
+      return typeError(own ? "`isinstance` needs a class" : "`issubclass` needs a class",
+                       "name a built-in type or a class of your own");
+    bool inherits = wanted->role.is(Hook::Object) || own->inherits(wanted);
+    return inherits && wanted->repeats ? identical(ancestorOf(derived, *wanted), classes) : boolean(inherits);
   });
+}
+
+Value Lowering::isInstance(const Value& anyValue, const Value& anyClasses) {
+  return dispatch(anyValue, [&](const Value& value) { return isSubclass(classValueOf(value), anyClasses); });
+}
+
+Value Lowering::textOfClass(const Value& value) {
+  const Class* named = value.type->namedClass();
+  if (!named || !(named->isUsers() || library.find(*program.preludes.back(), named->name)) || named->name[0] == '_')
+    return none();
+  return heap.text("<class '" + (named->isUsers() ? named->module->name + "." : "") + qualifiedNameOf(*named) + "'>");
 }
 
 Value Lowering::typeOf(const Value& anyValue) {

@@ -72,6 +72,14 @@ Value Lowering::compare(llvm::StringRef symbol, const Value& anyLeft, const Valu
       Value holds = integers.compare(row.op, row.swaps ? right : left, row.swaps ? left : right);
       return row.negates ? negation(holds) : holds;
     }
+    auto overrides = [&](const Value& value) {
+      const Class& own = library.classOf(value.type);
+      return own.overrides(row.method) || own.overrides(row.mirrored);
+    };
+    if ((extendsTuple(left.type) || extendsTuple(right.type)) && !overrides(left) && !overrides(right) &&
+        isInstance(left, library.get(Hook::Tuple)).constant() == 1 &&
+        isInstance(right, library.get(Hook::Tuple)).constant() == 1)
+      return compare(symbol, builtinPartFor(left, row.method), builtinPartFor(right, row.method));
     auto attempt = [&](const Value& receiver, const Value& other, llvm::StringRef method) {
       bool invertsEquality = symbol == "!=" && !hasMember(receiver, method);
       return Attempt{receiver, other, invertsEquality ? "__eq__" : method.str(), invertsEquality};
@@ -79,6 +87,8 @@ Value Lowering::compare(llvm::StringRef symbol, const Value& anyLeft, const Valu
     auto otherwise = [&] {
       if (row.op == Op::Eq)
         return row.negates ? negation(equalByDefault(left, right)) : equalByDefault(left, right);
+      if (raiseIfMismatched(left, right))
+        return unknown();
       return typeError("`" + symbol + "` cannot compare `" + describe(left.type) + "` with `" + describe(right.type) +
                        "`");
     };

@@ -40,6 +40,9 @@ ir::Expr Lowering::condition(const Node& expression) {
   LookingAt looking(at, expression);
   if (auto chain = ast::match<ast::Compare>(expression); chain && flow().isReachable())
     return truth(lowerComparisons(*chain, 0, evaluate(chain->operand(0)), true));
+  if (expression.is(Kind::Name) && !inLibrary())
+    if (std::optional<Value> flag = readFlag(frame().scope().ownerOf(expression.value), expression.value))
+      return flag->word();
   auto logical = ast::match<ast::Logical>(expression);
   if (!logical)
     return truth(evaluate(expression));

@@ -43,6 +43,8 @@ Value Lowering::settle(const Value& value) {
 
 Value Lowering::length(const Value& anyValue) {
   return dispatch(anyValue, [&](const Value& value) {
+    if (extendsTuple(value.type))
+      return length(builtinPartFor(value, "__len__"));
     if (value.is(TypeKind::Tuple))
       return integer(int64_t(value.type->parts.size()));
     Value count = callMethod(value, "__len__", {});
@@ -62,7 +64,7 @@ ir::Expr Lowering::truth(const Value& anyValue) {
       return dispatch(callMethod(value, "__bool__", {}), [&](const Value& answer) {
         return answer.is(TypeKind::Bool) ? answer : typeError("`__bool__` must return a `bool`");
       });
-    return boolean(hasMember(value, "__len__") ? truth(length(value)) : 1);
+    return boolean(hasMember(value, "__len__") || extendsTuple(value.type) ? truth(length(value)) : 1);
   });
   if (!result.isUnknown())
     return result.word();

@@ -73,6 +73,7 @@ TypeRef Lowering::peekType(const Node& expression) {
   if (!root->is(Kind::Name) && !opensInput)
     return types.unknown;
   TypeRef type = nullptr;
+  llvm::SaveAndRestore peeking(isPeeking, true);
   code().capture([&] { type = evaluate(expression).type; });
   return type;
 }

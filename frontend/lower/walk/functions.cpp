@@ -102,6 +102,12 @@ Value Lowering::callMethodValue(const Value& method, Arguments arguments) {
     if (!library.classOf(first.type).inherits(owner))
       return typeError("a method of `" + owner->name + "` cannot work on `" + describe(first.type) + "`");
     Arguments checked = arguments;
+    if (library.classOf(first.type).isUsers()) {
+      checked.positional.erase(checked.positional.begin());
+      return call(bindMember(method.function(), first), std::move(checked));
+    }
+    if (method.type->function()->definition()->syntax.name() == "__init__")
+      return typeError("nz calls the `__init__` of a built-in class only on an object of your subclass");
     checked.positional.front() = first;
     return call(method.function(), std::move(checked));
   });
@@ -111,6 +117,8 @@ Value Lowering::callBound(std::optional<std::vector<Value>> bound) {
   if (!bound || llvm::any_of(*bound, std::mem_fn(&Value::isUnknown)) || !flow().isReachable())
     return unknown();
   const Definition* definition = bound->front().type->definition();
+  if (definition->role.has(Mark::Constant))
+    return evaluateIn(*definition->module, ast::Wrapper(definition->syntax.body().children.back()).value());
   if (definition->scope().isGenerator) {
     Value generator = compound(TypeKind::Generator, definition, *bound);
     return takesShortcuts() || definition->module->isLibrary ? generator : settle(generator);
@@ -119,6 +127,7 @@ Value Lowering::callBound(std::optional<std::vector<Value>> bound) {
   if (!instance)
     return unknown();
   noteCall(*instance);
+  exceptions.prepareCall(*instance);
   prepareFunction(*instance);
   noteCellsRead(*instance);
   std::vector<ir::Expr> words;
@@ -126,6 +135,7 @@ Value Lowering::callBound(std::optional<std::vector<Value>> bound) {
     llvm::append_range(words, argument.words);
   TypeRef type = types.widen(instance->result, types.unknown);
   auto results = code().perform(ir::Op::Call, instance->function, std::move(words), type->words);
+  exceptions.finishCall(*instance);
   return {type, {results.begin(), results.end()}};
 }
 

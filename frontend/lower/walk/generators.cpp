@@ -16,6 +16,12 @@ bool passesOnAnother(TypeRef type) {
          });
 }
 
+/// Whether Python has a generator or another iterator of its own where nz runs this one.
+bool isGeneratorInPython(const Definition& definition) {
+  bool onlyResumes = definition.methodOf && definition.methodOf->role.is(Hook::Iterator);
+  return !onlyResumes && definition.syntax.body().value != ast::fillingMark;
+}
+
 } // namespace
 
 /// `onResult`, if there is one, takes what the generator returns.
@@ -26,7 +32,8 @@ void Lowering::runGeneratorBody(Context& home, llvm::ArrayRef<Value> closureAndA
     enterFunction(
         {.home = &home, .module = definition.module, .onReturn = &finished, .onYield = onYield, .onResult = onResult},
         closureAndArguments, [&] {
-          lowerSuite(definition.syntax.body());
+          auto run = [&] { lowerSuite(definition.syntax.body()); };
+          isGeneratorInPython(definition) ? exceptions.guardGenerator(run) : run();
           if (onResult && flow().isReachable())
             onResult(none());
         });
@@ -50,11 +57,13 @@ void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer o
 
   --extraBodies;
   Frame* consumer = &frame();
+  Guard* loopGuard = at.active->guard;
   ir::Place loopPlace = code().place;
   auto runBody = [&](const Value& item) {
     // Each `yield` has its own copy of the body, which is lowered as where the loop stands.
     llvm::SaveAndRestore inCopy(at.spot, Spot{&at.spot.child(nullptr), loopNode});
     llvm::SaveAndRestore inFrame(at.active->frame, consumer);
+    llvm::SaveAndRestore guarded(at.active->guard, loopGuard);
     llvm::SaveAndRestore atLoop(at.userNode, loopUserNode);
     llvm::SaveAndRestore atPlace(code().place, loopPlace);
     ++extraBodies;
@@ -67,6 +76,9 @@ Value Lowering::lowerYield(const Node& node) {
   Consumer yield = frame().onYield;
   assert(yield && "the rules of the syntax keep `yield` inside functions");
   const Node& operand = ast::Wrapper(node).value();
+  if (!frame().definition->syntax.isComprehension() && !inLibrary() && exceptions.awaitsClosing())
+    error("nz cannot compile a `yield` under `finally`, `with`, or an `except` that takes every exception",
+          "CPython runs those when it frees the generator; write `except Exception`, or move the `yield`");
   Value value = operand ? evaluate(operand) : none();
   if (node.is(Kind::YieldFrom) && !inLibrary())
     return delegateTo(value, yield, &node != discarded);
@@ -80,7 +92,7 @@ Value Lowering::lowerYield(const Node& node) {
 /// `yield from`. If the result is wanted, gives what the generator returns.
 Value Lowering::delegateTo(const Value& anyIterable, Consumer yield, bool wantsResult) {
   return dispatch(anyIterable, [&](const Value& iterable) {
-    if (iterable.is(TypeKind::Tuple))
+    if (iterable.is(TypeKind::Tuple) || extendsTuple(iterable.type))
       return iterate(iterable, yield), none();
     if (!iterable.is(TypeKind::Generator) && !iterable.is(TypeKind::Iterator))
       return delegateTo(callIter(iterable), yield, wantsResult);
@@ -145,16 +157,19 @@ Value Lowering::resume(const Value& iterator) {
   if (!iterator.is(TypeKind::Iterator))
     return typeError("`" + describe(iterator.type) + "` is not an iterator");
   Instance& instance = *iterator.type->as<Instance*>();
+  exceptions.prepareCall(instance);
   prepareFunction(instance);
   noteCellsRead(instance);
   TypeRef type = types.make(TypeKind::Tuple, {}, {types.boolean, types.widen(instance.result, types.unknown)});
   // CPython's `zip`, and what is built on one, go on after their end. Ours cannot, and must not seem to.
-  bool mayGoOn = instance.definition->module->isLibrary && library.hasTrait(trait::dropsItems);
-  if (mayGoOn) {
+  // The same goes for all of CPython's own iterators after an exception.
+  bool isBuiltin = instance.definition->module->isLibrary, mayGoOn = isBuiltin && library.hasTrait(trait::dropsItems);
+  if (mayGoOn || (isBuiltin && !instance.raised.empty()))
     code().trapIf(ir::isRetired(iterator.word()), "RuntimeError: nz cannot go on with a zip or map that has ended");
+  if (mayGoOn)
     library.call(Hook::ForgetDrop, {});
-  }
   auto results = code().perform(ir::Op::Call, instance.function, iterator.words, type->words);
+  exceptions.finishCall(instance, [&] { isBuiltin ? ir::retire(code(), iterator.word()) : void(); });
   if (mayGoOn) {
     ir::Expr hasDropped = truth(library.call(Hook::WasDropped, {}));
     code().when(equal(ir::Expr(results[0]), 0) & hasDropped, [&] { ir::retire(code(), iterator.word()); });

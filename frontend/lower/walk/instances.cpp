@@ -170,6 +170,8 @@ void Lowering::runModule(SourceModule& source) {
   bool isMain = &source == program.main;
   if (!instance.pass)
     instance.hasRunFlag = globals++;
+  if (!isMain)
+    exceptions.prepareCall(instance);
   prepare(instance, [&](llvm::ArrayRef<Value>) {
     Frame top{&context, &source};
     runFrame(top, [&] {
@@ -189,8 +191,10 @@ void Lowering::runModule(SourceModule& source) {
         module.allocator = prepareAllocator();
     });
   });
-  if (at.active && !isMain)
+  if (at.active && !isMain) {
+    noteCellsRead(instance);
     code().perform(ir::Op::Call, instance.function);
+  }
 }
 
 /// Passes that need memory of their own get it from the program's heap.

@@ -27,9 +27,8 @@ Value Lowering::callIter(const Value& iterable) {
   return dispatch(result, [&](const Value& iterator) {
     if (iterator.is(TypeKind::Generator) || iterator.is(TypeKind::Iterator))
       return iterator;
-    return hasMember(iterator, "__next__")
-               ? error("nz cannot compile a class with `__next__`", "write `__iter__` with `yield`")
-               : typeError("`__iter__` must return an iterator", "return `iter(...)`");
+    return hasMember(iterator, "__next__") ? library.call(Hook::ItemsOfIterator, {iterator})
+                                           : typeError("`__iter__` must return an iterator", "return `iter(...)`");
   });
 }
 
@@ -38,7 +37,8 @@ Value Lowering::beginIteration(const Value& anyIterable) {
   auto waits = [&](TypeRef type) {
     const Class& owner = library.classOf(type);
     std::optional<Value> method = owner.isUsers() ? std::nullopt : library.findMember(owner, "__iter__");
-    return type->is(TypeKind::Tuple) || (method && method->type->definition()->scope().isGenerator);
+    return type->is(TypeKind::Tuple) || extendsTuple(type) ||
+           (method && method->type->definition()->scope().isGenerator);
   };
   if (llvm::all_of(alternatives(anyIterable.type), waits))
     return anyIterable;
@@ -56,6 +56,8 @@ void Lowering::iterate(const Value& anyIterable, Consumer body) {
   dispatch(anyIterable, [&](const Value& iterable) {
     if (iterable.is(TypeKind::Tuple))
       iterateTuple(iterable, body);
+    else if (extendsTuple(iterable.type))
+      iterate(builtinPartFor(iterable, "__iter__"), body);
     else if (iterable.is(TypeKind::Generator))
       inlineGenerator(iterable, body);
     else

@@ -178,7 +178,7 @@ void Lowering::reserveForAppends(ast::For loop, const Value& iterable) {
     if (!isCell && !flow().bindingOf(frame().variable(variable->value)).isCertain())
       continue;
     ir::Body reading = code().capture([&] { list = evaluate(*variable); });
-    if (ir::contains(reading, ir::Op::Trap) || !list.type->isOf(Hook::List))
+    if (ir::contains(reading, ir::Op::If) || !list.type->isOf(Hook::List))
       continue;
     code().emit(std::move(reading));
     callMethod(list, member::reserve, {library.call(Hook::ExpectedCount, {iterable})});

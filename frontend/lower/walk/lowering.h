@@ -61,22 +61,27 @@ private:
   Context& contextOf(const Scope& scope);
   Value readName(llvm::StringRef name);
   Value readLocal(llvm::StringRef name);
+  std::optional<Value> readFlag(const Scope* owner, llvm::StringRef name);
   Value readInClassBody(llvm::StringRef name);
   Value readOrBuiltin(llvm::StringRef name, const Scope& owner, TypeRef type, const ir::Expr& isBound, Producer read);
   void writeName(llvm::StringRef name, Value value);
   void deleteName(llvm::StringRef name);
+  void unbindName(llvm::StringRef name);
+  void allowUnassigned(const Node& statement);
+  void raiseIfUnbound(llvm::StringRef name, const Scope& owner, const ir::Expr& isBound);
   void mirror(const std::string& function, llvm::StringRef name, const Value& value);
   void checkAnnotation(const Node& annotation);
 
   // cells.cpp
   Value boxOf(llvm::StringRef name, const Scope& owner);
   Value readCell(Cell& cell) override;
-  Value loadCell(Cell& cell);
-  void writeCell(Cell& cell, const Value& value);
+  Value loadCell(Cell& cell) override;
+  void writeCell(Cell& cell, const Value& value) override;
+  void unbindCell(Cell& cell);
   ir::Expr isBound(const Cell& cell);
   void noteCellRead(Cell& cell);
   void noteCellsRead(const Instance& callee);
-  void noteCellsLeftUnbound();
+  void noteCellsLeftUnbound() override;
   void flagCellsThatOutliveTheirFunctions();
   void shareByReference(Scope& owner, llvm::StringRef name);
   void forEachCopiedCapture(TypeRef type, llvm::function_ref<void(Scope&, llvm::StringRef)> visit);
@@ -86,6 +91,9 @@ private:
   Value evaluateIn(SourceModule& source, const Node& expression) override;
   std::optional<Value> builtinName(llvm::StringRef name);
   Value importModule(llvm::StringRef name);
+  void runWithPackages(SourceModule& source);
+  void lowerImport(ast::Alias alias);
+  void setModuleMember(SourceModule& source, llvm::StringRef name, const Value& value);
   Value moduleMember(const Value& imported, llvm::StringRef name);
   Value libraryMember(SourceModule& source, llvm::StringRef name);
   void lowerFromImport(ast::FromImport from);
@@ -99,15 +107,46 @@ private:
   void lowerFor(ast::For loop);
   void lowerLoopBody(const Node& body, Join& onBreak);
   void lowerReturn(const Value& value);
-  void lowerRaise(const Node& exception);
+
+  // handlers.cpp
+  void lowerRaise(ast::Raise statement);
+  bool lowerPlainRaise(const Node& name, ast::Nodes arguments);
+  void lowerAssert(ast::Assert statement);
+  void lowerTry(ast::Try statement);
+  void lowerHandlers(ast::Try statement, const Value& exception);
+  void lowerHandler(ast::Handler handler, const Value& caught);
+  void lowerWith(llvm::ArrayRef<ast::WithItem> items, const Node& body);
+  void withCleanUp(Classes awaited, Code body, Code cleanUp, Consumer onException);
+  void addAwaited(const Node& classes, Classes& awaited);
+  Classes anyException();
+  bool raiseIfAwaited(Hook raised, const llvm::Twine& message = "");
+
+  // patterns.cpp
+  /// What the pattern of one case will assign.
+  struct Captures {
+    struct Captured {
+      Row row;
+      TypeRef* type = nullptr;
+    };
+    Spot spot;
+    std::map<llvm::StringRef, Captured> byName = {};
+  };
+  void lowerMatch(ast::Match statement);
+  void matchPattern(const Node& pattern, const Value& subject, Captures& captures, Join& failed);
+  void matchSequence(ast::Nodes items, const Value& subject, Captures& captures, Join& failed);
+  void matchMapping(ast::Nodes entries, const Value& subject, Captures& captures, Join& failed);
+  void matchClass(ast::ClassPattern pattern, const Value& subject, Captures& captures, Join& failed);
+  void keepCaptured(ast::Capture capture, const Value& value, Captures& captures);
+  bool failUnless(const Value& test, Join& failed);
 
   // assignments.cpp
   void lowerAssign(ast::Assign assignment);
   void lowerAugmentedAssign(ast::AugmentedAssign assignment);
   void assign(const Node& target, const Value& value);
   void assignStarred(ast::Nodes targets, const Value& value);
-  std::vector<Value> unpack(const Value& iterable, size_t count) override;
-  Value takeExactly(const Value& iterable, size_t count);
+  std::vector<Value> unpack(const Value& iterable, size_t count) override { return unpack(iterable, count, false); }
+  std::vector<Value> unpack(const Value& iterable, size_t count, bool isAssignment);
+  Value takeExactly(const Value& iterable, size_t count, bool isAssignment);
   void deleteTarget(const Node& target);
 
   // iteration.cpp
@@ -183,6 +222,8 @@ private:
   }
   Value operate(llvm::StringRef symbol, const Value& left, const Value& right, bool inPlace);
   Value tryInTurn(llvm::ArrayRef<Attempt> attempts, Producer otherwise);
+  void raiseIfUndefined(ir::Op op, const Value& right);
+  bool raiseIfMismatched(const Value& left, const Value& right);
 
   // comparisons.cpp
   Value lowerComparisons(ast::Compare chain, size_t link, const Value& left, bool wantsOnlyTruth);
@@ -207,6 +248,9 @@ private:
   Arguments lowerElements(ast::Nodes elements) override;
   void addPositional(Arguments& arguments, const Value& value, bool isStarred);
   void moveIntoSpread(Arguments& arguments, size_t kept);
+  void addKeyword(Arguments& arguments, const Node& node);
+  Value takeKeywords(Arguments& arguments);
+  Value literalDefaultOf(ast::Parameter parameter, const Definition& definition);
   Value callWithSpread(const Value& function, Arguments arguments);
   std::optional<std::vector<Value>> bindArguments(const Value& function, Arguments arguments);
   Value takeArgument(const Value& value, ast::Parameter parameter, const Definition& definition);
@@ -222,6 +266,7 @@ private:
 
   // classes.cpp
   Value defineClass(ast::Class syntax);
+  Value defineBareClass(ast::Class syntax);
   Value runClassBody(ast::Class syntax, Class& made, const std::optional<Value>& base);
   Value classThatIsMissing(ast::Class syntax, const std::string& reason);
   /// The class of a value as a value, with its members if it repeats.
@@ -229,8 +274,20 @@ private:
   Value baseOf(const Value& userClass);
   Value ancestorOf(Value userClass, const Class& wanted);
   Value construct(const Value& constructed, Arguments arguments);
+  Value constructException(const Value& constructed, Arguments arguments);
+  Value allPositional(Arguments& arguments);
+  Value isSubclass(const Value& derived, const Value& classes) override;
   Value isInstance(const Value& value, const Value& classes) override;
   Value typeOf(const Value& value) override;
+  Value textOfClass(const Value& value) override;
+
+  // subclasses.cpp
+  bool extendsTuple(TypeRef type) const;
+  llvm::StringRef unsupportedOverride(const Class& made);
+  /// The container within an object of its subclass, unless that has its own such method. Otherwise the value.
+  Value builtinPartFor(const Value& value, llvm::StringRef method);
+  Value newBuiltinPart(const Value& constructed, Arguments& arguments);
+  Value bindInherited(const Value& function, const Value& object);
 
   // attributes.cpp
   std::optional<Value> findMember(const Value& owner, llvm::StringRef name);
@@ -241,12 +298,14 @@ private:
   Value lowerAttribute(ast::Attribute attribute);
   Value lowerSuperAttribute(ast::Nodes superArguments, llvm::StringRef name);
   Value getAttribute(const Value& object, llvm::StringRef name);
+  Value lacksAttribute(const Value& object, llvm::StringRef name);
   void setAttribute(const Value& object, llvm::StringRef name, const Value& value);
   void setClassMember(const Value& userClass, llvm::StringRef name, const Value& value);
   Value setUserField(const Value& object, llvm::StringRef name, const Value& value);
 
   Library library;
   Heap heap;
+  Exceptions exceptions;
   Integers integers;
   Formatter formatter;
   Printer printer;
@@ -264,11 +323,16 @@ private:
   // Renewed in every pass:
   /// The names that act as literals, where the device says that they do.
   std::map<std::pair<const Scope*, llvm::StringRef>, int64_t> namedConstants;
+  /// Such as `DEBUG = False`: those that are only ever `True`, `False`, 1 or 0. What a test of one rules out is not
+  /// lowered.
+  std::map<std::pair<const Scope*, llvm::StringRef>, Value> flags;
+  size_t flagsRead = 0;
   std::set<ir::FunctionId> allocators, amortized;
   std::set<ir::Place> lastingPlaces; ///< Of `SourceModule::lastingStatements`.
   std::vector<const Instance*> storedGenerators;
   /// Where a starred call gave errors for one number of arguments, and has others left to try.
   std::optional<Program::StarredCount> doubtfulCount;
+  bool isPeeking = false;
   const Node* discarded = nullptr; ///< The expression that is a statement, and whose value nothing wants.
 };
 

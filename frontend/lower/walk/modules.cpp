@@ -19,13 +19,17 @@ Value Lowering::evaluateIn(SourceModule& source, const Node& expression) {
 }
 
 std::optional<Value> Lowering::builtinName(llvm::StringRef name) {
+  // Generated code puts a point before a built-in, so that no name of the user's hides it.
+  bool isGenerated = name.consume_front(".");
+  if (name == "__debug__")
+    return boolean(1);
   if (name == "__name__")
     return heap.text(frame().module->name);
   if (name == "NotImplemented")
     return Value{types.notImplemented};
   if (name.startswith("_") && !inLibrary())
     return {};
-  if (SourceModule* source = frame().module->starImports.lookup(name))
+  if (SourceModule* source = frame().module->starImports.lookup(name); source && !isGenerated)
     return libraryMember(*source, name);
   // The library sees only the last of the preludes, the built-ins.
   for (SourceModule* prelude : llvm::ArrayRef(program.preludes).take_back(inLibrary() ? 1 : program.preludes.size()))
@@ -39,12 +43,16 @@ std::optional<Value> Lowering::builtinName(llvm::StringRef name) {
 /// A module that Python has and nz lacks is an error only where it is used.
 Value Lowering::importModule(llvm::StringRef name) {
   llvm::StringRef package = name.split('.').first;
-  SourceModule* found = name == package ? program.findModule(name) : nullptr;
+  SourceModule* found = program.findModule(name);
   if (!found && isPythonModule(name))
     return {types.make(TypeKind::Missing, package.str())};
+  bool isTopMissing = !found && !package.empty() && !program.findModule(package);
+  if (!found && !package.empty() &&
+      raiseIfAwaited(Hook::ModuleNotFound, "No module named '" + (isTopMissing ? package : name) + "'"))
+    return unknown();
   if (!found)
     return error("there is no module `" + name + "`",
-                 "nz imports its own library, and single files beside the program");
+                 "nz imports its own library, and what is beside the program or in a folder given with -I");
   if (found->isLibrary && library.isMarked(*found, Mark::DeviceModule)) {
     const std::optional<ir::Device>& device = program.options.target.device;
     if (!device || device->module != name)
@@ -53,14 +61,41 @@ Value Lowering::importModule(llvm::StringRef name) {
       restartWith.emplace_back([this, &device] { program.device = &*device; });
   }
   if (!found->isLibrary)
-    runModule(*found);
+    runWithPackages(*found);
   return {types.make(TypeKind::Module, found)};
+}
+
+/// A package starts before the modules in it, so those need not run it.
+void Lowering::runWithPackages(SourceModule& source) {
+  if (source.isPackage && llvm::StringRef(frame().module->name + '.').startswith(source.name + '.'))
+    return;
+  if (source.package)
+    runWithPackages(*source.package);
+  runModule(source);
+}
+
+void Lowering::lowerImport(ast::Alias alias) {
+  Value imported = importModule(alias.name());
+  // `import a.b` assigns `a`.
+  if (llvm::StringRef top = alias.name().split('.').first; top != alias.name() && !alias.isRenamed())
+    if (SourceModule* package = program.findModule(top); package && !imported.isUnknown())
+      imported = {types.make(TypeKind::Module, package)};
+  if (flow().isReachable())
+    writeName(alias.boundName(), imported);
+}
+
+void Lowering::setModuleMember(SourceModule& source, llvm::StringRef name, const Value& value) {
+  Scope& scope = source.scope();
+  if (!scope.cellsWrittenInside.contains(name))
+    restartWith.emplace_back([&scope, name] { scope.cellsWrittenInside.insert(name); });
+  writeCell(contextOf(source).cell(name), settle(value));
 }
 
 Value Lowering::libraryMember(SourceModule& source, llvm::StringRef name) {
   if (source.scope().binds(name) && !name.startswith("_"))
     return *library.find(source, name);
-  if (name.startswith("_") || llvm::is_contained(pythonNamesOf(source.name), name))
+  if (name.startswith("_") || library.isMarked(source, Mark::Partial) ||
+      llvm::is_contained(pythonNamesOf(source.name), name))
     return {types.make(TypeKind::Missing, (source.name + "." + name).str())};
   return error("`" + source.name + "` has no `" + name + "`");
 }
@@ -71,8 +106,15 @@ Value Lowering::moduleMember(const Value& imported, llvm::StringRef name) {
   SourceModule& source = *imported.type->as<SourceModule*>();
   if (source.isLibrary)
     return libraryMember(source, name);
-  if (source.scope().binds(name))
+  if (std::optional<Value> flag = readFlag(&source.scope(), name))
+    return *flag;
+  SourceModule* inner = program.findModuleIn(source, name);
+  if (source.scope().binds(name) && (!inner || contextOf(source).cell(name).type))
     return readCell(contextOf(source).cell(name));
+  if (inner && moduleInstances[inner].pass) {
+    code().trapIf(!ir::Expr(ir::Op::Global, moduleInstances[inner].hasRunFlag), "AttributeError");
+    return {types.make(TypeKind::Module, inner)};
+  }
   if (SourceModule* origin = source.starImports.lookup(name))
     return libraryMember(*origin, name);
   return error("`" + source.name + "` has no `" + name + "`");
@@ -80,6 +122,10 @@ Value Lowering::moduleMember(const Value& imported, llvm::StringRef name) {
 
 /// `Program` has spelled out the names of an `import *` after the star.
 void Lowering::lowerFromImport(ast::FromImport from) {
+  // A folder with no `__init__` is known only by the modules in it.
+  for (ast::Alias alias : from.aliases())
+    if (!program.findModule(from.module()))
+      program.findModule((from.module() + "." + alias.name()).str());
   Value imported = importModule(from.module());
   SourceModule* source = imported.is(TypeKind::Module) ? imported.type->as<SourceModule*>() : nullptr;
   bool isAtTop = llvm::any_of(frame().module->tree.children, [&](const Node& top) { return &top == &from.node(); });
@@ -87,10 +133,15 @@ void Lowering::lowerFromImport(ast::FromImport from) {
     error("`import *` must be at the top level of its file");
   else if (from.isStar() && imported.is(TypeKind::Missing))
     refuse(imported.type->as<std::string>());
+  else if (from.isStar() && source && source->isLibrary && library.isMarked(*source, Mark::Partial))
+    error("nz has too little of `" + source->name + "` for `import *`", "import each name");
   for (ast::Alias alias : from.aliases()) {
-    if (alias.isStar())
+    if (alias.isStar() || !flow().isReachable())
       continue;
-    if (from.isStar() && source && !source->isLibrary && source->scope().binds(alias.name()))
+    SourceModule* inner = source ? program.findModuleIn(*source, alias.name()) : nullptr;
+    if (inner && (!source->scope().binds(alias.name()) || source == frame().module))
+      writeName(alias.boundName(), importModule(inner->name));
+    else if (from.isStar() && source && !source->isLibrary && source->scope().binds(alias.name()))
       importIfBound(*source, alias.name());
     else
       writeName(alias.boundName(), moduleMember(imported, alias.name()));

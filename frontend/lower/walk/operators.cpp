@@ -42,6 +42,33 @@ Value Lowering::tryInTurn(llvm::ArrayRef<Attempt> attempts, Producer otherwise) 
   return llvm::any_of(alternatives(result.type), declines) ? dispatch(result, finish) : finish(result);
 }
 
+/// The operation itself would stop the program on such an operand. So it does in the library's own bookkeeping.
+void Lowering::raiseIfUndefined(Op op, const Value& right) {
+  if (!integers.isUsersArithmetic())
+    return;
+  if (op == Op::Div || op == Op::Mod)
+    exceptions.raiseIf(
+        Hook::ZeroDivisionError, [&] { return compute(Op::Eq, right.word(), 0); },
+        [&] { return heap.text(op == Op::Div ? "integer division or modulo by zero" : "integer modulo by zero"); });
+  if (op == Op::Shl || op == Op::Shr)
+    exceptions.raiseIf(
+        Hook::ValueError, [&] { return compute(Op::Lt, right.word(), 0); },
+        [&] { return heap.text("negative shift count"); });
+}
+
+/// Where no method takes the operands. That is sure to be CPython's `TypeError` only if nz has all their operators.
+bool Lowering::raiseIfMismatched(const Value& left, const Value& right) {
+  auto hasAllOperators = [&](const Value& value) {
+    constexpr Hook complete[] = {Hook::None, Hook::Bool, Hook::Int,  Hook::Float,
+                                 Hook::Str,  Hook::List, Hook::Dict, Hook::Tuple};
+    const Class& own = library.classOf(value.type).asShown();
+    return own.isUsers() ? !own.extendsBuiltin() && !hasMember(value, "__index__")
+                         : llvm::any_of(complete, [&](Hook hook) { return own.role.is(hook); });
+  };
+  return !inLibrary() && exceptions.awaits(Hook::TypeError) && hasAllOperators(left) && hasAllOperators(right) &&
+         raiseIfAwaited(Hook::TypeError);
+}
+
 Value Lowering::operate(llvm::StringRef symbol, const Value& anyLeft, const Value& anyRight, bool inPlace) {
   const BinaryOperator& row =
       *llvm::find_if(binaryOperators, [&](const auto& known) { return known.symbol == symbol; });
@@ -50,8 +77,10 @@ Value Lowering::operate(llvm::StringRef symbol, const Value& anyLeft, const Valu
     if (Value settled = settle(anyRight); !settled.isUnknown())
       return operate(symbol, anyLeft, settled, inPlace);
   return dispatchBoth(anyLeft, anyRight, [&](const Value& left, const Value& right) {
-    if (row.onIntegers && left.type->isInteger() && right.type->isInteger())
+    if (row.onIntegers && left.type->isInteger() && right.type->isInteger()) {
+      raiseIfUndefined(*row.onIntegers, right);
       return integers.operate(*row.onIntegers, left, right, inPlace);
+    }
     if (symbol == "+" && left.is(TypeKind::Tuple) && right.is(TypeKind::Tuple)) {
       std::vector<Value> elements = left.parts();
       llvm::append_range(elements, right.parts());
@@ -77,6 +106,8 @@ Value Lowering::operate(llvm::StringRef symbol, const Value& anyLeft, const Valu
       return typeError("`%` cannot take `" + describe(left.type) + "` and `" + describe(right.type) + "`",
                        "the format must be a literal");
     return tryInTurn(attempts, [&] {
+      if (raiseIfMismatched(left, right))
+        return unknown();
       return typeError("`" + symbol + "` cannot take `" + describe(left.type) + "` and `" + describe(right.type) + "`");
     });
   });

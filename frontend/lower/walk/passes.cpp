@@ -13,9 +13,10 @@ ir::Module lower(Program& program) {
 }
 
 Lowering::Lowering(Shared& shared)
-    : Part(shared), library(shared, *this), heap(shared, *this, library), integers(shared, library),
-      formatter(shared, *this, library, heap), printer(shared, *this, library, heap, formatter),
-      inputFusion(shared, *this, library), primitives(shared, *this, library, heap, integers, formatter, printer) {
+    : Part(shared), library(shared, *this), heap(shared, *this, library), exceptions(shared, *this, library),
+      integers(shared, library), formatter(shared, *this, library, heap),
+      printer(shared, *this, library, heap, formatter), inputFusion(shared, *this, library, exceptions),
+      primitives(shared, *this, library, heap, exceptions, integers, formatter, printer) {
   types.longTupleClass = &library.getClass(Hook::LongTuple);
   types.arrayClass = &library.getClass(Hook::Array);
   if (program.options.target.hasLittleRoom)
@@ -84,6 +85,7 @@ void Lowering::runPass() {
   library.startPass();
   heap.startPass();
   namedConstants.clear();
+  flags.clear();
   allocators.clear();
   amortized.clear();
   lastingPlaces.clear();

@@ -57,10 +57,13 @@ void Lowering::lowerStatement(const Node& node) {
   case Kind::Class: return writeName(ast::Class(node).name(), defineClass(ast::Class(node)));
   case Kind::Import:
     for (ast::Alias alias : ast::Import(node).aliases())
-      writeName(alias.boundName(), importModule(alias.name()));
+      lowerImport(alias);
     return;
   case Kind::FromImport: return lowerFromImport(ast::FromImport(node));
-  case Kind::Raise: return lowerRaise(ast::Wrapper(node).value());
+  case Kind::Raise: return lowerRaise(ast::Raise(node));
+  case Kind::Try: return lowerTry(ast::Try(node));
+  case Kind::With: return lowerWith(ast::With(node).items(), ast::With(node).body());
+  case Kind::Match: return lowerMatch(ast::Match(node));
   case Kind::Return: {
     const Node& result = ast::Wrapper(node).value();
     return lowerReturn(result ? evaluate(result) : none());
@@ -69,11 +72,7 @@ void Lowering::lowerStatement(const Node& node) {
   case Kind::Continue:
     assert(frame().onBreak && "the rules of the syntax keep these inside loops");
     return flow().jump(node.is(Kind::Break) ? *frame().onBreak : *frame().onContinue);
-  case Kind::Assert:
-    return flow().withJoin(&endVariant, [&](Join& holds) {
-      jumpIf(ast::Assert(node).condition(), true, holds);
-      flow().trap("AssertionError");
-    });
+  case Kind::Assert: return lowerAssert(ast::Assert(node));
   case Kind::Unsupported: {
     LookingAt atKeyword(at, ast::Unsupported(node).keyword());
     refuse(at.spot.node->value);
@@ -89,14 +88,19 @@ void Lowering::lowerStatement(const Node& node) {
 void Lowering::lowerIf(ast::If branch) {
   if (const Node* name = guardedModuleName(branch.condition()); name && !frame().scope().ownerOf("__name__"))
     return lowerSuite(name->value == frame().module->name ? branch.body() : branch.otherwise());
+  bool testsFlag = false;
   flow().withJoin(&endVariant, [&](Join& end) {
     flow().withJoin(&elseVariant, [&](Join& otherwise) {
+      size_t readBefore = flagsRead;
       jumpIf(branch.condition(), false, otherwise);
+      testsFlag = flagsRead != readBefore;
       lowerSuite(branch.body());
       flow().jump(end);
     });
     lowerSuite(branch.otherwise());
   });
+  if (testsFlag)
+    allowUnassigned(branch.node());
 }
 
 void Lowering::lowerLoopBody(const Node& body, Join& onBreak) {
@@ -138,6 +142,8 @@ void Lowering::lowerFor(ast::For loop) {
 
 void Lowering::lowerReturn(const Value& value) {
   assert(frame().definition && "the rules of the syntax keep `return` inside functions");
+  if (frame().onEarlyReturn)
+    return frame().onEarlyReturn(value);
   if (frame().onReturn) {
     if (frame().onResult)
       frame().onResult(value);
@@ -148,19 +154,6 @@ void Lowering::lowerReturn(const Value& value) {
   if (flow().isReachable())
     code().returnValues(coerce(result, types.widen(at.active->instance.result, result.type)).words);
   flow().stop();
-}
-
-/// Nothing can catch it, so the program prints its name, and its message if that is a literal, and stops.
-void Lowering::lowerRaise(const Node& exception) {
-  auto call = ast::match<ast::Call>(exception);
-  const Node& name = call ? call->callee() : exception;
-  const Node* argument = call && !call->arguments().empty() ? &call->arguments().front() : nullptr;
-  if (name.is(Kind::Name, "SystemExit") && !frame().scope().ownerOf(name.value))
-    return void(primitives.exit(argument ? evaluate(*argument) : none()));
-  std::string message = name.is(Kind::Name) ? name.value : "RuntimeError";
-  if (argument && argument->is(Kind::String))
-    message += ": " + llvm::StringRef(argument->value).split('\n').first.str();
-  flow().trap(message);
 }
 
 } // namespace nzc::frontend

@@ -30,6 +30,8 @@ Value Lowering::lowerSubscript(ast::Subscript subscript) {
 
 Value Lowering::getItem(const Value& anyContainer, const Index& index) {
   return dispatch(anyContainer, [&](const Value& container) {
+    if (extendsTuple(container.type))
+      return getItem(builtinPartFor(container, "__getitem__"), index);
     if (container.is(TypeKind::Tuple) && !index.isSlice())
       return tupleItem(container, index.values.front());
     if (std::optional<Value> part = container.is(TypeKind::Tuple) ? tupleSlice(container, index.values) : std::nullopt)
@@ -50,6 +52,11 @@ Value Lowering::tupleItem(const Value& tuple, const Value& index) {
   std::optional<ir::Expr> word = asInteger(index);
   if (!word)
     return unknown();
+  if (!inLibrary())
+    exceptions.raiseIf(
+        Hook::IndexError,
+        [&] { return compute(ir::Op::Or, compute(ir::Op::Lt, *word, -size), compute(ir::Op::Lt, size - 1, *word)); },
+        [&] { return heap.text("tuple index out of range"); });
   ir::Expr position = compute(ir::Op::Index, *word, size, ir::Safety::Checked);
   if (elements.empty())
     return unknown();

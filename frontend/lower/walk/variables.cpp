@@ -7,14 +7,15 @@ namespace {
 
 constexpr llvm::StringLiteral boxField = "value";
 
-/// By a plain assignment at the top level of its file.
+/// By a plain assignment or an import at the top level of its file.
 bool isBoundOnce(const SourceModule& module, const Scope& scope, llvm::StringRef name) {
   if (scope.sort != Scope::Sort::Module)
     return false;
   auto binders = llvm::make_filter_range(module.tree.children,
                                          [&](const Node& top) { return namesAssignedIn(top).contains(name); });
   return !scope.cellsWrittenInside.contains(name) && !scope.annotations.count(name) &&
-         llvm::hasSingleElement(binders) && binders.begin()->is(Kind::Assign);
+         llvm::hasSingleElement(binders) &&
+         (binders.begin()->is(Kind::Assign) || binders.begin()->is(Kind::FromImport));
 }
 
 bool isCallable(TypeRef type) {
@@ -58,6 +59,8 @@ Context& Lowering::contextOf(const Scope& scope) {
 
 Value Lowering::readName(llvm::StringRef name) {
   Scope* owner = frame().scope().ownerOf(name);
+  if (std::optional<Value> flag = readFlag(owner, name); flag && flag->is(TypeKind::Bool))
+    return *flag;
   if (owner && owner->sort == Scope::Sort::Class)
     return readInClassBody(name);
   if (owner && owner->boxes(name))
@@ -74,7 +77,21 @@ Value Lowering::readName(llvm::StringRef name) {
     return readCell(contextOf(*owner).cell(name));
   if (std::optional<Value> builtin = builtinName(name))
     return *builtin;
-  return isPythonBuiltin(name) ? refuse(name) : error("`" + name + "` is not defined");
+  if (isPythonBuiltin(name))
+    return refuse(name);
+  // CPython may have such a name where nz does not know of it.
+  bool isSurelyUndefined = !name.startswith("_") && frame().module->starImports.empty();
+  if (isSurelyUndefined && raiseIfAwaited(Hook::NameError, "name '" + name + "' is not defined"))
+    return unknown();
+  return error("`" + name + "` is not defined");
+}
+
+std::optional<Value> Lowering::readFlag(const Scope* owner, llvm::StringRef name) {
+  auto flag = flags.find({owner, name});
+  if (flag == flags.end())
+    return {};
+  ++flagsRead;
+  return flag->second;
 }
 
 Value Lowering::readLocal(llvm::StringRef name) {
@@ -86,7 +103,11 @@ Value Lowering::readLocal(llvm::StringRef name) {
   if (!binding.type && !scope.cellsWrittenInside.contains(name)) {
     if (std::optional<Value> builtin = scope.sort == Scope::Sort::Module ? builtinName(name) : std::nullopt)
       return *builtin;
-    return inLibrary() ? unknown() : error("`" + name + "` is used before it is assigned");
+    if (inLibrary())
+      return unknown();
+    if (exceptions.awaits(scope.sort == Scope::Sort::Module ? Hook::NameError : Hook::UnboundLocalError))
+      return readOrBuiltin(name, scope, types.unknown, code().let(0), [&] { return unknown(); });
+    return error("`" + name + "` is used before it is assigned");
   }
   if (scope.cells.contains(name))
     return readCell(frame().home->cell(name));
@@ -110,13 +131,25 @@ Value Lowering::readInClassBody(llvm::StringRef name) {
 
 /// Until a module assigns `input`, the name means the built-in. For a variable such as `sum` or `max` that is far more
 /// likely a slip, and a function among its types would get the program refused, so that stays a NameError.
+/// `type` is null if nothing assigns it.
 Value Lowering::readOrBuiltin(llvm::StringRef name, const Scope& owner, TypeRef type, const ir::Expr& isBound,
                               Producer read) {
-  bool mayMeanBuiltin = owner.sort == Scope::Sort::Module && llvm::all_of(alternatives(type), isCallable);
+  bool mayMeanBuiltin = owner.sort == Scope::Sort::Module && (!type || llvm::all_of(alternatives(type), isCallable));
   if (std::optional<Value> builtin = mayMeanBuiltin ? builtinName(name) : std::nullopt)
     return choose(isBound, read, [&] { return *builtin; });
+  raiseIfUnbound(name, owner, isBound);
   code().trapIf(!isBound, "NameError");
   return read();
+}
+
+void Lowering::raiseIfUnbound(llvm::StringRef name, const Scope& owner, const ir::Expr& isBound) {
+  auto isUnbound = [&] { return !isBound; };
+  if (owner.sort == Scope::Sort::Function)
+    exceptions.raiseIf(&owner == &frame().scope() ? Hook::UnboundLocalError : Hook::NameError, isUnbound);
+  else if (&owner == &frame().module->scope() && exceptions.awaits(Hook::NameError) && !isPythonBuiltin(name) &&
+           !builtinName(name))
+    exceptions.raiseIf(Hook::NameError, isUnbound,
+                       [&] { return heap.text(("name '" + name + "' is not defined").str()); });
 }
 
 void Lowering::writeName(llvm::StringRef name, Value value) {
@@ -127,6 +160,9 @@ void Lowering::writeName(llvm::StringRef name, Value value) {
   if (program.device && program.device->namesAreLiterals && value.is(TypeKind::Int) && value.constant() &&
       isBoundOnce(*frame().module, *owner, name))
     namedConstants[{owner, name}] = *value.constant();
+  if (!inLibrary() && !value.is(TypeKind::Sized) && (value.constant() == 0 || value.constant() == 1) &&
+      isBoundOnce(*frame().module, *owner, name))
+    flags[{owner, name}] = value;
   value = integers.conform(!inLibrary() || isCell ? settle(value) : value, owner->annotations.lookup(name));
   if (program.options.forDebugging && !inLibrary() && value.type->isInteger())
     mirror(owner->sort == Scope::Sort::Module ? module.functions.front().name : code().function.name, name, value);
@@ -152,6 +188,36 @@ void Lowering::deleteName(llvm::StringRef name) {
     return void(error("`" + name + "` is used before it is assigned"));
   readName(name);
   flow().unbind(variable);
+}
+
+/// At the end of `except ... as name`.
+void Lowering::unbindName(llvm::StringRef name) {
+  Scope* owner = frame().scope().ownerOf(name);
+  if (!owner)
+    return;
+  if (owner->sort == Scope::Sort::Class)
+    return void(error("nz cannot compile `except ... as` in the body of a class", "move it into a function"));
+  if (owner->boxes(name)) {
+    if (Value box = boxOf(name, *owner); !box.isUnknown())
+      heap.unsetField(box, boxField);
+    return;
+  }
+  if (owner->cells.contains(name))
+    unbindCell(contextOf(*owner).cell(name));
+  if (owner == &frame().scope())
+    flow().unbind(frame().variable(name));
+}
+
+/// A handler, a case or a branch that nothing can reach is not lowered. To read a name that only it assigns is still no
+/// mistake, unless a run gets there.
+void Lowering::allowUnassigned(const Node& statement) {
+  auto assignNothing = [&](llvm::StringRef name) { return writeName(name, unknown()), none(); };
+  Scope& scope = frame().scope();
+  for (llvm::StringRef name : namesAssignedIn(statement))
+    if (flow().isReachable() && !inLibrary() && scope.sort != Scope::Sort::Class && scope.binds(name) &&
+        !flow().bindingOf(frame().variable(name)).type && !(scope.sort == Scope::Sort::Module && builtinName(name)))
+      choose(
+          code().let(0), [&] { return assignNothing(name); }, [&] { return none(); });
 }
 
 /// Copies the value to a global of its own, where the debugger finds it.
