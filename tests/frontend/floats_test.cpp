@@ -87,10 +87,23 @@ for _ in range(int(input())):
 )";
 
 constexpr const char* arraysProgram = R"(from array import array
+from copy import deepcopy
+from decimal import Decimal
 singles = array("f", [1e-45, 7e-46, 3.4028235e38, 3.4028236e38, 16777217])
 for _ in range(int(input())):
     singles.extend(map(float, input().split()))
 print(singles, array("d", [1, True]) * 2, singles[::50].tolist())
+twin, price = deepcopy((singles, Decimal("1.50")))
+print(twin.pop(), len(singles), price)
+)";
+
+constexpr const char* errorsProgram = R"(import cmath, math
+for attempt in (lambda: math.log(0), lambda: math.acos(2), lambda: math.sin(math.inf), lambda: math.pow(-8, 0.3),
+                lambda: 1j / 0, lambda: cmath.log(2, 1)):
+    try:
+        print(attempt())
+    except (ValueError, ZeroDivisionError) as error:
+        print(repr(error))
 )";
 
 std::string randomOperands(int pairs) {
@@ -167,5 +180,7 @@ BOOST_AUTO_TEST_CASE(fractions_and_complex_numbers_agree) {
 }
 
 BOOST_AUTO_TEST_CASE(arrays_round_alike) { checkAgainstCpython(arraysProgram, randomOperands(100)); }
+
+BOOST_AUTO_TEST_CASE(errors_are_caught_alike) { checkAgainstCpython(errorsProgram, ""); }
 
 BOOST_AUTO_TEST_SUITE_END()
