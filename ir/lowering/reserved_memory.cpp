@@ -21,7 +21,7 @@ int64_t reserveWord(Module& module) { return int64_t(module.data.size()) + modul
 } // namespace
 
 void moveGlobalsToMemory(Module& module, unsigned kept, double leastUses, Rounds rounds) {
-  if (module.globals <= kept && !leastUses)
+  if (module.globals <= kept && leastUses == 0)
     return;
   std::vector<double> weights(module.globals), calls = estimateCalls(module, rounds);
   for (FunctionId id = 0; id < calls.size(); ++id)

@@ -186,6 +186,26 @@ BOOST_AUTO_TEST_CASE(on_variables) {
                          {isNatural, isNatural == (safety == Safety::Wrapping || machine.bits == 16)});
 }
 
+BOOST_AUTO_TEST_CASE(bytes_are_masked_moved_and_divided_in_their_lanes) {
+  for (Machine machine : allMachines()) {
+    if (!machine.isForContest || machine.backend != backends::findBackend("bf"))
+      continue;
+    for (std::optional<int64_t> largest : {std::optional<int64_t>(), {llvm::maxUIntN(machine.bits / 2)}}) {
+      for (int64_t bits : {9, 16, 21, 24, 32, 35, 56, 61}) {
+        if (bits >= machine.bits)
+          break;
+        // The operand that the constant replaces is read too, and must be within `largest`.
+        if (auto mask = int64_t(llvm::maxUIntN(bits)); mask <= largest.value_or(mask))
+          checkOperation(Op::And, Safety::Checked, machine, {bool(largest), true, mask, false, largest});
+        checkOperation(Op::Shr, Safety::Checked, machine, {true, true, bits, false, largest});
+      }
+      for (int64_t divisor : {3, 10, 15})
+        for (Op op : {Op::Div, Op::Mod})
+          checkOperation(op, Safety::Checked, machine, {true, op == Op::Div, divisor, false, largest});
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(with_constants) {
   std::mt19937 random(1);
   for (Machine machine : allMachines())

@@ -12,8 +12,8 @@
 //
 //     a counter for each shorter hop | side | pages | errand | place | the word, for a store
 //
-// It uses up its cells from the left, and leaves a *trail* of marks to hop back along. Between trips a station is all
-// zeros, but for one cell that is never read.
+// It uses up its cells from the left, and leaves a *trail* of marks to hop back along with the word alone. Between
+// trips a station is all zeros, but for one cell that is never read.
 #pragma once
 
 #include "backends/bf/tape/idioms.h"

@@ -3,6 +3,8 @@
 #include "backends/bf/bytes/plan.h"
 #include "backends/bf/program/generator.h"
 
+#include <cmath>
+
 namespace nzc::bf {
 namespace {
 
@@ -13,7 +15,8 @@ constexpr size_t hotStatements[] = {60, 24, 8}, noHotStatements[] = {0};
 /// A hop that is longer than this gains less than those statements do.
 constexpr int longEnoughHop = 4096;
 /// Statements that run at most so often may become orders, in order of preference.
-constexpr double mostRunsOfOrders[] = {30, 300, 1500, 4000, 15'000, 100'000, std::numeric_limits<double>::infinity()};
+constexpr double mostRunsOfOrders[] = {30, 300, 1500, 4000, 15'000, 100'000},
+                 allRuns = std::numeric_limits<double>::infinity();
 /// Guesses at the seconds that a large input takes: for each estimated run of an order, and for the hops between pages
 /// if those were one word long.
 constexpr double secondsOfOrder = 1.6e-6, secondsOfHops = 3200;
@@ -30,17 +33,17 @@ public:
   /// The time that orders and short hops are likely to cost. Infinite if the program does not fit.
   double guessSeconds() {
     double ofOrders = plan.orderRuns * secondsOfOrder;
-    for (int length : plan.hopLengths)
-      if (leanSize() + (hasCourier() ? writer.bytesOfHops(length) : 0) <= options.maxSize)
+    for (int length : hopLengths())
+      if (sizeWithoutHops(hotChoicesBeside(length).back()) + bytesOfHops(length) <= options.maxSize)
         return ofOrders + (hasCourier() ? secondsOfHops / length : 0);
     return std::numeric_limits<double>::infinity();
   }
 
   /// Long hops make far memory quick. A judge's limit is there to be used; otherwise they may double the size.
   Artifact spend() {
-    for (int length : llvm::ArrayRef(plan.hopLengths).take_back(hasCourier() ? plan.hopLengths.size() : 1))
-      for (size_t hot : hotChoices().take_front(length > longEnoughHop ? 1 : hotChoices().size())) {
-        size_t rest = sizeWithoutHops(hot), hops = hasCourier() ? writer.bytesOfHops(length) : 0;
+    for (int length : hopLengths())
+      for (size_t hot : hotChoicesBeside(length)) {
+        size_t rest = sizeWithoutHops(hot), hops = bytesOfHops(length);
         if (rest + hops > options.maxSize || (!options.isForContest && 2 * hops > 3 * rest && length != shortest()))
           continue;
         if (Artifact artifact = write(length, hot); artifact.size <= options.maxSize)
@@ -51,6 +54,13 @@ public:
 
 private:
   int shortest() const { return plan.hopLengths.back(); }
+  llvm::ArrayRef<int> hopLengths() const {
+    return llvm::ArrayRef(plan.hopLengths).take_back(hasCourier() ? plan.hopLengths.size() : 1);
+  }
+  size_t bytesOfHops(int length) const { return hasCourier() ? writer.bytesOfHops(length) : 0; }
+  llvm::ArrayRef<size_t> hotChoicesBeside(int length) const {
+    return hotChoices().take_front(length > longEnoughHop ? 1 : hotChoices().size());
+  }
   llvm::ArrayRef<size_t> hotChoices() const {
     return plan.isForBytes && !options.isForDebugging ? llvm::ArrayRef(hotStatements) : noHotStatements;
   }
@@ -60,7 +70,7 @@ private:
     return isNew ? entry->second = writer.write({shortest(), hot}) : entry->second;
   }
 
-  size_t sizeWithoutHops(size_t hot) { return draft(hot).size - (hasCourier() ? writer.bytesOfHops(shortest()) : 0); }
+  size_t sizeWithoutHops(size_t hot) { return draft(hot).size - bytesOfHops(shortest()); }
 
   Artifact write(int hopLength, size_t hot) {
     Artifact artifact = hopLength == shortest() ? draft(hot) : writer.write({hopLength, hot});
@@ -80,17 +90,25 @@ private:
 
 Artifact writeWithin(const Plan& plan, const backends::EmitOptions& options) {
   if (plan.isForBytes && options.settings.count("orders") && !options.isForDebugging)
-    return Budget(bytes::withOrders(plan, std::end(mostRunsOfOrders)[-1]), options).spend();
+    return Budget(bytes::withOrders(plan, allRuns), options).spend();
   auto best = std::make_unique<Budget>(plan, options);
   if (!plan.isForBytes || options.isForDebugging)
     return best->spend();
+  if (std::isinf(best->guessSeconds())) {
+    // If not even this fits, nothing in between is worth writing.
+    auto smallest = std::make_unique<Budget>(bytes::withOrders(plan, allRuns), options);
+    if (smallest->leanSize() < best->leanSize())
+      best = std::move(smallest);
+    if (std::isinf(best->guessSeconds()))
+      return best->spend();
+  }
   for (double mostRuns : mostRunsOfOrders) {
     Plan ordered = bytes::withOrders(plan, mostRuns);
     double least = ordered.orderRuns * secondsOfOrder + (best->hasCourier() ? secondsOfHops / plan.hopLengths[0] : 0);
     if (least >= best->guessSeconds())
       break;
     auto next = std::make_unique<Budget>(std::move(ordered), options);
-    if (std::pair(next->guessSeconds(), next->leanSize()) < std::pair(best->guessSeconds(), best->leanSize()))
+    if (next->guessSeconds() < best->guessSeconds())
       best = std::move(next);
   }
   return best->spend();
