@@ -87,9 +87,13 @@ private:
       if (expr.operands[0].range.high < 0)
         operands[0].add(operands[1], 1);
       return expr.operands[0].range.low >= smallStep.low || expr.operands[0].range.high < 0 ? operands[0] : unknown();
+    case Op::Lt:
+      // A text is taken to fit its track.
+      if (expr.operands[1].is(wordsInTextTrack) && !operands[0].isNumber())
+        return {Range::exactly(1)};
+      [[fallthrough]];
     case Op::Not:
     case Op::Eq:
-    case Op::Lt:
       if (expr.op != Op::Not)
         operands[0].add(operands[1], -1);
       if (!operands[0].isNumber())
