@@ -64,6 +64,28 @@ void Words::addOrSubtract(Lane target, Word a, Word b, int planes, bool isChecke
   returnOrOverflow();
 }
 
+void Words::giveSign(Lane lane, bool mayBeNegative, bool isChecked) {
+  Cell isWrong = note(0);
+  auto keep = [&] {
+    if (!isChecked)
+      return;
+    testNegative(lane);
+    drain(result(), isWrong);
+  };
+  auto invert = [&] {
+    negate(lane);
+    if (!isChecked)
+      return;
+    testLess({zero}, {lane}, allPlanes());
+    drain(result(), isWrong);
+  };
+  mayBeNegative ? when(result(), at(flag), invert, keep) : keep();
+  if (!isChecked)
+    return;
+  drain(isWrong, at(flag));
+  returnOrOverflow();
+}
+
 void Words::addSmall(Lane lane, int amount, int planes, bool isChecked) {
   assert(amount && std::abs(amount) < cellValues && (!isChecked || planes == allPlanes()));
   Cell digit = at(lane), carries = at(flag), carry = at(go), isOnRail = at(railOf(planes));

@@ -8,53 +8,61 @@ constexpr int ten = 10;
 
 } // namespace
 
-/// Reads bytes for as long as they are digits, and appends them to the marked `Left`.
-/// After: `Right` holds the next byte and `Multiplier` whether there was a digit. `Third` stays set from an overflow
-/// on.
-void Workshop::readDigits() {
-  Cell byte = at(Total), isDigit = spare(2), again = at(Right, -1), beyond = at(Left, 2 * bf.allPlanes());
-  auto append = [&] {
-    bf.set(at(Multiplier), 1);
-    bf.drain(byte, at(Carry));
-    bf.loop(at(Left), [&] {
-      bf.set(at(Total), -ten);
-      bf.drain(at(Left), Share(at(Total), ten));
-      bf.add(at(Left), 1);
-      bf.divideCellBy(at(Total), nibbleValues, Share(at(Carry, 1)), Share(at(Left)), Share(at(Carry)));
-      up();
-    });
-    bf.once(at(Carry), [&] {
-      bf.drain(at(Carry), at(Left));
-      bf.add(at(Left), 1);
-    });
-    goToStart(Left);
-    bf.whenAny(beyond, [&] { bf.set(at(Third), 1); });
-    bf.add(again, 1);
-  };
-  bf.doWhile(again, [&] {
-    bf.read(byte);
-    bf.add(byte, -'0');
-    bf.set(spare(1), ten);
-    bf.subtractNoting(byte, spare(1), isDigit, spare(3));
-    bf.add(byte, ten);
-    bf.when(isDigit, spare(3), append, [&] {
-      bf.add(byte, '0');
-      bf.drain(byte, at(Right));
-    });
+/// number = 10 * number + `go`, which is 0 after. The number has no bias, and `marks` has 1 in each plane that it
+/// reaches. What passes the top plane stays just above it.
+void Words::appendDigit(Lane number, Lane marks) {
+  // A byte is 26 * q + r, so ten times it is 256 * q + 4 * q + 10 * r.
+  constexpr int divisor = cellValues / ten + 1, excess = ten * divisor - cellValues;
+  Cell digit = at(number), carry = at(go), amount = at(marks), room = at(sum);
+  climb(marks, [&] {
+    add(amount, -1);
+    drain(carry, amount);
+    drain(digit, at(sum));
+    divideCellBy(at(sum), divisor, {{amount, excess}, at(go, 1)}, Share(room, -ten));
+    add(room, -1);
+    subtractNoting(room, amount, at(go, 1), at(spare));
+    set(digit, -1);
+    drain(room, Share(digit, -1));
+    add(amount, 1);
   });
+  once(carry, [&] {
+    clear(digit);
+    drain(carry, digit);
+    load({rail}, at(marks));
+  });
+  returnToBase();
 }
 
-void Workshop::readInteger(Lane target, ReadFlags flags, Code reject) {
-  IntegerReader reader(bf, flags);
-  reader.readWith([&] {
-    inside([&] { readDigits(); });
-    bf.when(at(Multiplier) + entrance(), [&] { bf.set(flags.found, 1); });
-    bf.drain(at(Right) + entrance(), reader.byte());
+void Words::readInteger(Lane target, Lane marks, ReadFlags flags, Code reject) {
+  forEachPlane(allPlanes(), [&] {
+    clear(at(target));
+    clear(at(marks));
   });
-  inside([&] { unmark(Left); });
-  bf.drain(at(Third) + entrance(), bf.at(bf.flag));
-  bf.returnOrOverflow();
-  pack(Left, target);
+  returnToBase();
+  IntegerReader reader(*this, flags);
+  Cell byte = at(sum), isDigit = at(flag), again = at(fifth);
+  auto takeDigit = [&] {
+    set(flags.found, 1);
+    drain(byte, at(go));
+    appendDigit(target, marks);
+    add(again, 1);
+  };
+  reader.readWith([&] {
+    doWhile(again, [&] {
+      read(byte);
+      add(byte, -'0');
+      set(at(spare), ten);
+      subtractNoting(byte, at(spare), isDigit, at(go));
+      add(byte, ten);
+      when(isDigit, at(go), takeDigit, [&] {
+        add(byte, '0');
+        drain(byte, reader.byte());
+      });
+    });
+  });
+  forEachPlane(allPlanes(), [&] { load({zero}, at(target)); });
+  drain(at(target), at(flag));
+  returnOrOverflow();
   reader.finish(reject);
   giveSign(target, /*mayBeNegative=*/true, /*isChecked=*/true);
 }

@@ -182,7 +182,7 @@ private:
       bf.clear(*cell);
       return *cell;
     };
-    Workshop(bf).readInteger(places.slot(stmt.results[0]).lane, {flag(1), flag(2), flag(3)}, [&] {
+    bf.readInteger(places.slot(stmt.results[0]).lane, values.temporary(), {flag(1), flag(2), flag(3)}, [&] {
       ways.halt({module.errorLine(ir::error::value), Exits::failed});
     });
   }

@@ -86,7 +86,7 @@ void Workshop::multiply(Lane product, Factor a, Factor b, ir::Safety safety) {
       bf.add(bf.result(), 1);
       bf.drain(negatives, Share(bf.result(), -1));
     });
-  giveSign(product, a.isSigned || b.isSigned, isChecked);
+  bf.giveSign(product, a.isSigned || b.isSigned, isChecked);
 }
 
 } // namespace nzc::bf::bytes

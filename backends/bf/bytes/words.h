@@ -8,7 +8,7 @@
 // to take or leave a value there.
 #pragma once
 
-#include "backends/bf/tape/planes.h"
+#include "backends/bf/control/integer_reader.h"
 #include "ir/range.h"
 
 namespace nzc::bf::bytes {
@@ -77,6 +77,8 @@ public:
   void addSmall(Lane lane, int amount, int planes, bool isChecked);
   /// In its lane, and unchecked.
   void negate(Lane lane) { subtractWords(lane, {zero}, {lane}, allPlanes(), /*isChecked=*/false); }
+  /// Makes a signed word of an unsigned one. If it may be negative, `result()` says whether it is.
+  void giveSign(Lane lane, bool mayBeNegative, bool isChecked);
 
   // comparison.cpp: each leaves 1 in `result()` if it holds. They take a single plane even in a loop.
 
@@ -104,6 +106,12 @@ public:
   /// Divides a natural word in its lane by up to `nibbleValues`, and leaves the remainder in `result()`.
   void divideBySmall(Lane lane, int divisor, int planes);
 
+  // decimal.cpp
+
+  /// Borrows the lane `marks`. The flags are 0 before. `reject` runs if the text is no number, and must stop the
+  /// program.
+  void readInteger(Lane target, Lane marks, ReadFlags flags, Code reject);
+
   // The steps of an operation.
 
   Lane railOf(int planes) const { return planes == allPlanes() ? rail : shortRail; }
@@ -127,6 +135,7 @@ private:
   void shiftByBytes(unsigned count, Code shiftByOne);
   void shiftBitsRight(Lane lane, unsigned bits, int planes);
   void andCells(Cell target);
+  void appendDigit(Lane number, Lane marks);
 };
 
 } // namespace nzc::bf::bytes

@@ -111,27 +111,4 @@ void Workshop::takeSign(Factor factor, Code ifNegative) {
   });
 }
 
-/// Makes a signed word of an unsigned one, with the sign in `result()`.
-void Workshop::giveSign(Lane lane, bool mayBeNegative, bool isChecked) {
-  Cell isWrong = bf.note(0);
-  auto keep = [&] {
-    if (!isChecked)
-      return;
-    bf.testNegative(lane);
-    bf.drain(bf.result(), isWrong);
-  };
-  auto negate = [&] {
-    bf.negate(lane);
-    if (!isChecked)
-      return;
-    bf.testLess({bf.zero}, {lane}, bf.allPlanes());
-    bf.drain(bf.result(), isWrong);
-  };
-  mayBeNegative ? bf.when(bf.result(), bf.at(bf.flag), negate, keep) : keep();
-  if (!isChecked)
-    return;
-  bf.drain(isWrong, bf.at(bf.flag));
-  bf.returnOrOverflow();
-}
-
 } // namespace nzc::bf::bytes

@@ -1,4 +1,4 @@
-// Multiplication, division and decimal digits. The product of two bytes does not fit a cell, so these are done on
+// Multiplication, division and writing numbers. The product of two bytes does not fit a cell, so these are done on
 // nibbles, in a *workshop* above the words.
 //
 // Its planes are half as wide as the machine's, so that one loop takes the byte of plane p to the nibbles of planes 2p
@@ -10,7 +10,6 @@
 #pragma once
 
 #include "backends/bf/bytes/words.h"
-#include "backends/bf/control/integer_reader.h"
 
 namespace nzc::bf::bytes {
 
@@ -34,8 +33,6 @@ public:
   void multiply(Lane product, Factor a, Factor b, ir::Safety safety);
   /// Of natural words, with `b` not 0.
   void divide(Lane quotient, Lane remainder, Factor a, Factor b);
-  /// The flags are 0 before. `reject` runs if the text is no number, and must stop the program.
-  void readInteger(Lane target, ReadFlags flags, Code reject);
   void writeInteger(Factor number);
 
 private:
@@ -65,7 +62,6 @@ private:
   void unpack(Factor factor, Shelf shelf);
   void pack(Shelf shelf, Lane target);
   void takeSign(Factor factor, Code ifNegative);
-  void giveSign(Lane lane, bool mayBeNegative, bool isChecked);
 
   // multiplication.cpp
   void multiplyShelves();
@@ -78,9 +74,6 @@ private:
   void estimateDigit();
   void addMultipleOfDivisor(bool isComplemented);
   void divideLong();
-
-  // decimal.cpp
-  void readDigits();
 
   Words& bf;
 };
