@@ -302,16 +302,20 @@ private:
     return true;
   }
 
-  /// Nothing if a base may be a dataclass whose fields are not known here.
+  /// Nothing if a base may be a dataclass whose fields are not known here, or if two have fields.
   std::optional<Inheritance> inheritanceOf(ast::Nodes bases) const {
     Inheritance inherited;
     for (const Node& base : bases) {
       auto generic = ast::match<ast::Subscript>(base);
       const Node& named = generic ? generic->object() : base;
-      if (auto known = classes.find(named.value); named.is(Kind::Name) && known != classes.end())
-        inherited = known->second;
-      else if (!names.means(named, "typing", "Generic") && !names.isBuiltin(named))
+      if (auto known = classes.find(named.value); named.is(Kind::Name) && known != classes.end()) {
+        if (!inherited.fields.empty() && !known->second.fields.empty())
+          return {};
+        llvm::append_range(inherited.fields, known->second.fields);
+        inherited.hasPostInit |= known->second.hasPostInit;
+      } else if (!names.means(named, "typing", "Generic") && !names.isBuiltin(named)) {
         return {};
+      }
     }
     return inherited;
   }

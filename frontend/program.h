@@ -52,6 +52,9 @@ public:
   /// Found by lowering: a word of the input is used for more than `int` of it, so the words cannot be numerals.
   bool needsWordsAsText = false;
 
+  /// Found by lowering: the fields that the program deletes, which no object is then sure to have.
+  llvm::StringSet<> deletedFields;
+
   /// A starred call, the user's code that led to it, and a number of arguments.
   using StarredCount = std::tuple<const Node*, const Node*, size_t>;
   /// Found by lowering: with so many arguments, the call's types do not work out.

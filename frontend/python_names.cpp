@@ -10,8 +10,7 @@ namespace {
 
 constexpr llvm::StringLiteral builtinsThatAreLacking =
     "BaseExceptionGroup Ellipsis ExceptionGroup __doc__ __file__ __import__ aiter anext ascii breakpoint "
-    "callable compile copyright credits delattr dir eval exec getattr globals hasattr help id "
-    "license locals memoryview setattr slice vars ";
+    "compile copyright credits dir eval exec globals help id license locals memoryview vars ";
 
 constexpr llvm::StringLiteral standardModules =
     "abc aifc argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii bisect builtins bz2 "
@@ -137,7 +136,7 @@ llvm::StringRef adviceFor(llvm::StringRef name) {
       .Case("sys.path", "give nzc the folder with -I")
       .Case("...", "write `None`, or `pass` for a statement")
       .Case("__new__", "use `__init__`")
-      .Cases("__getattr__", "__getattribute__", "__setattr__", "__get__", "__set__", "use a `property`, or a method")
+      .Cases("__getattribute__", "__setattr__", "__get__", "__set__", "use a `property`, or a method")
       .Case("__del__", "call a method when the object is done with")
       .Cases("async", "await", "use plain functions")
       .Default("docs/language.md lists what nz has");

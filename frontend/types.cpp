@@ -54,6 +54,15 @@ std::string spell(TypeRef type, unsigned depth) {
 
 } // namespace
 
+const Class* Class::builtinClass() const {
+  if (!isUsers())
+    return this;
+  for (const Class* base : bases)
+    if (const Class* builtin = base->builtinClass())
+      return builtin;
+  return nullptr;
+}
+
 bool Class::inherits(const Class* other) const {
   return this == other || llvm::any_of(bases, [&](const Class* base) { return base->inherits(other); });
 }
@@ -259,6 +268,11 @@ bool reaches(TypeRef type, llvm::function_ref<bool(TypeRef)> test) {
       llvm::append_range(pending, llvm::make_second_range(next->site().fields));
   }
   return false;
+}
+
+bool isCode(TypeRef type) {
+  return type->is(TypeKind::Function) || type->is(TypeKind::Method) || type->is(TypeKind::Primitive) ||
+         type->is(TypeKind::Class);
 }
 
 bool reachesUserCode(TypeRef type) {

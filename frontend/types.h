@@ -32,6 +32,8 @@ struct Class {
   SourceModule* module = nullptr;
   Role role = {};
   std::vector<const Class*> bases = {};
+  /// Of a user's class: itself and the user's classes that it inherits from, in the order that members are looked for.
+  std::vector<const Class*> lineage = {};
   Context* members = nullptr; ///< Of a user's class, whose body runs; a library class is read from its tree.
   /// A record is a value without identity whose fields are declared.
   std::vector<llvm::StringRef> recordFields = {};
@@ -46,9 +48,7 @@ struct Class {
   bool inherits(const Class* other) const;
   bool isUsers() const { return members; }
   /// The class itself if it is the library's, or else the one of the library that it inherits from, or null.
-  const Class* builtinClass() const {
-    return !isUsers() ? this : bases.empty() ? nullptr : bases.front()->builtinClass();
-  }
+  const Class* builtinClass() const;
   /// Its objects then have a value of that class as their `member::builtinPart`.
   bool extendsBuiltin() const { return isUsers() && builtinClass(); }
   bool isException() const { return builtinClass() && builtinClass()->role.has(Mark::Exception); }
@@ -202,6 +202,8 @@ bool same(TypeRef a, TypeRef b);
 bool sameShape(TypeRef a, TypeRef b);
 /// Whether `test` holds for the type or for anything that a value of it can hold, through objects too.
 bool reaches(TypeRef type, llvm::function_ref<bool(TypeRef)> test);
+/// Whether it is a function, a method or a class.
+bool isCode(TypeRef type);
 /// Whether comparing, printing or looping over such a value might run the user's code.
 bool reachesUserCode(TypeRef type);
 llvm::ArrayRef<TypeRef> alternatives(const TypeRef& type);

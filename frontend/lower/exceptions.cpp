@@ -58,8 +58,10 @@ Value Exceptions::among(const Value& exception, const Classes& classes) {
 Value Exceptions::asException(const Value& raised) {
   return dispatch(raised, [&](const Value& value) {
     const Class* named = value.type->namedClass();
-    if (const Class* kind = named ? named : value.type->ownClass(); !kind || !kind->isException())
+    if (const Class* kind = named ? named : value.type->ownClass(); !kind || !kind->isException()) {
+      raiseIf(Hook::TypeError, [] { return ir::Expr(1); });
       return flow().trap("TypeError: only an exception can be raised"), unknown();
+    }
     return named ? walk.call(value, {}) : value;
   });
 }
@@ -91,6 +93,13 @@ void Exceptions::raiseIf(Hook raised, llvm::function_ref<ir::Expr()> condition, 
       condition(),
       [&] { return raiseBuiltin(library.getClass(raised), message ? Producer(arguments) : Producer()), unknown(); },
       [&] { return none(); });
+}
+
+Value Exceptions::mistake(const llvm::Twine& message, const llvm::Twine& advice, Hook raised) {
+  if (!awaits(raised))
+    return typeError(message, advice);
+  raiseIf(raised, [] { return ir::Expr(1); });
+  return unknown();
 }
 
 void Exceptions::passOn(Classes classes, bool isFlagSet) {

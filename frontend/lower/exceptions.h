@@ -33,6 +33,10 @@ public:
   /// Writes no code unless the error is awaited, so what follows must stop the program in the same case.
   void raiseIf(Hook raised, llvm::function_ref<ir::Expr()> condition, Producer message = {});
 
+  /// For an error of type that CPython is sure to raise too. It is raised if a handler awaits it, and refused if none
+  /// does.
+  Value mistake(const llvm::Twine& message, const llvm::Twine& advice = "", Hook raised = Hook::TypeError);
+
   /// Runs `body`, and then `otherwise`; or `handler` on an exception that leaves `body`. That also gets those which
   /// only an outer handler awaits.
   void guard(Classes awaited, Code body, Code otherwise, Consumer handler);

@@ -32,7 +32,7 @@ std::string Definition::name() const {
 }
 
 bool Class::overrides(llvm::StringRef member) const {
-  return isUsers() && (members->scope->binds(member) || (!bases.empty() && bases.front()->overrides(member)));
+  return llvm::any_of(lineage, [&](const Class* each) { return each->members->scope->binds(member); });
 }
 
 Role roleOf(TypeRef type) {

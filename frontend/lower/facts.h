@@ -97,7 +97,8 @@ struct Instance {
   unsigned hasRunFlag = 0;         ///< Of a module: the global that keeps it from running twice.
   bool repeats = false;            ///< It may run more than once.
   std::optional<Cell> returned;    ///< Of a stored generator, if a `yield from` wants what it returns.
-  bool isDelegatedTo = false;      ///< Of a stored generator: a `yield from` locks it while it waits.
+  std::optional<Cell> inbox;  ///< Of a stored generator: what `send` or `throw` has left for it, if either is used.
+  bool isDelegatedTo = false; ///< Of a stored generator: a `yield from` locks it while it waits.
   Context context;
   llvm::SetVector<Cell*> cellsRead; ///< Those of other functions, by this one or its callees.
   Classes awaited;                  ///< The exceptions that a handler around some call of it waits for.

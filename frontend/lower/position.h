@@ -23,6 +23,7 @@ struct Frame {
   std::optional<Value> members = {}; ///< Of the body of a class that repeats.
   Consumer onEarlyReturn = {};       ///< Takes the result instead, where something must be cleaned up first.
   const Value* handled = nullptr;    ///< What a bare `raise` raises.
+  Cell* inbox = nullptr;             ///< Of the stored generator that its `yield` suspends, if there is one.
 
   Scope& scope() const { return *home->scope; }
   /// The number that `TypeFlow` knows a local by.

@@ -1,5 +1,6 @@
 #include "frontend/lower/primitives.h"
 #include "frontend/constants.h"
+#include "ir/resumable.h"
 
 namespace nzc::frontend {
 namespace {
@@ -116,6 +117,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"isinstance", "vv", GIVES(self.walk.isInstance(given.values[0], given.values[1]))},
     {"issubclass", "vv", GIVES(self.walk.isSubclass(given.values[0], given.values[1]))},
     {"type",       "v",  GIVES(self.walk.typeOf(given.values[0]))},
+    {"callable",   "a",  GIVES(self.boolean(isCode(given.values[0].type) || self.walk.hasMember(given.values[0], "__call__")))},
     {"super",      "v*", GIVES(self.error("`super()` must be followed by the name of a method"))},
     {"exit", "v?", exit}, {"quit", "v?", exit},
     {"u4", "i", narrow}, {"u8", "i", narrow}, {"u16", "i", narrow}, {"u32", "i", narrow},
@@ -123,6 +125,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
 
     // Questions about types, which are answered while compiling.
     {"_has",               "as", GIVES(self.boolean(self.walk.hasMember(given.values[0], given.literals[0])))},
+    {"_lacks",             "as", GIVES(self.boolean(self.walk.surelyLacks(given.values[0], given.literals[0])))},
     {"_has_field",         "as", GIVES(self.hasField(given.values[0], given.literals[0]))},
     {"_overrides",         "as", GIVES(self.boolean(self.library.classOf(given.values[0].type).overrides(given.literals[0])))},
     {"_is_fixed_tuple",    "a",  GIVES(self.boolean(given.values[0].is(TypeKind::Tuple)))},
@@ -141,6 +144,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
                                    return self.walk.call(given.values[0], {{alternative}});
                                  }))},
     {"_refuse",            "ss?", GIVES(self.typeError(given.literals[0], given.literals.size() > 1 ? given.literals[1] : ""))},
+    {"_mistake",           "ss?", GIVES(self.exceptions.mistake(given.literals[0], given.literals.size() > 1 ? given.literals[1] : ""))},
     {"_nothing",           "",   GIVES(self.unknown())},
 
     // The program as a whole.
@@ -181,6 +185,8 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_settle",      "v",   GIVES(self.walk.settle(given.values[0]))},
     {"_begin",       "v",   GIVES(self.walk.beginIteration(given.values[0]))},
     {"_resume",      "a",   GIVES(self.walk.resume(given.values[0]))},
+    {"_resume_with", "av",  GIVES(self.walk.resumeWith(given.values[0], given.values[1]))},
+    {"_is_unstarted", "a",  GIVES(self.boolean(equal(ir::load(given.values[0].word(), ir::anyRegion), ir::startState)))},
 
     // Arrays.
     {"_array",   "i",   GIVES(self.heap.newArray(given.words[0]))},
@@ -292,6 +298,9 @@ Value Primitives::lowerFormat(const Node& valueNode, const Node& specNode) {
 }
 
 Value Primitives::lowerRaise(ast::Nodes classAndArguments) {
+  // The condition of a `_raise_if` may have had no type.
+  if (!flow().isReachable())
+    return unknown();
   exceptions.raiseBuiltin(*walk.evaluate(classAndArguments.front()).type->namedClass(),
                           [&] { return tuple(walk.lowerElements(classAndArguments.drop_front()).positional); });
   return unknown();

@@ -27,6 +27,8 @@ public:
   virtual Value call(const Value& callee, Arguments arguments) = 0;
   virtual Value callMethod(const Value& receiver, llvm::StringRef name, std::vector<Value> arguments) = 0;
   virtual bool hasMember(const Value& receiver, llvm::StringRef name) = 0;
+  /// Whether CPython is sure to find no such method on the value.
+  virtual bool surelyLacks(const Value& value, llvm::StringRef name) = 0;
   virtual Value binary(llvm::StringRef symbol, const Value& left, const Value& right) = 0;
   /// `container[start:stop:step]`
   virtual Value slice(const Value& container, llvm::ArrayRef<Value> bounds) = 0;
@@ -44,6 +46,9 @@ public:
   virtual Value beginIteration(const Value& iterable) = 0;
   /// Gives whether the stored generator had another item, and the item.
   virtual Value resume(const Value& iterator) = 0;
+  /// The same after a message for `_receive`, unless that is `None`. Also gives what the generator returned, and
+  /// whether it had ended without reading the message.
+  virtual Value resumeWith(const Value& iterator, const Value& message) = 0;
   virtual std::vector<Value> unpack(const Value& iterable, size_t count) = 0;
 
   /// Makes a value fit to keep: generators get a frame, so that they run once, and closures see later assignments.

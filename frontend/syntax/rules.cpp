@@ -71,6 +71,7 @@ private:
   struct Body {
     const Body* outer = nullptr;
     bool isFunction = false, isInLoop = false;
+    size_t openBlocks = 0;
     llvm::StringSet<> mentioned = {}, globals = {}, nonlocals = {};
   };
 
@@ -110,7 +111,8 @@ private:
     case Kind::FromImport: return checkImport(ast::FromImport(node));
     case Kind::While: return checkLoop(node, ast::While(node).body());
     case Kind::For: return checkTarget(ast::For(node).target()), checkLoop(node, ast::For(node).body());
-    case Kind::Try: return checkHandlers(ast::Try(node)), checkAll(node.children);
+    case Kind::Try: return checkTry(ast::Try(node));
+    case Kind::With: return checkWithin(node, ast::With(node).items().size(), node.children);
     case Kind::Match: return checkMatch(ast::Match(node));
     // What it holds is not parsed in full, and it is refused if it can run.
     case Kind::Unsupported: return;
@@ -167,15 +169,30 @@ private:
   void checkLoop(const Node& loop, const Node& repeated) {
     for (const Node& part : loop.children) {
       llvm::SaveAndRestore inLoop(body->isInLoop, body->isInLoop || &part == &repeated);
-      check(part);
+      checkWithin(loop, &part == &repeated, part);
     }
   }
 
-  void checkHandlers(ast::Try statement) {
+  /// CPython's compiler has room for only so many of these around one statement.
+  void checkWithin(const Node& statement, size_t blocks, ast::Nodes parts) {
+    constexpr size_t mostOpenBlocks = 20;
+    if (body->openBlocks <= mostOpenBlocks && body->openBlocks + blocks > mostOpenBlocks)
+      fail(statement, "Python allows only 20 loops, `try`s and `with`s within each other", "move some into a function");
+    llvm::SaveAndRestore inside(body->openBlocks, body->openBlocks + blocks);
+    checkAll(parts);
+  }
+
+  void checkTry(ast::Try statement) {
     llvm::SmallVector<ast::Handler> handlers = statement.handlers();
-    for (const ast::Handler& handler : handlers)
+    size_t forFinally = statement.finalizer() ? 1 : 0;
+    checkWithin(statement.node(), forFinally + !handlers.empty(), statement.body());
+    for (const ast::Handler& handler : handlers) {
       if (!handler.classes() && &handler != &handlers.back())
         fail(handler.node(), "an `except` without a class must come last");
+      checkWithin(handler.node(), forFinally + 2, handler.node());
+    }
+    checkWithin(statement.node(), forFinally, statement.otherwise());
+    checkWithin(statement.node(), forFinally, statement.finalizer());
   }
 
   void checkMatch(ast::Match statement) {

@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(name_what_nz_lacks_and_the_way_around) {
   checkError("import decimal\ndecimal.Context(5)", "2:1: error: nz cannot compile `decimal.Context`",
              "`getcontext().prec`");
   checkError("from decimal import *\nprint(f'{Decimal(1):e}')", "2:1: error: nz cannot format `Decimal`");
-  checkError("from array import array\nprint(bytes(array('i')))", "2:7: error: nz does not keep the bytes");
+  checkError("from array import array\nprint(bytes(array('d')))", "2:7: error: nz does not keep the bytes");
   checkError("from math import *\nprint(erf(1))", "2:7: error: nz cannot compile `math.erf`");
   checkError("import math\nprint(math.gamma(2))", "2:7: error: nz cannot compile `math.gamma`", "factorial");
   checkError("print(2**40)", "1:7: error: this constant does not fit", "--int-bits=64");
@@ -78,6 +78,11 @@ BOOST_AUTO_TEST_CASE(refuse_what_cpython_refuses) {
   checkError("if 0:\n  *a, *b = ()", "2:7: error: this cannot be assigned to");
   checkError("print(f\"{'\\t'}\")", "1:10: error: Python 3.11 allows no backslash");
   checkError("\uFF41 = 1", "1:1: error: this name has a symbol or a variant of a letter");
+  checkError("class A: pass\nclass B(A): pass\nclass C(A, B): pass", "3:1: error: Python finds no order for the bases");
+  std::string loops;
+  for (int depth = 0; depth <= 20; ++depth)
+    loops += std::string(depth, ' ') + "while 0:\n";
+  checkError(loops + std::string(21, ' ') + "pass", "21:21: error: Python allows only 20");
   checkError("import helpr", "1:1: error: there is no module `helpr`");
   checkError("from math import sqr", "1:1: error: `math` has no `sqr`");
   checkError("def f(a, /): pass\nf(a=1)", "2:1: error: `f` needs a value for `a`");
@@ -91,7 +96,7 @@ BOOST_AUTO_TEST_CASE(refuse_what_cpython_refuses) {
 }
 
 BOOST_AUTO_TEST_CASE(refuse_what_would_be_ignored) {
-  for (std::string name : {"__del__", "__getattr__", "__setattr__", "__get__", "__new__", "__set_name__", "__odd__"})
+  for (std::string name : {"__del__", "__delattr__", "__setattr__", "__get__", "__new__", "__set_name__", "__odd__"})
     checkError("class A:\n  def " + name + "(self): pass\nA()", "3:1: error: nz cannot compile `" + name + "`");
   checkError("class A:\n  def __init_subclass__(cls): print(1)", "1:1: error: nz cannot compile `__init_subclass__`");
   checkError("print(hash(int) != hash(list))", "1:7: error: nz has no `hash` of this");
@@ -110,6 +115,13 @@ BOOST_AUTO_TEST_CASE(refuse_what_would_be_ignored) {
   checkError("class A: pass\nprint(1, file=A())", "2:1: error: nz prints only to");
   checkError("x: print(1) = 2", "1:4: error: nz cannot compile an annotation that runs code");
   checkError("erf = 5\nfrom math import *\nprint(erf)", "3:1: error: nz cannot compile `math.erf`");
+  checkError("class A: pass\nprint(getattr(A(), input()))", "2:7: error: nz needs a literal for the name");
+  checkError("try: [].sort(1)\nexcept TypeError: pass", "1:6: error: `list.sort` is given too many arguments");
+  checkError("print(hasattr('', 'format_map'))", "1:7: error: `str` has no `format_map` in nz");
+  checkError("class M:\n  def __str__(self): return ''\nclass E(ValueError, M): pass\nE()",
+             "4:1: error: nz cannot compile `class E(ValueError, ...)`");
+  checkError("import functools\nf = functools.wraps(len)(lambda: 0)\nprint(f.__name__)",
+             "3:7: error: `function` has no `__name__`");
   checkError("print(...)", "1:1: error: nz cannot compile `...`");
   checkError("def make(): return lambda: 0\nprint(make() == make())", "2:7: error: nz does not keep the identity");
 }

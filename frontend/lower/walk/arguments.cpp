@@ -178,7 +178,9 @@ Value Lowering::takeArgument(const Value& value, ast::Parameter parameter, const
 std::optional<std::vector<Value>> Lowering::bindArguments(const Value& function, Arguments arguments) {
   const Definition& definition = *function.type->definition();
   auto fail = [&](const llvm::Twine& problem) {
-    typeError("`" + definition.name() + "` " + problem);
+    // The library's functions may lack parameters that CPython's have.
+    std::string message = ("`" + definition.name() + "` " + problem).str();
+    definition.module->isLibrary ? typeError(message) : exceptions.mistake(message);
     return std::nullopt;
   };
   Places places = placesOf(definition, {});
@@ -203,7 +205,9 @@ std::optional<std::vector<Value>> Lowering::bindArguments(const Value& function,
     bool isByPosition = next < std::min(places.all, positional.size()), isByName = keyword != arguments.keywords.end();
     Value value;
     if (parameter.mark() == "**") {
-      value = takeKeywords(arguments);
+      value = definition.module->isLibrary && arguments.keywords.empty() && !arguments.mapping
+                  ? none()
+                  : takeKeywords(arguments);
     } else if (parameter.mark() == "*") {
       value = arguments.spread ? library.call(Hook::Tuple, {*arguments.spread}) : tuple(positional.drop_front(next));
     } else if (isByPosition && isByName) {

@@ -136,12 +136,11 @@ void Lowering::deleteTarget(const Node& target) {
       deleteTarget(part);
   } else if (auto subscript = ast::match<ast::Subscript>(target)) {
     Value container = evaluate(subscript->object());
-    Index index = lowerIndex(subscript->index());
-    callMethod(container, index.method("del"), index.values);
-  } else if (target.is(Kind::Name)) {
+    callItemMethod(container, "del", lowerIndex(subscript->index()));
+  } else if (auto attribute = ast::match<ast::Attribute>(target)) {
+    deleteAttribute(evaluate(attribute->object()), attribute->name());
+  } else if (flow().isReachable()) {
     deleteName(target.value);
-  } else {
-    error("nz deletes only variables, items and slices", "assign `None`");
   }
 }
 

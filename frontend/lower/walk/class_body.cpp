@@ -1,18 +1,18 @@
 #include "frontend/lower/walk/class_body.h"
 
 #include "frontend/generated_classes.h"
-#include "frontend/program.h"
+#include "frontend/lower/facts.h"
 
 namespace nzc::frontend {
 namespace {
 
 /// Each of these is either called where CPython calls it, or serves only a form that nz refuses.
 constexpr llvm::StringLiteral honouredNames[] = {
-    "abs",   "bool",    "call",       "ceil",    "contains",  "copy",   "deepcopy", "delitem", "doc",
-    "enter", "eq",      "exit",       "float",   "floor",     "format", "ge",       "getitem", "gt",
-    "hash",  "index",   "match_args", "missing", "post_init", "init",   "int",      "invert",  "iter",
-    "le",    "len",     "lt",         "ne",      "neg",       "next",   "pos",      "repr",    "reversed",
-    "round", "setitem", "slots",      "str",     "trunc"};
+    "abs",      "bool",  "call",    "ceil",       "contains", "copy",      "deepcopy", "delitem", "doc",
+    "enter",    "eq",    "exit",    "float",      "floor",    "format",    "ge",       "getattr", "getitem",
+    "gt",       "hash",  "index",   "match_args", "missing",  "post_init", "init",     "int",     "invert",
+    "iter",     "le",    "len",     "lt",         "ne",       "neg",       "next",     "pos",     "repr",
+    "reversed", "round", "setitem", "slots",      "str",      "trunc"};
 
 /// These also come with `r` or `i` before them.
 constexpr llvm::StringLiteral operatorNames[] = {"add", "and", "divmod", "floordiv", "lshift", "matmul",  "mod",
@@ -56,6 +56,12 @@ std::optional<std::string> pathTo(const Node& wanted, const Node& node) {
 }
 
 } // namespace
+
+bool isPublic(llvm::StringRef name) {
+  if (!isSpecialName(name))
+    return !name.startswith("_");
+  return name != "__init__" && name != "__new__" && !name.endswith("slice__");
+}
 
 llvm::StringRef unsupportedSpecialName(const Node& classBody) {
   for (llvm::StringRef name : namesAssignedIn(classBody))
@@ -107,11 +113,10 @@ std::optional<llvm::StringSet<>> findSlots(const Node& classBody, llvm::StringRe
 }
 
 std::vector<llvm::StringRef> findMatchArguments(const Class& owner) {
-  if (!owner.isUsers())
-    return {};
-  const Node* statement = onlyBinder(ast::Class(*owner.node).body(), "__match_args__");
-  if (!statement && !owner.bases.empty())
-    return findMatchArguments(*owner.bases.front());
+  auto holder =
+      llvm::find_if(owner.lineage, [](const Class* each) { return each->members->scope->binds("__match_args__"); });
+  const Node* statement =
+      holder == owner.lineage.end() ? nullptr : onlyBinder(ast::Class(*(*holder)->node).body(), "__match_args__");
   if (!statement || !statement->is(Kind::Assign) || !ast::Assign(*statement).value().is(Kind::Tuple))
     return {};
   std::vector<llvm::StringRef> names;

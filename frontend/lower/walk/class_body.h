@@ -5,6 +5,8 @@
 
 namespace nzc::frontend {
 
+/// Whether the user may read this member of a library class. Some special names work otherwise there than in CPython.
+bool isPublic(llvm::StringRef name);
 /// A special name that the class defines and that nz would not honour, or nothing.
 llvm::StringRef unsupportedSpecialName(const Node& classBody);
 /// The fields that `__init__` assigns before it does anything else with `self`. Assigning one that `isMember` picks

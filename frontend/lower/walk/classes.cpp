@@ -5,6 +5,7 @@
 #include "frontend/generated_classes.h"
 #include "frontend/lower/walk/class_body.h"
 #include "frontend/lower/walk/lowering.h"
+#include "frontend/python_attributes.h"
 
 namespace nzc::frontend {
 namespace {
@@ -18,19 +19,66 @@ bool isBoundInAny(const Class* owner, llvm::StringRef name) {
 }
 
 /// Finds which fields the objects are sure to have, and which they may have.
-void readFields(ast::Class syntax, Class& made) {
+void readFields(ast::Class syntax, Class& made, const llvm::StringSet<>& deletedFields) {
   made.certainFields =
       findCertainFields(syntax.body(), [&](llvm::StringRef name) { return isBoundInAny(&made, name); });
+  for (llvm::StringRef name : deletedFields.keys())
+    made.certainFields.erase(name);
   made.certainFields.insert(classField);
   if (made.extendsBuiltin())
     made.certainFields.insert(member::builtinPart);
   made.slots = findSlots(syntax.body(), made.name);
-  if (!made.slots || made.bases.empty() || made.bases.front()->role.is(Hook::Tuple))
-    return;
-  if (const auto& inherited = made.bases.front()->slots)
-    made.slots->insert(inherited->keys().begin(), inherited->keys().end());
-  else
-    made.slots.reset();
+  for (const Class* base : made.bases) {
+    if (made.slots && base->slots)
+      made.slots->insert(base->slots->keys().begin(), base->slots->keys().end());
+    else if (!base->role.is(Hook::Tuple))
+      made.slots.reset();
+  }
+}
+
+bool isTheClassType(const Value& value) {
+  return value.is(TypeKind::Primitive) && value.type->as<std::string>() == "type";
+}
+
+/// A base that adds nothing in nz, such as `Protocol`, may give it one in CPython.
+bool hasNoMetaclass(const Class& named) {
+  auto hasOnlyTrueBases = [](const Class* each) {
+    return ast::Class(*each->node).bases().size() == each->bases.size();
+  };
+  return named.isUsers() ? llvm::all_of(named.lineage, hasOnlyTrueBases)
+                         : isSealedInPython(named) || named.isException();
+}
+
+using Lineage = std::vector<const Class*>;
+
+/// Python's C3 order: each class comes before those that follow it in any of the rows. Nothing if there is no such
+/// order.
+std::optional<Lineage> merged(std::vector<Lineage> rows) {
+  Lineage order;
+  auto mayComeNext = [&](const Lineage& candidate) {
+    return llvm::none_of(
+        rows, [&](const Lineage& row) { return llvm::is_contained(llvm::drop_begin(row), candidate.front()); });
+  };
+  while (llvm::erase_if(rows, std::mem_fn(&Lineage::empty)), !rows.empty()) {
+    auto next = llvm::find_if(rows, mayComeNext);
+    if (next == rows.end())
+      return {};
+    order.push_back(next->front());
+    for (Lineage& row : rows)
+      llvm::erase_value(row, order.back());
+  }
+  return order;
+}
+
+/// With the library's class at its place.
+std::optional<Lineage> fullLineageOf(const Class& made) {
+  if (!made.isUsers())
+    return Lineage{&made};
+  std::vector<Lineage> rows{{&made}};
+  for (const Class* base : made.bases)
+    rows.push_back(fullLineageOf(*base).value_or(Lineage()));
+  rows.push_back(made.bases);
+  return merged(std::move(rows));
 }
 
 } // namespace
@@ -56,6 +104,26 @@ Value Lowering::defineClass(ast::Class syntax) {
   return made;
 }
 
+/// False if nz cannot keep to Python's order of the bases. It looks in the library's class last, and
+/// follows the bases of a class that repeats in one line.
+bool Lowering::findLineage(Class& made) {
+  std::optional<Lineage> order = fullLineageOf(made);
+  if (!order || (made.bases.size() > 1 && llvm::any_of(made.bases, std::mem_fn(&Class::repeats))))
+    return false;
+  made.lineage.clear();
+  const Class* builtin = nullptr;
+  auto isHidden = [&](llvm::StringRef name) { return isSpecialName(name) || library.findMember(*builtin, name); };
+  for (const Class* each : *order) {
+    if (builtin && (!each->isUsers() || llvm::any_of(each->members->scope->locals, isHidden)))
+      return false;
+    if (each->isUsers())
+      made.lineage.push_back(each);
+    else
+      builtin = each;
+  }
+  return true;
+}
+
 Value Lowering::defineBareClass(ast::Class syntax) {
   const Node* node = &syntax.node();
   Context& members = frame().home->child(node, nullptr);
@@ -73,13 +141,19 @@ Value Lowering::defineBareClass(ast::Class syntax) {
     if (value.isUnknown())
       return value;
     if (const Class* named = value.type->namedClass();
-        named && (named->isUsers() || named->role.has(Mark::Extensible)) && !base) {
+        named && (named->isUsers() || named->role.has(Mark::Extensible)) && !llvm::is_contained(made.bases, named)) {
       base = value;
       made.bases.push_back(named);
-    } else if (!roleOf(value.type).has(Mark::EmptyBase)) {
+    } else if (!roleOf(value.type).has(Mark::EmptyBase) ||
+               (roleOf(value.type).is(Hook::Object) && &baseNode != &syntax.bases().back())) {
       return classThatIsMissing(syntax, "class " + made.name + "(" + baseNode.text.str() + ")");
     }
   }
+  if (!fullLineageOf(made))
+    return exceptions.mistake("Python finds no order for the bases of `" + made.name + "`",
+                              "put each class before its own bases");
+  if (!findLineage(made))
+    return classThatIsMissing(syntax, "class " + made.name + "(" + syntax.bases().front().text.str() + ", ...)");
   if (llvm::StringRef name = unsupportedSpecialName(syntax.body()); !name.empty())
     return classThatIsMissing(syntax, name.str());
   if (llvm::StringRef name = made.extendsContainer() ? unsupportedOverride(made) : ""; !name.empty())
@@ -89,7 +163,7 @@ Value Lowering::defineBareClass(ast::Class syntax) {
     return unknown();
   }
   made.repeats = scope.repeats;
-  readFields(syntax, made);
+  readFields(syntax, made, program.deletedFields);
   return runClassBody(syntax, made, base);
 }
 
@@ -100,7 +174,7 @@ Value Lowering::runClassBody(ast::Class syntax, Class& made, const std::optional
     // Every copy of the statement makes the same class, and so one kind of box.
     TypeRef& site = made.members->types[{made.node, nullptr}];
     body.members = heap.newObject(site ? site : site = types.newSite(&library.getClass(Hook::Box)));
-    if (base)
+    if (base && made.bases.front()->repeats)
       heap.storeField(*body.members, baseField, *base);
   }
   runFrame(body, [&] {
@@ -115,15 +189,12 @@ Value Lowering::classValueOf(const Value& value) {
   return own.repeats ? heap.loadField(value, classField) : classValue(own);
 }
 
-Value Lowering::baseOf(const Value& userClass) {
-  const Class& base = *userClass.type->namedClass()->bases.front();
-  return base.repeats ? heap.loadField(userClass.members(), baseField) : classValue(base);
-}
-
 /// The class must inherit from `wanted`, or be it.
 Value Lowering::ancestorOf(Value userClass, const Class& wanted) {
+  if (!wanted.repeats)
+    return classValue(wanted);
   while (!userClass.isUnknown() && userClass.type->namedClass() != &wanted)
-    userClass = baseOf(userClass);
+    userClass = heap.loadField(userClass.members(), baseField);
   return userClass;
 }
 
@@ -137,10 +208,6 @@ Value Lowering::construct(const Value& constructed, Arguments arguments) {
     return call(*library.findMember(made, "__new__"), std::move(arguments));
   if (!made.isUsers() && made.isException())
     return constructException(constructed, std::move(arguments));
-  if (made.role.is(Hook::Dict) && arguments.hasKeywords()) {
-    Value named = takeKeywords(arguments), table = construct(constructed, std::move(arguments));
-    return callMethod(table, member::update, {named}), table;
-  }
   if (program.options.spendsRoom && takesOne && (made.role.is(Hook::List) || made.role.is(Hook::LongTuple))) {
     heap.noteIfNumerous(heap.siteHere(made));
     return gather(heap.siteHere(made), {}, arguments.positional.front());
@@ -154,8 +221,10 @@ Value Lowering::construct(const Value& constructed, Arguments arguments) {
     heap.storeField(object, member::builtinPart, newBuiltinPart(constructed, arguments));
   if (std::optional<Value> init = extendsTuple(object.type) ? std::nullopt : findMethod(object, "__init__"))
     dispatch(call(*init, std::move(arguments)), [&](const Value& result) {
-      return result.is(TypeKind::None) ? result : typeError("`__init__` must return `None`");
+      return result.is(TypeKind::None) ? result : exceptions.mistake("`__init__` must return `None`");
     });
+  else if (made.isUsers() && (!arguments.positional.empty() || !arguments.keywords.empty()))
+    return exceptions.mistake("`" + made.name + "` takes no arguments");
   else if (!arguments.positional.empty() || !arguments.isPlain())
     return typeError("`" + made.name + "` takes no arguments");
   return object;
@@ -181,13 +250,19 @@ Value Lowering::isSubclass(const Value& anyDerived, const Value& anyClasses) {
     if (classes.is(TypeKind::Tuple)) {
       ir::Expr matches = 0;
       for (const Value& candidate : classes.parts())
-        matches = compute(ir::Op::Or, matches, truth(isSubclass(derived, candidate)));
+        matches = truth(choose(
+            matches, [&] { return boolean(1); }, [&] { return isSubclass(derived, candidate); }));
       return boolean(matches);
     }
     const Class *own = derived.type->namedClass(), *wanted = classes.type->namedClass();
-    if (!own || !wanted || wanted->role.has(Mark::NoInstances))
-      return typeError(own ? "`isinstance` needs a class" : "`issubclass` needs a class",
-                       "name a built-in type or a class of your own");
+    if (!own || !wanted || wanted->role.has(Mark::NoInstances)) {
+      const char *problem = own ? "`isinstance` needs a class" : "`issubclass` needs a class",
+                 *advice = "name a built-in type or a class of your own";
+      const Value& wrong = own ? classes : derived;
+      bool isSure =
+          surelyLacks(wrong, "__call__") && !library.classOf(wrong.type).inherits(&library.getClass(Hook::Tuple));
+      return isSure ? exceptions.mistake(problem, advice) : typeError(problem, advice);
+    }
     bool inherits = wanted->role.is(Hook::Object) || own->inherits(wanted);
     return inherits && wanted->repeats ? identical(ancestorOf(derived, *wanted), classes) : boolean(inherits);
   });
@@ -198,6 +273,8 @@ Value Lowering::isInstance(const Value& anyValue, const Value& anyClasses) {
 }
 
 Value Lowering::textOfClass(const Value& value) {
+  if (isTheClassType(value))
+    return heap.text("<class 'type'>");
   const Class* named = value.type->namedClass();
   if (!named || !(named->isUsers() || library.find(*program.preludes.back(), named->name)) || named->name[0] == '_')
     return none();
@@ -207,6 +284,8 @@ Value Lowering::textOfClass(const Value& value) {
 Value Lowering::typeOf(const Value& anyValue) {
   return dispatch(anyValue, [&](const Value& value) {
     const Class& own = library.classOf(value.type);
+    if (const Class* named = value.type->namedClass(); named && !inLibrary() && hasNoMetaclass(*named))
+      return Value{types.make(TypeKind::Primitive, std::string("type"))};
     if (!inLibrary() && !value.is(TypeKind::Object) && (own.role.is(Hook::Object) || own.role.is(Hook::Iterator)))
       return typeError("nz does not keep the type of this `" + describe(value.type) + "`");
     return own.isUsers() ? classValueOf(value) : classValue(own.asShown());

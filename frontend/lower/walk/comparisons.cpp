@@ -116,7 +116,8 @@ Value Lowering::sameItem(const Value& anyStored, const Value& anyWanted) {
 
 Value Lowering::contains(const Value& anyContainer, const Value& item) {
   return dispatch(anyContainer, [&](const Value& container) {
-    if (!hasMember(container, "__contains__") && hasMember(container, "__iter__"))
+    if (!hasMember(container, "__contains__") &&
+        (hasMember(container, "__iter__") || library.classOf(container.type).overrides("__getitem__")))
       return library.call(Hook::IsAmong, {item, container});
     Value answer = callMethod(container, "__contains__", {item});
     return library.classOf(container.type).isUsers() ? boolean(truth(answer)) : answer;

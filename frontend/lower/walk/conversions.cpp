@@ -62,7 +62,7 @@ ir::Expr Lowering::truth(const Value& anyValue) {
       return boolean(!value.type->parts.empty());
     if (hasMember(value, "__bool__"))
       return dispatch(callMethod(value, "__bool__", {}), [&](const Value& answer) {
-        return answer.is(TypeKind::Bool) ? answer : typeError("`__bool__` must return a `bool`");
+        return answer.is(TypeKind::Bool) ? answer : exceptions.mistake("`__bool__` must return a `bool`");
       });
     return boolean(hasMember(value, "__len__") || extendsTuple(value.type) ? truth(length(value)) : 1);
   });

@@ -50,6 +50,7 @@ Value Lowering::lowerExpression(const Node& node) {
   case Kind::Call: return lowerCall(ast::Call(node));
   case Kind::Attribute: return lowerAttribute(ast::Attribute(node));
   case Kind::Subscript: return lowerSubscript(ast::Subscript(node));
+  case Kind::Slice: return library.call(Hook::Slice, lowerIndex(node).values);
   case Kind::Walrus: {
     Value value = settle(evaluate(ast::Walrus(node).value()));
     writeName(ast::Walrus(node).name(), value);

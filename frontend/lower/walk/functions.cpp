@@ -60,7 +60,8 @@ Value Lowering::lowerCall(ast::Call syntax) {
   if (callee.is(TypeKind::Primitive))
     result = primitives.lowerIfSyntactic(callee.type->as<std::string>(), syntax.arguments());
   if (result || (result = inputFusion.fuseCall(syntax, callee)) || (result = foldConversion(syntax, callee)) ||
-      (result = lowerSortOfNewList(syntax, callee)) || (result = lowerCallWithoutList(syntax, callee)))
+      (result = lowerAttributeFunction(syntax, callee)) || (result = lowerSortOfNewList(syntax, callee)) ||
+      (result = lowerCallWithoutList(syntax, callee)))
     return *result;
   return call(callee, lowerArguments(syntax.arguments(), roleOf(callee.type).has(Mark::TakesLiterals)));
 }
@@ -82,7 +83,8 @@ Value Lowering::call(const Value& anyCallee, Arguments given) {
     default:
       if (std::optional<Value> method = findMethod(callee, "__call__"))
         return call(*method, std::move(arguments));
-      return typeError("`" + describe(callee.type) + "` cannot be called");
+      std::string problem = "`" + describe(callee.type) + "` cannot be called";
+      return surelyLacks(callee, "__call__") ? exceptions.mistake(problem) : typeError(problem);
     }
   });
 }
@@ -100,7 +102,7 @@ Value Lowering::callMethodValue(const Value& method, Arguments arguments) {
     return typeError("this method needs a `" + owner->name + "` to work on");
   return dispatch(arguments.positional.front(), [&](const Value& first) {
     if (!library.classOf(first.type).inherits(owner))
-      return typeError("a method of `" + owner->name + "` cannot work on `" + describe(first.type) + "`");
+      return exceptions.mistake("a method of `" + owner->name + "` cannot work on `" + describe(first.type) + "`");
     Arguments checked = arguments;
     if (library.classOf(first.type).isUsers()) {
       checked.positional.erase(checked.positional.begin());
@@ -119,6 +121,9 @@ Value Lowering::callBound(std::optional<std::vector<Value>> bound) {
   const Definition* definition = bound->front().type->definition();
   if (definition->role.has(Mark::Constant))
     return evaluateIn(*definition->module, ast::Wrapper(definition->syntax.body().children.back()).value());
+  if (definition->role.is(Hook::Renamed))
+    for (TypeRef wrapper : alternatives(bound->back().type))
+      types.changed |= renamedFunctions.insert(wrapper->definition()).second;
   if (definition->scope().isGenerator) {
     Value generator = compound(TypeKind::Generator, definition, *bound);
     return takesShortcuts() || definition->module->isLibrary ? generator : settle(generator);

@@ -6,6 +6,17 @@
 namespace nzc::frontend {
 namespace {
 
+/// Of a generator, stored or not.
+const Definition& definitionOf(TypeRef type) {
+  return *(type->is(TypeKind::Iterator) ? type->as<Instance*>()->definition : type->definition());
+}
+
+/// Whether the user's iterator has a method that `yield from` would call.
+bool takesMessages(TypeRef iterator) {
+  return llvm::any_of(std::array{"send", "throw", "close", "__getattr__"},
+                      [&](const char* name) { return iterator->ownClass()->overrides(name); });
+}
+
 /// Whether the generator or iterator is one of the library's that takes its items from another, as `map` does.
 bool passesOnAnother(TypeRef type) {
   const Instance* stored = type->is(TypeKind::Iterator) ? type->as<Instance*>() : nullptr;
@@ -26,21 +37,46 @@ bool isGeneratorInPython(const Definition& definition) {
 
 /// `onResult`, if there is one, takes what the generator returns.
 void Lowering::runGeneratorBody(Context& home, llvm::ArrayRef<Value> closureAndArguments, Consumer onYield,
-                                Consumer onResult) {
+                                Consumer onResult, Cell* inbox) {
   const Definition& definition = *closureAndArguments.front().type->definition();
   flow().withJoin(&definition, [&](Join& finished) {
-    enterFunction(
-        {.home = &home, .module = definition.module, .onReturn = &finished, .onYield = onYield, .onResult = onResult},
-        closureAndArguments, [&] {
-          auto run = [&] { lowerSuite(definition.syntax.body()); };
-          isGeneratorInPython(definition) ? exceptions.guardGenerator(run) : run();
-          if (onResult && flow().isReachable())
-            onResult(none());
-        });
+    enterFunction({.home = &home,
+                   .module = definition.module,
+                   .onReturn = &finished,
+                   .onYield = onYield,
+                   .onResult = onResult,
+                   .inbox = inbox},
+                  closureAndArguments, [&] {
+                    auto run = [&] {
+                      // Only `throw` leaves a message for a generator that has not started.
+                      receive(inbox, Hook::Receive);
+                      lowerSuite(definition.syntax.body());
+                    };
+                    isGeneratorInPython(definition) ? exceptions.guardGenerator(run) : run();
+                    if (onResult && flow().isReachable())
+                      onResult(none());
+                  });
   });
 }
 
-void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer onResult) {
+/// Gives `reader` of the message that is waiting, or `None`.
+Value Lowering::receive(Cell* inbox, Hook reader) {
+  if (!inbox || !flow().isReachable())
+    return none();
+  auto read = [&] {
+    unbindCell(*inbox);
+    return library.call(reader, {loadCell(*inbox)});
+  };
+  return choose(isBound(*inbox), read, [&] { return none(); });
+}
+
+/// For a cell that a stored generator has only if something needs it.
+Cell& Lowering::require(std::optional<Cell>& cell) {
+  types.changed |= !cell;
+  return cell ? *cell : cell.emplace();
+}
+
+void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer onResult, Cell* inbox) {
   // Past this depth a generator is taken to be recursive.
   constexpr unsigned deepestInlining = 6;
   // Nested loops over generators with several `yield`s multiply their code. A stored generator needs one body.
@@ -52,8 +88,12 @@ void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer o
     if (outer->definition == definition)
       depth += definition->module->isLibrary ? 1 : deepestInlining;
   int& extraBodies = at.active->extraBodies[{loopUserNode, loopNode, definition}];
-  if (depth >= deepestInlining || extraBodies > mostExtraBodies)
-    return onResult ? onResult(delegateTo(settle(generator), body, true)) : iterate(settle(generator), body);
+  if (depth >= deepestInlining || extraBodies > mostExtraBodies) {
+    if (!onResult && !inbox)
+      return iterate(settle(generator), body);
+    Value result = delegateTo(settle(generator), body, bool(onResult), inbox);
+    return onResult ? onResult(result) : void();
+  }
 
   --extraBodies;
   Frame* consumer = &frame();
@@ -69,7 +109,7 @@ void Lowering::inlineGenerator(const Value& generator, Consumer body, Consumer o
     ++extraBodies;
     body(item);
   };
-  runGeneratorBody(at.spot.child(definition), generator.parts(), runBody, onResult);
+  runGeneratorBody(at.spot.child(definition), generator.parts(), runBody, onResult, inbox);
 }
 
 Value Lowering::lowerYield(const Node& node) {
@@ -81,51 +121,68 @@ Value Lowering::lowerYield(const Node& node) {
           "CPython runs those when it frees the generator; write `except Exception`, or move the `yield`");
   Value value = operand ? evaluate(operand) : none();
   if (node.is(Kind::YieldFrom) && !inLibrary())
-    return delegateTo(value, yield, &node != discarded);
+    return delegateTo(value, yield, &node != discarded, frame().inbox);
   if (node.is(Kind::YieldFrom))
     iterate(value, yield);
   else if (flow().isReachable())
     yield(inLibrary() ? value : settle(value));
-  return none();
+  return receive(frame().inbox, Hook::Receive);
 }
 
-/// `yield from`. If the result is wanted, gives what the generator returns.
-Value Lowering::delegateTo(const Value& anyIterable, Consumer yield, bool wantsResult) {
+/// `yield from`. If the result is wanted, gives what the generator returns. A generator of the user's reads the inbox.
+Value Lowering::delegateTo(const Value& anyIterable, Consumer yield, bool wantsResult, Cell* inbox) {
+  auto yieldUnheard = [&](const Value& item) {
+    yield(item);
+    receive(inbox, Hook::ReceiveNothing);
+  };
   return dispatch(anyIterable, [&](const Value& iterable) {
     if (iterable.is(TypeKind::Tuple) || extendsTuple(iterable.type))
-      return iterate(iterable, yield), none();
+      return iterate(iterable, yieldUnheard), none();
     if (!iterable.is(TypeKind::Generator) && !iterable.is(TypeKind::Iterator))
-      return delegateTo(callIter(iterable), yield, wantsResult);
+      return delegateTo(callIter(iterable), yield, wantsResult, inbox);
     if (wantsResult && passesOnAnother(iterable.type))
       return error("nz does not pass a generator's result through `map` and its kind", "write a generator of your own");
+    if (inbox && definitionOf(iterable.type).role.is(Hook::ItemsOfIterator) &&
+        takesMessages(iterable.type->parts.back()))
+      return error("nz passes `send`, `throw` and `close` on only to a generator",
+                   "call the object's methods yourself");
+    if (inbox && definitionOf(iterable.type).module->isLibrary)
+      return delegateTo(iterable, yieldUnheard, wantsResult, nullptr);
     if (iterable.is(TypeKind::Iterator))
-      return delegateToStored(iterable, yield, wantsResult);
+      return delegateToStored(iterable, yield, wantsResult, inbox);
     if (!wantsResult)
-      return iterate(iterable, yield), none();
+      return inlineGenerator(iterable, yield, {}, inbox), none();
     TypeRef& type = at.spot.type(iterable.type->definition());
     Row row;
-    inlineGenerator(iterable, yield, [&](const Value& result) {
-      Value kept = settle(result);
-      row.set(code(), coerce(kept, types.widen(type, kept.type)));
-    });
+    inlineGenerator(
+        iterable, yield,
+        [&](const Value& result) {
+          Value kept = settle(result);
+          row.set(code(), coerce(kept, types.widen(type, kept.type)));
+        },
+        inbox);
     return row.get(code(), types.widen(type, types.unknown));
   });
 }
 
 /// When CPython frees a generator, it closes the one that that is yielding from. nz does not know when that would be,
 /// so nothing else may resume the inner one meanwhile.
-Value Lowering::delegateToStored(const Value& iterator, Consumer yield, bool wantsResult) {
+Value Lowering::delegateToStored(const Value& iterator, Consumer yield, bool wantsResult, Cell* inbox) {
   Instance& inner = *iterator.type->as<Instance*>();
   if (!inner.definition->module->isLibrary)
     types.learn(inner.isDelegatedTo);
-  if (wantsResult && !inner.returned) {
-    inner.returned.emplace();
-    types.changed = true;
-  }
+  auto passMessageOn = [&] {
+    Value message = loadCell(*inbox);
+    unbindCell(*inbox);
+    unbindCell(require(inner.inbox));
+    return writeCell(*inner.inbox, message), none();
+  };
   flow().loopForever([&](Join& finished) {
     // One that has already finished returns nothing.
     if (wantsResult)
-      writeCell(*inner.returned, none());
+      writeCell(require(inner.returned), none());
+    if (inbox)
+      choose(isBound(*inbox), passMessageOn, [&] { return none(); });
     std::vector<Value> moreAndItem = resume(iterator).parts();
     flow().jumpIf(!moreAndItem.front().word(), finished);
     if (inner.isDelegatedTo)
@@ -175,6 +232,28 @@ Value Lowering::resume(const Value& iterator) {
     code().when(equal(ir::Expr(results[0]), 0) & hasDropped, [&] { ir::retire(code(), iterator.word()); });
   }
   return {type, {results.begin(), results.end()}};
+}
+
+/// What an iterator of the library returns is `NotImplemented` if CPython's may pass on the result of another.
+Value Lowering::resumeWith(const Value& iterator, const Value& message) {
+  Instance& instance = *iterator.type->as<Instance*>();
+  bool isBuiltin = instance.definition->module->isLibrary, hasMessage = !message.is(TypeKind::None);
+  if (hasMessage && isBuiltin)
+    return typeError("only a generator of your own takes `send`, `throw` and `close`");
+  if (!isBuiltin)
+    writeCell(require(instance.returned), none());
+  if (hasMessage) {
+    unbindCell(require(instance.inbox));
+    writeCell(*instance.inbox, settle(message));
+  }
+  std::vector<Value> outcome = resume(iterator).parts();
+  outcome.push_back(!isBuiltin                       ? loadCell(*instance.returned)
+                    : passesOnAnother(iterator.type) ? Value{types.notImplemented}
+                                                     : none());
+  outcome.push_back(boolean(hasMessage ? isBound(*instance.inbox) : 0));
+  if (hasMessage)
+    unbindCell(*instance.inbox);
+  return tuple(outcome);
 }
 
 } // namespace nzc::frontend

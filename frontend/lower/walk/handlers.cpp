@@ -36,7 +36,7 @@ void Lowering::lowerRaise(ast::Raise statement) {
     dispatch(evaluate(statement.cause()), [&](const Value& cause) {
       const Class* kind = cause.is(TypeKind::Class) ? cause.type->namedClass() : cause.type->ownClass();
       bool isCause = cause.is(TypeKind::None) || (kind && kind->isException());
-      return isCause ? none() : typeError("`from` needs an exception or `None`");
+      return isCause ? none() : exceptions.mistake("`from` needs an exception or `None`");
     });
   exceptions.raise(raised);
 }
@@ -224,8 +224,11 @@ void Lowering::lowerWith(llvm::ArrayRef<ast::WithItem> items, const Node& body) 
   bool isUsers = false;
   Value entered = dispatch(manager, [&](const Value& one) {
     isUsers |= library.classOf(one.type).isUsers();
-    if (!hasMember(one, "__enter__") || !hasMember(one, "__exit__"))
-      return typeError("`with` needs `__enter__` and `__exit__`, which `" + describe(one.type) + "` lacks");
+    if (!hasMember(one, "__enter__") || !hasMember(one, "__exit__")) {
+      std::string problem = "`with` needs `__enter__` and `__exit__`, which `" + describe(one.type) + "` lacks";
+      return surelyLacks(one, "__enter__") || surelyLacks(one, "__exit__") ? exceptions.mistake(problem)
+                                                                           : typeError(problem);
+    }
     return callMethod(one, "__enter__", {});
   });
   if (!flow().isReachable())
@@ -241,7 +244,7 @@ void Lowering::lowerWith(llvm::ArrayRef<ast::WithItem> items, const Node& body) 
         callMethod(manager, "__exit__", {none(), none(), none()});
       },
       [&](const Value& exception) {
-        Value traceback{types.make(TypeKind::Missing, std::string("traceback"))};
+        Value traceback = record(library.getClass(Hook::Traceback), {none()});
         choose(
             truth(callMethod(manager, "__exit__", {typeOf(exception), exception, traceback})), [&] { return none(); },
             [&] { return exceptions.raise(exception), unknown(); });

@@ -98,6 +98,7 @@ void Lowering::prepare(Instance& instance, llvm::function_ref<void(llvm::ArrayRe
   llvm::SaveAndRestore inContext(at.spot.context, &instance.context);
   // All its callers share the function, so its errors cannot wait for one of them.
   auto reportingAtOnce = problems.deferInto(nullptr);
+  llvm::SaveAndRestore inEarnest(isPeeking, false);
   body(parameters);
   // Where the code cannot go on, the IR must see that too.
   code().perform(ir::Op::Exit);
@@ -123,7 +124,7 @@ void Lowering::prepareFunction(Instance& instance) {
       if (instance.returned)
         writeCell(*instance.returned, settle(result));
     };
-    runGeneratorBody(instance.context, parameters, suspend, keepResult);
+    runGeneratorBody(instance.context, parameters, suspend, keepResult, instance.inbox ? &*instance.inbox : nullptr);
     code().returnValues({});
   });
   if (definition.role.has(Mark::Seldom))

@@ -19,16 +19,24 @@ Value Lowering::lowerIterable(const Node& node) {
 
 /// Gives a generator or an iterator.
 Value Lowering::callIter(const Value& iterable) {
-  if (!hasMember(iterable, "__iter__"))
-    return typeError("`" + describe(iterable.type) + "` is not iterable");
+  if (!hasMember(iterable, "__iter__")) {
+    if (library.classOf(iterable.type).overrides("__getitem__"))
+      return library.call(Hook::ItemsByIndex, {iterable});
+    // Some of CPython's functions take an object with `__index__` for a number, where the library would loop over it.
+    bool isSure = surelyLacks(iterable, "__iter__") && !library.classOf(iterable.type).overrides("__index__");
+    std::string problem = "`" + describe(iterable.type) + "` is not iterable";
+    return isSure ? exceptions.mistake(problem) : typeError(problem);
+  }
   Value result = callMethod(iterable, "__iter__", {});
   if (!library.classOf(iterable.type).isUsers())
     return result;
   return dispatch(result, [&](const Value& iterator) {
     if (iterator.is(TypeKind::Generator) || iterator.is(TypeKind::Iterator))
       return iterator;
-    return hasMember(iterator, "__next__") ? library.call(Hook::ItemsOfIterator, {iterator})
-                                           : typeError("`__iter__` must return an iterator", "return `iter(...)`");
+    if (hasMember(iterator, "__next__"))
+      return library.call(Hook::ItemsOfIterator, {iterator});
+    constexpr llvm::StringLiteral problem = "`__iter__` must return an iterator", advice = "return `iter(...)`";
+    return surelyLacks(iterator, "__next__") ? exceptions.mistake(problem, advice) : typeError(problem, advice);
   });
 }
 

@@ -94,6 +94,7 @@ private:
   void runWithPackages(SourceModule& source);
   void lowerImport(ast::Alias alias);
   void setModuleMember(SourceModule& source, llvm::StringRef name, const Value& value);
+  bool surelyLacksMember(const Value& imported, llvm::StringRef name);
   Value moduleMember(const Value& imported, llvm::StringRef name);
   Value libraryMember(SourceModule& source, llvm::StringRef name);
   void lowerFromImport(ast::FromImport from);
@@ -157,13 +158,17 @@ private:
   void iterateTuple(const Value& tuple, Consumer body);
 
   // generators.cpp
-  void inlineGenerator(const Value& generator, Consumer body, Consumer onResult = {});
-  void runGeneratorBody(Context& home, llvm::ArrayRef<Value> closureAndArguments, Consumer onYield, Consumer onResult);
+  void inlineGenerator(const Value& generator, Consumer body, Consumer onResult = {}, Cell* inbox = nullptr);
+  void runGeneratorBody(Context& home, llvm::ArrayRef<Value> closureAndArguments, Consumer onYield, Consumer onResult,
+                        Cell* inbox);
+  Value receive(Cell* inbox, Hook reader);
   Value lowerYield(const Node& node);
-  Value delegateTo(const Value& iterable, Consumer yield, bool wantsResult);
-  Value delegateToStored(const Value& iterator, Consumer yield, bool wantsResult);
+  Value delegateTo(const Value& iterable, Consumer yield, bool wantsResult, Cell* inbox);
+  Value delegateToStored(const Value& iterator, Consumer yield, bool wantsResult, Cell* inbox);
+  Cell& require(std::optional<Cell>& cell);
   Value startIterator(const Value& generator);
   Value resume(const Value& iterator) override;
+  Value resumeWith(const Value& iterator, const Value& message) override;
 
   // expressions.cpp
   Value evaluate(const Node& expression) override;
@@ -202,6 +207,7 @@ private:
   Index lowerIndex(const Node& index);
   Value lowerSubscript(ast::Subscript subscript);
   Value getItem(const Value& container, const Index& index);
+  Value callItemMethod(const Value& container, llvm::StringRef verb, Index index, llvm::ArrayRef<Value> stored = {});
   Value slice(const Value& container, llvm::ArrayRef<Value> bounds) override { return getItem(container, {bounds}); }
   void setItem(const Value& container, Index index, const Value& value);
   Value tupleItem(const Value& tuple, const Value& index);
@@ -267,11 +273,11 @@ private:
   // classes.cpp
   Value defineClass(ast::Class syntax);
   Value defineBareClass(ast::Class syntax);
+  bool findLineage(Class& made);
   Value runClassBody(ast::Class syntax, Class& made, const std::optional<Value>& base);
   Value classThatIsMissing(ast::Class syntax, const std::string& reason);
   /// The class of a value as a value, with its members if it repeats.
   Value classValueOf(const Value& value);
-  Value baseOf(const Value& userClass);
   Value ancestorOf(Value userClass, const Class& wanted);
   Value construct(const Value& constructed, Arguments arguments);
   Value constructException(const Value& constructed, Arguments arguments);
@@ -289,19 +295,44 @@ private:
   Value newBuiltinPart(const Value& constructed, Arguments& arguments);
   Value bindInherited(const Value& function, const Value& object);
 
-  // attributes.cpp
-  std::optional<Value> findMember(const Value& owner, llvm::StringRef name);
-  bool hasMember(const Value& receiver, llvm::StringRef name) override;
+  // members.cpp
+  /// Gives `found` of the class's member or else `missing`, and the run may decide which. With `after`, looks only in
+  /// the classes that follow that one.
+  Value withMember(const Value& owner, llvm::StringRef name, Action found, Producer missing,
+                   const Class* after = nullptr);
+  std::optional<Value> findMember(const Value& owner, llvm::StringRef name, const Class* after = nullptr);
+  TypeRef typeOfMember(const Value& receiver, llvm::StringRef name);
+  bool hasMember(const Value& receiver, llvm::StringRef name) override { return typeOfMember(receiver, name); }
+  bool surelyLacks(const Value& value, llvm::StringRef name) override;
   std::optional<Value> findMethod(const Value& receiver, llvm::StringRef name);
   Value bindMember(const Value& member, const Value& receiver);
   Value callMethod(const Value& receiver, llvm::StringRef name, std::vector<Value> arguments) override;
-  Value lowerAttribute(ast::Attribute attribute);
   Value lowerSuperAttribute(ast::Nodes superArguments, llvm::StringRef name);
+
+  // attributes.cpp
+  /// What becomes of an attribute that is there, and of one that is not, if that is no error.
+  struct Lookup {
+    Action found;
+    Producer missing = {};
+  };
+  Value lowerAttribute(ast::Attribute attribute);
+  std::optional<Value> lowerAttributeFunction(ast::Call syntax, const Value& callee);
   Value getAttribute(const Value& object, llvm::StringRef name);
-  Value lacksAttribute(const Value& object, llvm::StringRef name);
+  Value lookUp(const Value& object, llvm::StringRef name, Lookup lookup);
+  Value lookUpOrdinarily(const Value& object, llvm::StringRef name, Lookup lookup);
+  Value computeAttribute(const Value& function, const Value& argument, Lookup lookup);
+  std::optional<Value> nameOf(const Value& object, llvm::StringRef attribute);
+  Value lacksAttribute(const Value& object, llvm::StringRef name, Producer missing);
+  void raiseUnlessSet(const ir::Expr& isSet, const Value& object, llvm::StringRef name);
+
+  // changed_attributes.cpp
   void setAttribute(const Value& object, llvm::StringRef name, const Value& value);
+  void deleteAttribute(const Value& object, llvm::StringRef name);
   void setClassMember(const Value& userClass, llvm::StringRef name, const Value& value);
-  Value setUserField(const Value& object, llvm::StringRef name, const Value& value);
+  void deleteClassMember(const Value& userClass, llvm::StringRef name);
+  Value changeUserField(const Value& object, llvm::StringRef name, llvm::StringRef accessor,
+                        llvm::ArrayRef<Value> given, Code change);
+  Value refuseChange(const Value& object, llvm::StringRef verb, llvm::StringRef name);
 
   Library library;
   Heap heap;
@@ -315,8 +346,9 @@ private:
   std::map<const SourceModule*, Instance> moduleInstances; ///< Of the user's modules.
   std::map<const Definition*, std::deque<Instance>> instances;
   unsigned pass = 0, globals = 0;
-  std::set<const Node*> listsThatMustBeMade; ///< Though they are only the argument of such as `max`.
-  size_t statementsLowered = 0;              ///< In all passes.
+  std::set<const Node*> listsThatMustBeMade;    ///< Though they are only the argument of such as `max`.
+  std::set<const Definition*> renamedFunctions; ///< By `functools.wraps`.
+  size_t statementsLowered = 0;                 ///< In all passes.
   /// Changes to how things are stored, which make every fact stale, and so wait for the end of the pass.
   std::vector<std::function<void()>> restartWith;
 

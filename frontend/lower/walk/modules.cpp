@@ -100,6 +100,17 @@ Value Lowering::libraryMember(SourceModule& source, llvm::StringRef name) {
   return error("`" + source.name + "` has no `" + name + "`");
 }
 
+/// CPython's modules that are written in Python have more names than they list.
+bool Lowering::surelyLacksMember(const Value& imported, llvm::StringRef name) {
+  SourceModule* source = imported.is(TypeKind::Module) ? imported.type->as<SourceModule*>() : nullptr;
+  if (!source || name.startswith("_") || source->scope().binds(name))
+    return false;
+  if (!source->isLibrary)
+    return !source->isPackage && !source->starImports.count(name);
+  return llvm::is_contained(std::array{"array", "cmath", "itertools", "math", "sys"}, source->name) &&
+         !llvm::is_contained(pythonNamesOf(source->name), name);
+}
+
 Value Lowering::moduleMember(const Value& imported, llvm::StringRef name) {
   if (!imported.is(TypeKind::Module))
     return imported;
@@ -143,7 +154,7 @@ void Lowering::lowerFromImport(ast::FromImport from) {
       writeName(alias.boundName(), importModule(inner->name));
     else if (from.isStar() && source && !source->isLibrary && source->scope().binds(alias.name()))
       importIfBound(*source, alias.name());
-    else
+    else if (!surelyLacksMember(imported, alias.name()) || !raiseIfAwaited(Hook::ImportError))
       writeName(alias.boundName(), moduleMember(imported, alias.name()));
   }
 }

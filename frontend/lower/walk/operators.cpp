@@ -19,9 +19,8 @@ constexpr BinaryOperator binaryOperators[] = {
 
 /// Whether `derived` is a user's subclass of `base` that has the method from nearer than `base`.
 bool overrides(const Class* derived, const Class* base, llvm::StringRef method) {
-  if (!derived->isUsers() || derived == base || !derived->inherits(base))
-    return false;
-  return derived->members->scope->binds(method) || overrides(derived->bases.front(), base, method);
+  auto holder = llvm::find_if(derived->lineage, [&](const Class* each) { return each->members->scope->binds(method); });
+  return derived->inherits(base) && holder != derived->lineage.end() && !base->inherits(*holder);
 }
 
 } // namespace
@@ -59,11 +58,12 @@ void Lowering::raiseIfUndefined(Op op, const Value& right) {
 /// Where no method takes the operands. That is sure to be CPython's `TypeError` only if nz has all their operators.
 bool Lowering::raiseIfMismatched(const Value& left, const Value& right) {
   auto hasAllOperators = [&](const Value& value) {
-    constexpr Hook complete[] = {Hook::None, Hook::Bool, Hook::Int,  Hook::Float,
-                                 Hook::Str,  Hook::List, Hook::Dict, Hook::Tuple};
+    constexpr Hook complete[] = {Hook::None, Hook::Bool,  Hook::Int, Hook::Float,     Hook::Str,  Hook::List,
+                                 Hook::Dict, Hook::Tuple, Hook::Set, Hook::FrozenSet, Hook::Range};
     const Class& own = library.classOf(value.type).asShown();
     return own.isUsers() ? !own.extendsBuiltin() && !hasMember(value, "__index__")
-                         : llvm::any_of(complete, [&](Hook hook) { return own.role.is(hook); });
+                         : own.role.has(Mark::AllOperators) ||
+                               llvm::any_of(complete, [&](Hook hook) { return own.role.is(hook); });
   };
   return !inLibrary() && exceptions.awaits(Hook::TypeError) && hasAllOperators(left) && hasAllOperators(right) &&
          raiseIfAwaited(Hook::TypeError);

@@ -136,11 +136,17 @@ void Lowering::matchClass(ast::ClassPattern pattern, const Value& subject, Captu
   std::vector<llvm::StringRef> byPosition = named ? findMatchArguments(*named) : std::vector<llvm::StringRef>();
   // CPython reads all the attributes before it matches any.
   std::vector<std::pair<const Node*, Value>> parts;
+  auto attribute = [&](llvm::StringRef name) {
+    return lookUp(subject, name,
+                  {[](const Value& found) { return found; }, [&] { return flow().jump(failed), unknown(); }});
+  };
   for (const Node& argument : pattern.arguments()) {
+    if (!flow().isReachable())
+      return;
     if (auto keyword = ast::match<ast::Keyword>(argument))
-      parts.emplace_back(&keyword->value(), getAttribute(subject, keyword->name()));
+      parts.emplace_back(&keyword->value(), attribute(keyword->name()));
     else if (parts.size() < byPosition.size())
-      parts.emplace_back(&argument, getAttribute(subject, byPosition[parts.size()]));
+      parts.emplace_back(&argument, attribute(byPosition[parts.size()]));
     else if (named && parts.empty() && matchesItself(*named))
       parts.emplace_back(&argument, subject);
     else

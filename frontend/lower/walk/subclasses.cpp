@@ -29,13 +29,14 @@ bool Lowering::extendsTuple(TypeRef type) const {
 llvm::StringRef Lowering::unsupportedOverride(const Class& made) {
   const Class& builtin = *made.builtinClass();
   bool callsOwnMethods = builtin.name == "Counter" || builtin.name == "OrderedDict";
-  for (llvm::StringRef name : made.members->scope->locals) {
-    bool isOverride = name == "__missing__" || library.findMember(builtin, name);
-    if (name == "__iter__" || name == "__len__" ||
-        (callsOwnMethods && isOverride && name != "__init__" && name != "__repr__") ||
-        (builtin.role.is(Hook::Tuple) && (name == "__init__" || name == "__hash__" || name == "__getitem__")))
-      return name;
-  }
+  for (const Class* each : made.lineage)
+    for (llvm::StringRef name : each->members->scope->locals) {
+      bool isOverride = name == "__missing__" || library.findMember(builtin, name);
+      if (name == "__iter__" || name == "__len__" ||
+          (callsOwnMethods && isOverride && name != "__init__" && name != "__repr__") ||
+          (builtin.role.is(Hook::Tuple) && (name == "__init__" || name == "__hash__" || name == "__getitem__")))
+        return name;
+    }
   return "";
 }
 

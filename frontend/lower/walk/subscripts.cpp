@@ -30,25 +30,43 @@ Value Lowering::lowerSubscript(ast::Subscript subscript) {
 
 Value Lowering::getItem(const Value& anyContainer, const Index& index) {
   return dispatch(anyContainer, [&](const Value& container) {
+    if (container.is(TypeKind::Tuple) && !index.isSlice() && index.values.front().type->isOf(Hook::Slice))
+      return getItem(container, {index.values.front().parts()});
     if (extendsTuple(container.type))
       return getItem(builtinPartFor(container, "__getitem__"), index);
     if (container.is(TypeKind::Tuple) && !index.isSlice())
       return tupleItem(container, index.values.front());
     if (std::optional<Value> part = container.is(TypeKind::Tuple) ? tupleSlice(container, index.values) : std::nullopt)
       return *part;
-    return callMethod(container, index.method("get"), index.values);
+    return callItemMethod(container, "get", index);
   });
 }
 
 void Lowering::setItem(const Value& container, Index index, const Value& value) {
-  std::string method = index.method("set");
-  index.values.push_back(value);
-  callMethod(container, method, std::move(index.values));
+  callItemMethod(container, "set", std::move(index), value);
+}
+
+/// The user's methods take a `slice`, and the library's take its three bounds.
+Value Lowering::callItemMethod(const Value& anyContainer, llvm::StringRef verb, Index index,
+                               llvm::ArrayRef<Value> stored) {
+  return dispatch(anyContainer, [&](const Value& container) {
+    Index given = index;
+    bool isOwnMethod = library.classOf(container.type).overrides(("__" + verb + "item__").str());
+    if (isOwnMethod && given.isSlice())
+      given.values = {library.call(Hook::Slice, given.values)};
+    else if (!isOwnMethod && !given.isSlice() && given.values.front().type->isOf(Hook::Slice))
+      given.values = given.values.front().parts();
+    std::string method = given.method(verb);
+    llvm::append_range(given.values, stored);
+    return callMethod(container, method, std::move(given.values));
+  });
 }
 
 Value Lowering::tupleItem(const Value& tuple, const Value& index) {
   std::vector<Value> elements = tuple.parts();
   auto size = int64_t(elements.size());
+  if (!inLibrary() && exceptions.awaits(Hook::TypeError) && surelyLacks(index, "__index__"))
+    return exceptions.mistake("an integer is needed here");
   std::optional<ir::Expr> word = asInteger(index);
   if (!word)
     return unknown();

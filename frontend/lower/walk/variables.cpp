@@ -18,11 +18,6 @@ bool isBoundOnce(const SourceModule& module, const Scope& scope, llvm::StringRef
          (binders.begin()->is(Kind::Assign) || binders.begin()->is(Kind::FromImport));
 }
 
-bool isCallable(TypeRef type) {
-  return llvm::is_contained(std::array{TypeKind::Function, TypeKind::Method, TypeKind::Primitive, TypeKind::Class},
-                            type->kind);
-}
-
 } // namespace
 
 void Lowering::runFrame(Frame& inner, Code body) {
@@ -64,7 +59,11 @@ Value Lowering::readName(llvm::StringRef name) {
   if (owner && owner->sort == Scope::Sort::Class)
     return readInClassBody(name);
   if (owner && owner->boxes(name))
-    return dispatch(boxOf(name, *owner), [&](const Value& box) { return heap.loadField(box, boxField); });
+    return dispatch(boxOf(name, *owner), [&](const Value& box) {
+      if (box.type->site().fields.contains(boxField) && exceptions.awaits(Hook::UnboundLocalError))
+        raiseIfUnbound(name, *owner, heap.hasField(box, boxField));
+      return heap.loadField(box, boxField);
+    });
   if (frame().captured.count(name))
     return frame().captured[name];
   if (owner && owner->sort == Scope::Sort::Module && inLibrary())
@@ -134,7 +133,7 @@ Value Lowering::readInClassBody(llvm::StringRef name) {
 /// `type` is null if nothing assigns it.
 Value Lowering::readOrBuiltin(llvm::StringRef name, const Scope& owner, TypeRef type, const ir::Expr& isBound,
                               Producer read) {
-  bool mayMeanBuiltin = owner.sort == Scope::Sort::Module && (!type || llvm::all_of(alternatives(type), isCallable));
+  bool mayMeanBuiltin = owner.sort == Scope::Sort::Module && (!type || llvm::all_of(alternatives(type), isCode));
   if (std::optional<Value> builtin = mayMeanBuiltin ? builtinName(name) : std::nullopt)
     return choose(isBound, read, [&] { return *builtin; });
   raiseIfUnbound(name, owner, isBound);
@@ -181,16 +180,20 @@ void Lowering::writeName(llvm::StringRef name, Value value) {
 }
 
 void Lowering::deleteName(llvm::StringRef name) {
-  if (!frame().scope().binds(name) || frame().scope().cells.contains(name))
-    return void(error("nz cannot delete a variable that other functions use", "assign `None` to it"));
-  size_t variable = frame().variable(name);
-  if (!flow().bindingOf(variable).type)
-    return void(error("`" + name + "` is used before it is assigned"));
+  Scope& owner = *frame().scope().ownerOf(name);
+  if (owner.sort == Scope::Sort::Class)
+    return void(error("nz cannot compile `del` in the body of a class", "assign `None`"));
+  // Reading it tells whether it is assigned, unless it then means a built-in.
+  bool isSurelyAssigned = &owner == &frame().scope() && !owner.cellsWrittenInside.contains(name) &&
+                          flow().bindingOf(frame().variable(name)).isCertain();
+  if (owner.sort == Scope::Sort::Module && builtinName(name) && !isSurelyAssigned)
+    return void(error("nz cannot delete `" + name + "` here, as that is also a built-in", "rename the variable"));
   readName(name);
-  flow().unbind(variable);
+  if (flow().isReachable())
+    unbindName(name);
 }
 
-/// At the end of `except ... as name`.
+/// Also at the end of `except ... as name`.
 void Lowering::unbindName(llvm::StringRef name) {
   Scope* owner = frame().scope().ownerOf(name);
   if (!owner)
