@@ -61,6 +61,17 @@ DEFINITIONS = {
     "print_all": "def print_all(*values, **options):\n    print(*values, **options)", "DEBUG": "DEBUG = False",
     "stack": "class Stack(list):\n    def top(self):\n        return self[-1]\nstack = Stack([a, 2])",
     "tally": "class Tally(dict):\n    def __missing__(self, key):\n        return -key\ntally = Tally()",
+    "shelf": "import shelf.ledger", "post": "from shelf.ledger import Overdrawn, post", "scaled": "from shelf.parts import *",
+    "adder": "def adder(total):\n    while total < 500:\n        try:\n            total += (yield total) or 1\n"
+             "        except KeyError:\n            total = -3\n    return total",
+    "feed": "def feeding(n):\n    n = yield from adder(n)\n    inner = adder(n % 9)\n    yield from inner\n    yield from [n, n]\n"
+            "feed = feeding(a)\nnext(feed)",
+    "bag": "class Base:\n    size = 1\n    def rank(self):\n        return self.size\n"
+           "class Left(Base):\n    def rank(self):\n        return 2 * super().rank()\n"
+           "    @property\n    def both(self):\n        return self.n + self.size\n"
+           "class Right(Base):\n    def rank(self):\n        return 5 + super().rank()\n"
+           "    def __getitem__(self, key):\n        return [self.size, 4, 2][key]\n"
+           "class Bag(Left, Right):\n    def __init__(self):\n        self.n = b % 9\nbag = Bag()",
     "box": "box = Box(a)", "other": "other = box",
 }
 
@@ -266,6 +277,25 @@ FEATURES: dict[str, Forms] = {
         "!": ['x = 0\nmatch $m:\n    case $o if $C:\n        print("first")\n    case $o:\n        $V = $N\n    case _:\n'
               '        print("neither")\nprint(x)'],
     },
+    "packages": {
+        "N": ["shelf.SIZE", "shelf.ledger.balance", "shelf.ledger.post($N % 9)", "post($S)", "scaled($N)"],
+        "!": ["print($N, $N)", "shelf.ledger.balance = $N % 50", "if $C:\n    import shelf.parts.scale as scale\n    print(scale.scaled($N))",
+              "from shelf.ledger import balance\nprint($N, balance)", "try:\n    print(post(-($N % 30)))\nexcept Overdrawn as error:\n    print(repr(error))"],
+    },
+    "coroutines": {
+        "J": ["feed.send($N % 400)", "feed.throw(KeyError)", "feed.throw(IndexError($N))", "next(feed)", "feed.close()", "feed.send(None)",
+              "adder($N).send($N if $C else None)", "next(adder(490 + $N % 20))"],
+        "!": ["for i in range(1 + $N % 4):\n    try:\n        print($J, $J)\n    except (LookupError, StopIteration) as error:\n"
+              "        print(repr(error))\n    except (AttributeError, TypeError) as error:\n        print(type(error))"],
+    },
+    "attributes": {
+        "m": ["$N", "$N if $C else None", "$L if $C else $T", "$T if $C else $N", "bag if $C else ($N, $S)"],
+        "J": ["bag.n", "bag.both", "bag.rank()", 'hasattr(bag, "both")', 'getattr(bag, "n", $N)', "bag[$S:$S]", "list(bag)", "len($m)", "$m[0]",
+              "list($m)", "int($m)", "($m).count('a')", "($m).n", 'hasattr($m, "index")', "$m + 1", "'a' in $m", "callable($m)"],
+        "B": ["print($J)", "print($J, $J)", "del bag.n", "bag.n = $N % 9", "bag.size = $S", "del bag.size", "type(bag).size = $S", "del type(bag).size"],
+        "!": ["for i in range(2):\n    try:\n        $B\n        $B\n    except (AttributeError, TypeError, ValueError) as error:\n"
+              "        print(type(error))\n        $V = $N"],
+    },
     "templates": {
         "n": ["Pair($N)", "Pair(y=$N, x=$S)", "Pair($S, $N)._replace(y=$N)", "Pair(*$L[:1])", "max(Pair($N % 3, $N), Pair(1))"],
         "r": ["Item($N % 3)", "Item($S, $T)", "Item(name=$T, rank=$N)", "min(Item($S), Item($N % 4, $T))"],
@@ -282,7 +312,7 @@ FEATURES: dict[str, Forms] = {
 
 # How often a feature is taken, if not 1. The rare ones are slow to compile or to run.
 WEIGHTS = {"arithmetic": 1.5, "effects": 1.5, "floats": 0.15, "garbage": 0.3, "random": 0.25, "containers": 0.5, "sets": 0.7,
-           "mathematics": 0.15, "numbers": 0.2, "typed lists": 0.3}
+           "mathematics": 0.15, "numbers": 0.2, "typed lists": 0.3, "packages": 0.4, "coroutines": 0.4, "attributes": 0.6}
 
 # `Thing` has each of these groups of methods by chance, and always if the program has a match for the pattern.
 METHODS = {

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SECONDS_IN_PYTHON, SECONDS_IN_NZC = 1, 30
+# It lies beside this file, where CPython finds it.
+PACKAGE = "shelf"
 
 AGREES = "agrees"  # The same output, and no error.
 RAISES = "raises alike"  # The same output, and then an error in both.
@@ -41,6 +43,8 @@ def run_in_python(source: str, given: str) -> tuple[str, str]:
     raw, output, error = io.BytesIO(given.encode()), io.StringIO(), ""
     sys.stdin = io.TextIOWrapper(io.BufferedReader(raw), newline="\n")  # type: ignore[arg-type]
     scope = {"__name__": "__main__", "open": lambda _: io.TextIOWrapper(io.BufferedReader(raw))}  # type: ignore[arg-type]
+    for name in [name for name in sys.modules if name.partition(".")[0] == PACKAGE]:
+        del sys.modules[name]
     signal.signal(signal.SIGVTALRM, raise_too_slow)
     signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_IN_PYTHON)
     try:
@@ -66,7 +70,7 @@ def compare_outputs(expected: str, expected_error: str, output: str, has_failed:
 
 
 def run_nzc(command: list[str | Path], given: str) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run(command, input=given.encode(), capture_output=True, timeout=SECONDS_IN_NZC, check=False)
+    return subprocess.run([*command, "-I", Path(__file__).parent], input=given.encode(), capture_output=True, timeout=SECONDS_IN_NZC, check=False)
 
 
 def usable_options(nzc: Path, program: Path, given: str, options: list[str]) -> list[str]:

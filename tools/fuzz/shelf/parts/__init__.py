@@ -1,0 +1,4 @@
+from .scale import scaled
+
+__all__ = ["scaled"]
+print("parts")
