@@ -8,6 +8,8 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <set>
+
 namespace nzc::frontend {
 namespace {
 
@@ -62,6 +64,13 @@ Node assignment(const std::string& name, const Node& value) {
   Node statement = parseAt(value.text, name + " = 0").front();
   statement.children.back() = value;
   return statement;
+}
+
+/// The library refuses a default that can change, as `dataclass` does.
+Node assignmentOfDefault(const std::string& name, const Node& value) {
+  Node checked = parseAt(value.text, "own___as_default(0)").front().children.front();
+  checked.children.back() = value;
+  return assignment(name, checked);
 }
 
 /// Adds those members that the class does not define itself. False if the source is wrong.
@@ -121,6 +130,13 @@ struct DataclassOptions {
     });
   }
   bool has(llvm::StringRef name) const { return switches.lookup(name); }
+  /// Whether CPython takes them for a class that defines these names itself.
+  bool suit(const Names& own) const {
+    bool hasOwnOrder =
+        own.contains("__lt__") || own.contains("__le__") || own.contains("__gt__") || own.contains("__ge__");
+    return !(has("order") && (hasOwnOrder || !has("eq"))) && !(has("unsafe_hash") && own.contains("__hash__")) &&
+           !(has("slots") && own.contains("__slots__"));
+  }
 };
 
 std::string initOf(const Fields& fields, bool callsPostInit) {
@@ -184,7 +200,9 @@ private:
   /// What a dataclass inherits from a class.
   struct Inheritance {
     Fields fields = {};
-    bool hasPostInit = false;
+    bool hasPostInit = false, isFrozen = false;
+    /// What classes other than dataclasses assign. CPython would take one for the default of a field.
+    std::set<std::string> plainMembers = {};
   };
 
   /// Gives the number of statements that it has put before this one.
@@ -286,18 +304,23 @@ private:
     if (!inherited)
       return false;
     inherited->hasPostInit |= namesAssignedIn(syntax.body()).contains("__post_init__");
-    if (syntax.decorators().empty())
+    if (syntax.decorators().empty()) {
+      for (llvm::StringRef name : namesAssignedIn(syntax.body()))
+        inherited->plainMembers.insert(name.str());
       return noteClass(syntax.name(), *inherited), false;
+    }
     const Node& decorator = syntax.decorators().back();
     auto call = ast::match<ast::Call>(decorator);
     DataclassOptions options;
     if (!names.means(call ? call->callee() : decorator, "dataclasses", "dataclass") ||
-        (call && !options.read(call->arguments())) ||
-        !readFields(definition.children.back(), options, inherited->fields) ||
+        (call && !options.read(call->arguments())) || !options.suit(namesAssignedIn(syntax.body())) ||
+        (!inherited->fields.empty() && inherited->isFrozen != options.has("frozen")) ||
+        !readFields(definition.children.back(), options, *inherited) ||
         !addMembers(definition, dataclassMembers(inherited->fields, options, inherited->hasPostInit)))
       return false;
     definition.children.front().children.pop_back();
     definition.value = options.has("frozen") ? generated::frozenMark : "";
+    inherited->isFrozen = options.has("frozen");
     noteClass(syntax.name(), *inherited);
     return true;
   }
@@ -313,6 +336,8 @@ private:
           return {};
         llvm::append_range(inherited.fields, known->second.fields);
         inherited.hasPostInit |= known->second.hasPostInit;
+        inherited.isFrozen |= known->second.isFrozen;
+        inherited.plainMembers.insert(known->second.plainMembers.begin(), known->second.plainMembers.end());
       } else if (!names.means(named, "typing", "Generic") && !names.isBuiltin(named)) {
         return {};
       }
@@ -329,7 +354,8 @@ private:
       classes[name] = std::move(passedOn);
   }
 
-  bool readFields(Node& body, const DataclassOptions& options, Fields& fields) const {
+  bool readFields(Node& body, const DataclassOptions& options, Inheritance& inherited) const {
+    Fields& fields = inherited.fields;
     for (Node& statement : body.children) {
       const Node* name = fieldDeclaredBy(statement);
       if (!name)
@@ -344,13 +370,14 @@ private:
                           [&](const Node& option) { return readFieldOption(option, field, replacement); }))
           return false;
       } else if (declaration.value()) {
-        replacement = assignment(field.defaultValue = field.name, declaration.value());
+        replacement = assignmentOfDefault(field.defaultValue = field.name, declaration.value());
+      } else if (inherited.plainMembers.contains(field.name)) {
+        return false;
       } else if (earlier != fields.end()) {
         field.defaultValue = earlier->defaultValue;
       }
-      bool isMutable = ast::Display::accepts(declaration.value()) && !declaration.value().is(Kind::Tuple);
       llvm::StringRef annotation = declaration.annotation().text;
-      if (isMutable || field.name.starts_with("__") || annotation.contains("InitVar") || annotation.contains("KW_ONLY"))
+      if (field.name.starts_with("__") || annotation.contains("InitVar") || annotation.contains("KW_ONLY"))
         return false;
       statement = std::move(replacement);
       (earlier == fields.end() ? fields.emplace_back() : *earlier) = std::move(field);
@@ -364,9 +391,8 @@ private:
     llvm::StringRef name = keyword ? keyword->name() : "";
     if (name == "default" || name == "default_factory") {
       bool isFirst = replacement.is(Kind::Pass);
-      replacement =
-          assignment(name == "default" ? field.defaultValue = field.name : field.factory = "own__factory_" + field.name,
-                     keyword->value());
+      replacement = name == "default" ? assignmentOfDefault(field.defaultValue = field.name, keyword->value())
+                                      : assignment(field.factory = "own__factory_" + field.name, keyword->value());
       return isFirst;
     }
     bool* setting = llvm::StringSwitch<bool*>(name)

@@ -64,19 +64,19 @@ const Attributes* attributesOf(const Class& builtin) {
 
 } // namespace
 
-bool lacksInPython(const Class& owner, llvm::StringRef name) {
+std::optional<bool> hasInPython(const Class& owner, llvm::StringRef name) {
   bool isSpecial = isSpecialName(name);
   llvm::StringRef bareName = isSpecial ? name.drop_front(2).drop_back(2) : name;
   if (isSpecial && !isIn(protocols, bareName))
-    return false;
+    return {};
   const Class* builtin = owner.builtinClass();
   if (!builtin)
-    return true;
+    return false;
   // A named tuple has more of these than nz gives it.
   if (builtin->role.is(Hook::Tuple) && owner.isUsers() && bareName.startswith("_"))
-    return false;
+    return {};
   const Attributes* row = attributesOf(*builtin);
-  return row && !isIn(isSpecial ? row->protocols : row->ordinary, bareName);
+  return row ? std::optional(isIn(isSpecial ? row->protocols : row->ordinary, bareName)) : std::nullopt;
 }
 
 bool isSealedInPython(const Class& owner) { return !owner.isUsers() && !owner.isException() && attributesOf(owner); }

@@ -6,8 +6,10 @@
 
 namespace nzc::frontend {
 
-/// Whether CPython is sure to find no such attribute on a value of the class, beyond those that the program gives it.
-bool lacksInPython(const Class& owner, llvm::StringRef name);
+/// Whether CPython finds such an attribute on a value of the class, beyond those that the program gives it. Nothing if
+/// that is not known.
+std::optional<bool> hasInPython(const Class& owner, llvm::StringRef name);
+inline bool lacksInPython(const Class& owner, llvm::StringRef name) { return hasInPython(owner, name) == false; }
 /// Whether CPython lets no program add an attribute to a value of the class, or assign one that it has.
 bool isSealedInPython(const Class& owner);
 

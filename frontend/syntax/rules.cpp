@@ -225,10 +225,18 @@ private:
       check(ast::ClassPattern(pattern).named());
       checkOrderOfArguments(ast::ClassPattern(pattern).arguments());
       return checkParts(ast::ClassPattern(pattern).arguments(), captured);
-    case Kind::SequencePattern:
-    case Kind::MappingPattern: return checkParts(pattern.children, captured);
+    case Kind::MappingPattern: checkKeys(pattern.children); [[fallthrough]];
+    case Kind::SequencePattern: return checkParts(pattern.children, captured);
     default: return isValuePattern(pattern) ? check(pattern) : fail(pattern, "this is not a pattern");
     }
+  }
+
+  void checkKeys(ast::Nodes entries) {
+    std::set<std::pair<Kind, llvm::StringRef>> literals;
+    for (const Node& entry : entries)
+      if (auto pair = ast::match<ast::Pair>(entry);
+          pair && pair->key().children.empty() && !literals.emplace(pair->key().kind, pair->key().value).second)
+        fail(pair->key(), "the pattern has this key twice");
   }
 
   void addCaptured(const Node& pattern, llvm::StringRef name, Captured& captured) {

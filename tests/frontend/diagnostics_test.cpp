@@ -83,6 +83,16 @@ BOOST_AUTO_TEST_CASE(refuse_what_cpython_refuses) {
   for (int depth = 0; depth <= 20; ++depth)
     loops += std::string(depth, ' ') + "while 0:\n";
   checkError(loops + std::string(21, ' ') + "pass", "21:21: error: Python allows only 20");
+  checkError("match {}:\n  case {1: x, 1: y}: pass", "2:15: error: the pattern has this key twice");
+  checkError("class A:\n  __match_args__ = ('x',)\n  x = 1\nmatch A():\n  case A(1, x=1): pass",
+             "5:8: error: the pattern has `x` twice");
+  std::string dataclass = "from dataclasses import dataclass\n";
+  checkError(dataclass + "row = []\n@dataclass\nclass A:\n  x: list = row", "5:13: error: the default of a field",
+             "default_factory");
+  checkError(dataclass + "@dataclass(order=True, eq=False)\nclass A: pass\nA()",
+             "4:1: error: nz cannot compile `dataclasses`");
+  checkError(dataclass + "@dataclass(frozen=True)\nclass A:\n  x: int\n@dataclass\nclass B(A): pass\nB(1)",
+             "7:1: error: nz cannot compile `dataclasses`");
   checkError("import helpr", "1:1: error: there is no module `helpr`");
   checkError("from math import sqr", "1:1: error: `math` has no `sqr`");
   checkError("def f(a, /): pass\nf(a=1)", "2:1: error: `f` needs a value for `a`");
@@ -117,7 +127,7 @@ BOOST_AUTO_TEST_CASE(refuse_what_would_be_ignored) {
   checkError("erf = 5\nfrom math import *\nprint(erf)", "3:1: error: nz cannot compile `math.erf`");
   checkError("class A: pass\nprint(getattr(A(), input()))", "2:7: error: nz needs a literal for the name");
   checkError("try: [].sort(1)\nexcept TypeError: pass", "1:6: error: `list.sort` is given too many arguments");
-  checkError("print(hasattr('', 'format_map'))", "1:7: error: `str` has no `format_map` in nz");
+  checkError("print(getattr('', 'format_map', 0))", "1:7: error: `str` has no `format_map` in nz");
   checkError("class M:\n  def __str__(self): return ''\nclass E(ValueError, M): pass\nE()",
              "4:1: error: nz cannot compile `class E(ValueError, ...)`");
   checkError("import functools\nf = functools.wraps(len)(lambda: 0)\nprint(f.__name__)",

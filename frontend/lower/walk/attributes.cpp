@@ -42,7 +42,12 @@ std::optional<Value> Lowering::lowerAttributeFunction(ast::Call syntax, const Va
   if (role.is(Hook::DelAttr))
     return deleteAttribute(object, name), none();
   if (role.is(Hook::HasAttr))
-    return lookUp(object, name, {[&](const Value&) { return boolean(1); }, [&] { return boolean(0); }});
+    return dispatch(object, [&](const Value& one) {
+      const Class& owner = library.classOf(one.type);
+      std::optional<bool> isThere = owner.isUsers() ? std::nullopt : hasInPython(owner, name);
+      return isThere ? boolean(*isThere)
+                     : lookUp(one, name, {[&](const Value&) { return boolean(1); }, [&] { return boolean(0); }});
+    });
   return nodes.size() == 2 ? getAttribute(object, name)
                            : lookUp(object, name, {[](const Value& found) { return found; }, [&] { return last; }});
 }
@@ -117,6 +122,11 @@ Value Lowering::lookUpOrdinarily(const Value& object, llvm::StringRef name, Look
   bool seesMembers =
       seesInside || isPublic(name) ||
       (named && (named->role.has(Mark::Extensible) || named->role.is(Hook::Object)) && name == "__init__");
+  // The library's classes have a few members that CPython's lack, and all its iterators have the methods of a
+  // generator.
+  if (!inLibrary() && !owner.isUsers())
+    seesMembers &=
+        !lacksInPython(owner, name) && !(lookup.missing && owner.role.is(Hook::Iterator) && !isSpecialName(name));
   bool isField = seesFields && object.type->site().fields.contains(name), mayExist = isField;
   auto fromField = [&] { return lookup.found(heap.loadField(object, name)); };
   auto fromMember = [&](const Value& member) {

@@ -22,6 +22,9 @@ Value Lowering::callIter(const Value& iterable) {
   if (!hasMember(iterable, "__iter__")) {
     if (library.classOf(iterable.type).overrides("__getitem__"))
       return library.call(Hook::ItemsByIndex, {iterable});
+    // The library may have taken a union apart some calls ago, and the user's own test keeps `None` from getting here.
+    if (inLibrary() && iterable.is(TypeKind::None) && !exceptions.awaits(Hook::TypeError))
+      return flow().trap("TypeError"), unknown();
     // Some of CPython's functions take an object with `__index__` for a number, where the library would loop over it.
     bool isSure = surelyLacks(iterable, "__iter__") && !library.classOf(iterable.type).overrides("__index__");
     std::string problem = "`" + describe(iterable.type) + "` is not iterable";

@@ -27,7 +27,7 @@ std::optional<Value> Lowering::builtinName(llvm::StringRef name) {
     return heap.text(frame().module->name);
   if (name == "NotImplemented")
     return Value{types.notImplemented};
-  if (name.startswith("_") && !inLibrary())
+  if (name.startswith("_") && !inLibrary() && !isGenerated)
     return {};
   if (SourceModule* source = frame().module->starImports.lookup(name); source && !isGenerated)
     return libraryMember(*source, name);

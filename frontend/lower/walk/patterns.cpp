@@ -11,8 +11,10 @@ const char endVariant = 0, nextVariant = 0;
 bool matchesItself(const Class& named) {
   constexpr Hook classes[] = {Hook::Bool, Hook::Bytes, Hook::Dict, Hook::Float, Hook::FrozenSet,
                               Hook::Int,  Hook::List,  Hook::Set,  Hook::Str,   Hook::Tuple};
-  return llvm::any_of(classes, [&](Hook hook) { return named.role.is(hook); });
+  return llvm::any_of(classes, [&](Hook hook) { return named.builtinClass() && named.builtinClass()->role.is(hook); });
 }
+
+bool hasStringForKey(const Node& entry) { return !entry.is(Kind::Pair) || ast::Pair(entry).key().is(Kind::String); }
 
 } // namespace
 
@@ -115,7 +117,12 @@ void Lowering::matchMapping(ast::Nodes entries, const Value& subject, Captures& 
   std::vector<Value> keys;
   for (const Node& entry : entries) {
     if (auto pair = ast::match<ast::Pair>(entry)) {
-      keys.push_back(evaluate(pair->key()));
+      Value key = evaluate(pair->key());
+      // The rules of the syntax have compared the strings.
+      if (!llvm::all_of(entries, hasStringForKey))
+        for (const Value& earlier : keys)
+          code().trapIf(truth(sameItem(earlier, key)), "ValueError: the pattern has a key twice");
+      keys.push_back(key);
       if (!failUnless(contains(subject, keys.back()), failed))
         return;
       matchPattern(pair->value(), getItem(subject, {{keys.back()}}), captures, failed);
@@ -136,6 +143,7 @@ void Lowering::matchClass(ast::ClassPattern pattern, const Value& subject, Captu
   std::vector<llvm::StringRef> byPosition = named ? findMatchArguments(*named) : std::vector<llvm::StringRef>();
   // CPython reads all the attributes before it matches any.
   std::vector<std::pair<const Node*, Value>> parts;
+  size_t given = 0;
   auto attribute = [&](llvm::StringRef name) {
     return lookUp(subject, name,
                   {[](const Value& found) { return found; }, [&] { return flow().jump(failed), unknown(); }});
@@ -143,11 +151,15 @@ void Lowering::matchClass(ast::ClassPattern pattern, const Value& subject, Captu
   for (const Node& argument : pattern.arguments()) {
     if (!flow().isReachable())
       return;
-    if (auto keyword = ast::match<ast::Keyword>(argument))
+    auto keyword = ast::match<ast::Keyword>(argument);
+    if (keyword && llvm::is_contained(llvm::ArrayRef(byPosition).take_front(given), keyword->name()))
+      return void(error("the pattern has `" + keyword->name() + "` twice"));
+    given += !keyword;
+    if (keyword)
       parts.emplace_back(&keyword->value(), attribute(keyword->name()));
     else if (parts.size() < byPosition.size())
       parts.emplace_back(&argument, attribute(byPosition[parts.size()]));
-    else if (named && parts.empty() && matchesItself(*named))
+    else if (named && parts.empty() && !named->overrides("__match_args__") && matchesItself(*named))
       parts.emplace_back(&argument, subject);
     else
       parts.emplace_back(&argument, !named ? unknown()

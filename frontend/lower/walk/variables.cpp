@@ -184,10 +184,10 @@ void Lowering::deleteName(llvm::StringRef name) {
   if (owner.sort == Scope::Sort::Class)
     return void(error("nz cannot compile `del` in the body of a class", "assign `None`"));
   // Reading it tells whether it is assigned, unless it then means a built-in.
-  bool isSurelyAssigned = &owner == &frame().scope() && !owner.cellsWrittenInside.contains(name) &&
-                          flow().bindingOf(frame().variable(name)).isCertain();
-  if (owner.sort == Scope::Sort::Module && builtinName(name) && !isSurelyAssigned)
-    return void(error("nz cannot delete `" + name + "` here, as that is also a built-in", "rename the variable"));
+  if (owner.sort == Scope::Sort::Module && builtinName(name))
+    code().trapIf(
+        !(owner.cells.contains(name) ? isBound(contextOf(owner).cell(name)) : flow().isBound(frame().variable(name))),
+        "NameError");
   readName(name);
   if (flow().isReachable())
     unbindName(name);
