@@ -146,7 +146,8 @@ std::string initOf(const Fields& fields, bool callsPostInit) {
     if (!field.factory.empty()) {
       std::string factory = "own__factory_" + field.name;
       keywordOnly += factory + "=" + field.factory + ", ";
-      value = factory + "()" + (field.isParameter ? " if " + value + " is own__NotImplemented else " + value : "");
+      value = llvm::formatv(field.isParameter ? "{0}() if {1} is own__NotImplemented else {1}" : "{0}()", factory,
+                            field.name);
     }
     std::string given = field.factory.empty() ? field.defaultValue : "own__NotImplemented";
     if (field.isParameter)

@@ -4,6 +4,12 @@
 #include <cmath>
 
 namespace nzc::frontend {
+namespace {
+
+/// An exponent that is written with a minus is meant to be negative.
+bool isNegation(const Node& exponent) { return exponent.is(Kind::Unary) && ast::Unary(exponent).symbol() == "-"; }
+
+} // namespace
 
 Value Lowering::evaluate(const Node& expression) {
   LookingAt looking(at, expression);
@@ -28,7 +34,11 @@ Value Lowering::lowerExpression(const Node& node) {
   case Kind::List:
   case Kind::Set:
   case Kind::Dict: return lowerDisplay(ast::Display(node));
-  case Kind::Binary: return lowerBinary(ast::Binary(node));
+  case Kind::Binary:
+    if (ast::Binary power(node);
+        power.symbol() == "**" && isNegation(power.right()) && !foldInteger(power.right()) && !inLibrary())
+      return library.call(Hook::SignedPower, {evaluate(power.left()), evaluate(power.right())});
+    return lowerBinary(ast::Binary(node));
   case Kind::Unary: return lowerUnary(ast::Unary(node));
   case Kind::Not: return boolean(compute(ir::Op::Eq, condition(ast::Wrapper(node).value()), 0));
   case Kind::And:
@@ -112,6 +122,9 @@ std::optional<Value> Lowering::foldConversion(ast::Call call, const Value& calle
   if (roleOf(callee.type).is(Hook::IntegerArray) && !call.arguments().empty() &&
       (call.arguments().front().is(Kind::String, "d") || call.arguments().front().is(Kind::String, "f")))
     return this->call(library.get(Hook::FloatArray), lowerArguments(call.arguments(), false));
+  if (ast::Nodes given = call.arguments(); roleOf(callee.type).is(Hook::Pow) && given.size() == 2 &&
+                                           !given.front().is(Kind::Starred) && isNegation(given.back()))
+    return this->call(library.get(Hook::SignedPower), lowerArguments(given));
   const Node* argument = call.onlyArgument();
   if (std::optional<double> literal = argument ? floatLiteral(*argument) : std::nullopt;
       literal && roleOf(callee.type).is(Hook::Int) && *literal < std::ldexp(1, int(program.options.intBits) - 1))
