@@ -5,6 +5,7 @@
 #include "ir/passes/passes.h"
 #include "ir/source/diagnostics.h"
 #include "ir/target_traits.h"
+#include "runtime/meter.h"
 #include "runtime/stepper.h"
 
 namespace nzc::backends {
@@ -16,6 +17,8 @@ struct EmitOptions {
   bool isForDebugging = false;
   runtime::Settings settings = {};
   FileReader readBeside = {};
+  /// Size is all that counts, even if the program would fit.
+  bool wantsSmallest = false;
 };
 
 /// A compiled program.
@@ -31,6 +34,9 @@ struct Artifact {
   size_t size = 0;   ///< In the target's unit; it may be over the limit.
   size_t end = 0;    ///< Of the last mark, if the code has gaps.
   std::vector<Mark> marks;
+  /// For the profiler: the owners that all functions share, and those that interpret tokens whose lines are not known.
+  std::vector<std::string> machinery, interpreters;
+  std::optional<runtime::TokenFetch> tokenFetch;
   std::string instructionSet, assembly;
   /// It is far slower or has far less memory than it might, because it would not fit otherwise.
   bool isCramped = false;
@@ -54,9 +60,13 @@ struct Artifact {
 
 /// A command-line option that belongs to one target.
 struct Setting {
+  /// When it has an effect. A command for which it has none refuses it.
+  enum Use : uint8_t { Compiling = 1, Running = 2, WritesFile = 4, NeedsContest = 8 };
+
   llvm::StringRef name;
   llvm::StringRef values; ///< `a|b` for a choice, `N` for a count, another word for any text, empty for a switch.
   llvm::StringRef help;
+  unsigned uses = Compiling | Running;
 };
 
 struct Description {
@@ -68,6 +78,9 @@ struct Description {
   ir::TargetTraits traits = {};
   bool hasFixedSize = false;                            ///< --max-size can only lower its limit.
   std::vector<llvm::StringRef> assemblyExtensions = {}; ///< Of the sources that `assemble` reads.
+  llvm::StringRef shortName = {};
+  /// The judge's interpreter shows no output until the program ends.
+  bool judgeHoldsOutputBack = false;
 };
 
 class Backend {

@@ -18,7 +18,7 @@ llvm::ArrayRef<const Backend*> allBackends() {
 
 const Backend* findBackend(llvm::StringRef name) {
   for (const Backend* backend : allBackends())
-    if (backend->description().name == name)
+    if (backend->description().name == name || (!name.empty() && backend->description().shortName == name))
       return backend;
   return nullptr;
 }

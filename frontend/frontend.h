@@ -7,6 +7,13 @@
 
 namespace nzc::frontend {
 
+/// What goes to standard error. Only the IR interpreter runs a module that has one.
+enum class ErrorStream : uint8_t {
+  None,
+  Prints,  ///< What the program writes there.
+  Message, ///< Only the `str` of the exception that ends the program.
+};
+
 struct Options {
   unsigned intBits = 32;
   bool checked = true;
@@ -22,6 +29,9 @@ struct Options {
   bool takesShortcuts = true;
   /// Keeps the user's integer variables where the debugger can find them.
   bool forDebugging = false;
+  ErrorStream errorStream = ErrorStream::None;
+  /// Nothing is seen of the output until the program ends, so a flush gets a warning.
+  bool holdsOutputBack = false;
   ir::TargetTraits target = {};
   FileReader readBeside = {};
 };

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <optional>
@@ -49,6 +50,8 @@ private:
 /// Options that belong to one target, by name, as the command line gave them.
 using Settings = llvm::StringMap<std::string>;
 
+class Meter;
+
 /// Contents by path, for the caller to write.
 using Files = std::map<std::string, std::string>;
 
@@ -58,14 +61,22 @@ struct RunOptions {
   std::optional<uint64_t> maxSteps = {};
   /// The program was made by nzc, and so has an exit status even on a machine without one.
   bool isOurs = false;
-  /// If present, receives the steps spent at each address.
-  std::vector<uint64_t>* profile = nullptr;
+  Meter* meter = nullptr;
+  /// Another thread or a signal handler may set it, and the run then soon fails.
+  const std::atomic<bool>* mustStop = nullptr;
+  /// For a module that has a standard error.
+  Streams::Sink errorStream = {};
+
+  bool isStopped() const { return mustStop && mustStop->load(std::memory_order_relaxed); }
 };
+
+inline llvm::Error stoppedRun() { return failure("the run was stopped"); }
 
 struct Outcome {
   int status = 0;
   std::optional<uint64_t> steps = {};
   Files files = {};
+  std::optional<uint64_t> tapeCells = {}; ///< The most that were in use, if the steps were counted.
 };
 
 } // namespace nzc::runtime

@@ -2,53 +2,84 @@
 #include "backends/bf/bits/plan.h"
 #include "backends/bf/bytes/plan.h"
 #include "backends/bf/program/budget.h"
-#include "ir/isa/token_machine.h"
+#include "backends/bf/program/fixed_text.h"
+#include "ir/isa/compact_machine.h"
 #include "runtime/address_space.h"
 #include "runtime/bf/interpreter.h"
+#include "runtime/bf/metering.h"
 #include "runtime/bf/stepper.h"
+#include "runtime/ir/interpreter.h"
 
 namespace nzc::bf {
 namespace {
 
 using backends::Artifact;
+using backends::Setting;
 
 /// Fixed places and merged tests make some programs larger and slower here.
 constexpr ir::OptionalPasses optionalPasses{.foldsConstantGlobals = true};
 
-using Planner = Plan (*)(ir::Module, ir::Goal);
+enum class Cells : uint8_t { Bits, Bytes };
 
+std::optional<size_t> mostCellsOf(const backends::EmitOptions& options) {
+  size_t cells = 0;
+  return llvm::to_integer(options.settings.lookup("max-tape"), cells, 10) ? std::optional(cells) : std::nullopt;
+}
+
+/// Keeps the smallest of the programs that it writes. Each way to write one gives whether the search can end.
 class Emitter {
 public:
-  Emitter(const backends::EmitOptions& options, Planner makePlan) : options(options), makePlan(makePlan) {}
+  explicit Emitter(const backends::EmitOptions& options) : options(options) {}
 
-  Artifact emit(const ir::Module& module) const {
-    if (options.settings.count("tokens"))
-      if (std::optional<Artifact> artifact = writeInterpreted(optimizedWithAllocator(module), 0))
-        return std::move(*artifact);
+  /// From the fastest way to the smallest.
+  bool write(const ir::Module& module, Cells cells) {
+    if (options.settings.count("tokens")) {
+      ir::Module small = optimizedWithAllocator(module);
+      options.wantsSmallest ? writeCompact(small) : writeInterpreted(small, cells, 0);
+      if (best)
+        return fits();
+    }
     ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;
     ir::Module fast = backends::optimized(module, goal, optionalPasses);
-    size_t instructions = ir::countInstructions(fast);
     // No instruction takes fewer bytes, so a huge program need not be written out to see that it is too large.
     constexpr size_t leastBytes = 20, typicalBytes = 120;
-    std::optional<Artifact> best;
-    auto consider = [&](Artifact artifact) {
-      if (!best || artifact.size < best->size)
-        best = std::move(artifact);
-      return best->size <= options.maxSize;
-    };
-    if (instructions * leastBytes <= options.maxSize || options.isForDebugging) {
-      if (consider(write(std::move(fast), goal)) || options.isForDebugging ||
-          (best->size < 2 * options.maxSize &&
-           consider(write(backends::optimized(module, ir::Goal::Size, optionalPasses), ir::Goal::Size))))
-        return std::move(*best);
+    if (ir::countInstructions(fast) * leastBytes <= options.maxSize || options.isForDebugging) {
+      if (writeNative(std::move(fast), cells, goal) || options.isForDebugging)
+        return true;
+      if (lastSize < 2 * options.maxSize &&
+          writeNative(backends::optimized(module, ir::Goal::Size, optionalPasses), cells, ir::Goal::Size))
+        return true;
     }
     ir::Module small = optimizedWithAllocator(module);
     for (size_t native : {options.maxSize / typicalBytes / 2, options.maxSize / typicalBytes / 6, size_t(0)})
-      if (std::optional<Artifact> artifact = writeInterpreted(small, native);
-          artifact && consider(std::move(*artifact)))
-        break;
-    return best ? std::move(*best) : write(std::move(small), ir::Goal::Size);
+      if (!options.wantsSmallest && writeInterpreted(small, cells, native))
+        return true;
+    if (cells == Cells::Bits && writeCompact(small))
+      return true;
+    return !best && writeNative(std::move(small), cells, ir::Goal::Size);
   }
+
+  /// A program that reads nothing and soon ends well always prints the same.
+  void writeOutputOf(const ir::Module& module) {
+    constexpr uint64_t mostSteps = 1 << 24;
+    constexpr size_t mostCellsOfText = 16;
+    bool hasRead = false;
+    std::string output;
+    runtime::Streams streams([&] { return hasRead = true, std::string(); },
+                             [&](llvm::StringRef text) { output += text; });
+    llvm::Optional<runtime::IrOutcome> outcome = llvm::expectedToOptional(
+        runtime::interpret(backends::optimized(module, ir::Goal::Size), streams, {.maxSteps = mostSteps}));
+    streams.flush();
+    if (!outcome || outcome->status || hasRead || (best && output.size() > best->size) ||
+        mostCellsOf(options).value_or(SIZE_MAX) < mostCellsOfText)
+      return;
+    std::string program = printingProgram(output);
+    Artifact artifact{.bytes = program, .size = program.size(), .assembly = program + '\n'};
+    artifact.mark(0, "text");
+    consider(std::move(artifact));
+  }
+
+  std::optional<Artifact> best;
 
 private:
   /// The interpreter of tokens takes its stack from the program's heap.
@@ -57,20 +88,48 @@ private:
     return module;
   }
 
-  Artifact write(ir::Module module, ir::Goal goal) const {
-    return writeWithin(makePlan(std::move(module), goal), options);
+  bool fits() const { return best && best->size <= options.maxSize; }
+
+  bool consider(std::optional<Artifact> artifact) {
+    lastSize = artifact ? artifact->size : 0;
+    if (artifact && (!best || artifact->size < best->size))
+      best = std::move(artifact);
+    return fits() && !options.wantsSmallest;
   }
 
-  std::optional<Artifact> writeInterpreted(ir::Module module, size_t nativeInstructions) const {
+  std::optional<Artifact> generate(ir::Module module, Cells cells, ir::Goal goal) const {
+    Plan plan = cells == Cells::Bytes ? bytes::makePlan(std::move(module), goal)
+                                      : bits::makePlan(std::move(module), goal, mostCellsOf(options));
+    plan.wantsSmallest = options.wantsSmallest;
+    return writeWithin(plan, options);
+  }
+
+  bool writeNative(ir::Module module, Cells cells, ir::Goal goal) {
+    return consider(generate(std::move(module), cells, goal));
+  }
+
+  bool writeInterpreted(ir::Module module, Cells cells, size_t nativeInstructions) {
     std::optional<ir::Interpreted> tokens = ir::interpretColdCode(module, nativeInstructions);
     if (!tokens)
-      return {};
+      return false;
     ir::optimizeExpansions(module, ir::Goal::Size);
-    Artifact artifact = write(std::move(module), ir::Goal::Size);
-    artifact.instructionSet += tokens->listing;
-    artifact.isCramped = true;
-    shareOutData(artifact, tokens->nibbles);
-    return artifact;
+    return considerInterpreter(generate(std::move(module), cells, ir::Goal::Size), *tokens);
+  }
+
+  bool writeCompact(ir::Module module) {
+    std::optional<ir::Interpreted> tokens = ir::interpretCompactly(module);
+    // It has each operation once, so nothing is gained by sharing any.
+    return tokens && considerInterpreter(generate(std::move(module), Cells::Bits, ir::Goal::Speed), *tokens);
+  }
+
+  bool considerInterpreter(std::optional<Artifact> artifact, const ir::Interpreted& tokens) {
+    if (artifact) {
+      artifact->instructionSet += tokens.listing;
+      artifact->isCramped = true;
+      artifact->interpreters = {"<interpreter>"};
+      shareOutData(*artifact, tokens.nibbles);
+    }
+    return consider(std::move(artifact));
   }
 
   /// The data is mostly tokens, so it is put down to their functions.
@@ -90,42 +149,58 @@ private:
   }
 
   const backends::EmitOptions& options;
-  Planner makePlan;
+  size_t lastSize = 0;
 };
+
+llvm::Expected<Artifact> emitWithTracks(const ir::Module& module, const backends::EmitOptions& options) {
+  ir::Goal goal = options.wantsSmallest ? ir::Goal::Size : ir::Goal::Speed;
+  std::optional<Plan> plan = bits::makePlanWithTracks(backends::optimized(module, goal, optionalPasses), goal);
+  if (!plan)
+    return failure("this needs more than passes");
+  plan->wantsSmallest = options.wantsSmallest;
+  return *writeWithin(*plan, options);
+}
 
 class Brainfuck final : public backends::Backend {
 public:
   const backends::Description& description() const override {
     static const backends::Description description{
-        "bf",
-        "Brainfuck, for 8-bit wrapping cells",
-        {".bf", ".b"},
-        "bytes",
-        512 << 10,
-        {{"tokens", "", "interpret the program as tokens even if it would fit without"},
-         {"orders", "", "with --contest, write statements as orders even if they would fit without"},
-         {"eof", "0|255|keep", "what `,` stores at the end of the input (0)"},
-         {"cell-bits", "8|16|32", "the width of a cell (8)"},
-         {"max-tape", "N", "the most cells that the tape may grow to (2^30)"},
-         {"engine", "native|portable|plain", "how hot loops run (native)"}},
-        {.hasRoomToSpend = true, .hasTracks = true}};
+        .name = "bf",
+        .summary = "Brainfuck, for 8-bit wrapping cells",
+        .extensions = {".bf", ".b"},
+        .unit = "bytes",
+        .defaultMaxSize = 512 << 10,
+        .settings = {{"tokens", "", "interpret the program as tokens even if it would fit without", Setting::Compiling},
+                     {"orders", "", "with --contest, write statements as orders even if they would fit without",
+                      Setting::Compiling | Setting::NeedsContest},
+                     {"eof", "0|255|keep", "what `,` stores at the end of the input (0)", Setting::Running},
+                     {"cell-bits", "8|16|32", "the width of a cell (8)", Setting::Running},
+                     {"max-tape", "N", "the most cells of tape that the program may use (2^30)"},
+                     {"engine", "native|portable|plain", "how hot loops run (native)", Setting::Running}},
+        .traits = {.hasRoomToSpend = true, .hasTracks = true},
+        .judgeHoldsOutputBack = true};
     return description;
   }
 
   llvm::Expected<Artifact> emit(const ir::Module& module, const backends::EmitOptions& options) const override {
-    if (module.hasTracks) {
-      std::optional<Plan> plan =
-          bits::makePlanWithTracks(backends::optimized(module, ir::Goal::Speed, optionalPasses), ir::Goal::Speed);
-      return plan ? writeWithin(*plan, options) : llvm::Expected<Artifact>(failure("this needs more than passes"));
+    std::optional<size_t> mostCells = mostCellsOf(options);
+    if (module.hasTracks)
+      return mostCells ? failure("tracks have no end") : emitWithTracks(module, options);
+    Emitter emitter(options);
+    // The machine of bits needs less code before it does anything, and far less tape.
+    bool triesBytes = options.isForContest && !options.wantsSmallest && !mostCells;
+    if (!triesBytes || !emitter.write(module, Cells::Bytes))
+      emitter.write(module, Cells::Bits);
+    if (!emitter.best) {
+      ir::Module tiny = module;
+      tiny.addressBits = bits::tinyAddressBits;
+      emitter.write(tiny, Cells::Bits);
     }
-    if (!options.isForContest)
-      return Emitter(options, bits::makePlan).emit(module);
-    Artifact fast = Emitter(options, bytes::makePlan).emit(module);
-    if (fast.size <= options.maxSize)
-      return fast;
-    // The machine of bits needs less code before it does anything, so it may fit a very small limit.
-    Artifact small = Emitter(options, bits::makePlan).emit(module);
-    return std::move(small.size < fast.size ? small : fast);
+    if (options.wantsSmallest)
+      emitter.writeOutputOf(module);
+    if (!emitter.best)
+      return ir::errorAt(module, {}, "the program needs more than --max-tape to start");
+    return std::move(*emitter.best);
   }
 
   llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes,
@@ -150,6 +225,8 @@ public:
       options.endOfInput = eof == "keep" ? std::nullopt : std::optional<uint32_t>(eof == "0" ? 0 : 255);
     if (std::string engine = settings.lookup("engine"); engine == "portable" || engine == "plain")
       options.engine = engine == "plain" ? runtime::bf::Engine::Plain : runtime::bf::Engine::Portable;
+    if (runOptions.meter)
+      runtime::bf::placeProbes(*program, *runOptions.meter);
     return runtime::bf::run(*program, streams, options, runOptions);
   }
 };

@@ -41,6 +41,7 @@ struct Image {
   /// As in `Artifact`.
   std::function<std::optional<size_t>(const Console&)> locate;
   std::function<int64_t(const Console&, unsigned global)> readGlobal;
+  std::optional<runtime::TokenFetch> tokenFetch;
 };
 
 class Assembler {

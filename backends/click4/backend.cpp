@@ -10,6 +10,7 @@ namespace nzc::click4 {
 namespace {
 
 using backends::Artifact;
+using backends::Setting;
 
 /// One colour for each owner in the order of `--stats`, and 0 for what is free.
 std::string drawMap(const Artifact& artifact) {
@@ -45,6 +46,7 @@ llvm::Expected<Artifact> toArtifact(Image image, const runtime::Settings& settin
   auto consoleOf = [](const runtime::Stepper& machine) -> const Console& {
     return static_cast<const Stepper&>(machine).console;
   };
+  artifact.tokenFetch = image.tokenFetch;
   if (image.locate)
     artifact.locate = [=, locate = image.locate](const runtime::Stepper& machine) {
       return locate(consoleOf(machine));
@@ -74,15 +76,15 @@ public:
         {".png"},
         "nibbles",
         cartridgeSize,
-        {{"console", "screen|port", "`port` leaves out the code for the screen and the keys"},
-         {"strict-ram", "", "use no memory past the cartridge"},
-         {"background", "FILE", "a picture to show in the unused cells"},
-         {"map", "FILE", "write a picture of where the nibbles go"},
-         {"ticks", "N", "run without a display for this many ticks"},
-         {"keys", "SCRIPT", "keys to hold, and for how many updates: \"right:30 none:5 up+left\""},
-         {"screenshot", "FILE", "write the last screen as a PNG"},
-         {"gif", "FILE", "write the whole run as a GIF"},
-         {"wav", "FILE", "write the sound as a WAV"}},
+        {{"console", "screen|port", "`port` leaves out the code for the screen and the keys", Setting::Compiling},
+         {"strict-ram", "", "use no memory past the cartridge", Setting::Compiling},
+         {"background", "FILE", "a picture to show in the unused cells", Setting::Compiling},
+         {"map", "FILE", "write a picture of where the nibbles go", Setting::Compiling | Setting::WritesFile},
+         {"ticks", "N", "run without a display for this many ticks", Setting::Running},
+         {"keys", "SCRIPT", "keys to hold, and for how many updates: \"right:30 none:5 up+left\"", Setting::Running},
+         {"screenshot", "FILE", "write the last screen as a PNG", Setting::Running | Setting::WritesFile},
+         {"gif", "FILE", "write the whole run as a GIF", Setting::Running | Setting::WritesFile},
+         {"wav", "FILE", "write the sound as a WAV", Setting::Running | Setting::WritesFile}},
         {.hasLittleRoom = true, .device = device()},
         true,
         {".cs4", ".click4"}};

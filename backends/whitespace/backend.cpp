@@ -6,6 +6,8 @@
 #include "ir/stack_code.h"
 #include "runtime/whitespace/interpreter.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 namespace nzc::whitespace {
 namespace {
 
@@ -55,6 +57,7 @@ public:
       emitFunction(id);
     code.emitSubroutines();
     artifact.size = artifact.bytes.size();
+    artifact.machinery = {"data", "helpers", "error messages"};
     artifact.readGlobal = [first = locals](const runtime::Stepper& machine, unsigned global) {
       return int64_t(static_cast<const Interpreter&>(machine).cell(first + global).value_or(0));
     };
@@ -203,7 +206,12 @@ private:
 class Whitespace final : public backends::Backend {
 public:
   const backends::Description& description() const override {
-    static const backends::Description description{"whitespace", "Whitespace 0.3", {".ws"}, "bytes", 512 << 10};
+    static const backends::Description description{.name = "whitespace",
+                                                   .summary = "Whitespace 0.3",
+                                                   .extensions = {".ws"},
+                                                   .unit = "bytes",
+                                                   .defaultMaxSize = 512 << 10,
+                                                   .shortName = "ws"};
     return description;
   }
 
@@ -213,13 +221,16 @@ public:
                          "this reads to the end of the input, where the judge's Whitespace interpreter stops with an "
                          "error",
                          "call `input()` once for each line, or use --target=bf");
-    for (ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;; goal = ir::Goal::Size) {
+    auto generate = [&](ir::Goal goal) {
       ir::Module module = backends::optimized(source, goal, {.foldsConstantGlobals = true});
       ir::fitToMachine(module, {support, ir::ReturnStack::Unbounded}, goal);
-      if (Artifact artifact = Generator(std::move(module)).run();
-          artifact.size <= options.maxSize || goal != ir::Goal::Speed)
-        return artifact;
-    }
+      return Generator(std::move(module)).run();
+    };
+    Artifact fast = generate(options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed);
+    if (options.isForDebugging || (fast.size <= options.maxSize && !options.wantsSmallest))
+      return fast;
+    Artifact small = generate(ir::Goal::Size);
+    return std::move(small.size < fast.size ? small : fast);
   }
 
   llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes,
@@ -233,12 +244,18 @@ public:
     if (llvm::Error error = Interpreter::load(name, bytes, streams).moveInto(machine))
       return error;
     machine->allowsWideNumbers = !options.isOurs;
-    if ((machine->profile = options.profile))
-      options.profile->assign(bytes.size() + 1, 0);
-    if (llvm::Error error = machine->runUntil(options.maxSteps.value_or(UINT64_MAX)))
-      return error;
-    if (!machine->status)
-      return failure("the program ran past --max-steps");
+    if (options.meter)
+      machine->attach(*options.meter);
+    auto settle = llvm::make_scope_exit([&] { options.meter ? options.meter->settle(machine->steps) : void(); });
+    constexpr uint64_t stepsPerSlice = 1 << 16;
+    for (uint64_t limit = options.maxSteps.value_or(UINT64_MAX); !machine->status;) {
+      if (machine->steps >= limit)
+        return failure("the program ran past --max-steps");
+      if (options.isStopped())
+        return runtime::stoppedRun();
+      if (llvm::Error error = machine->runUntil(std::min(limit, machine->steps + stepsPerSlice)))
+        return error;
+    }
     return runtime::Outcome{options.isOurs ? *machine->status : 0, machine->steps};
   }
 };

@@ -112,6 +112,8 @@ void Exceptions::passOn(Classes classes, bool isFlagSet) {
     return;
   if (llvm::none_of(classes, [&](const Class* each) { return awaits(*each); }))
     return stopWith(among(walk.loadCell(current), classes));
+  if (!guard && isUninterruptible(at.active->instance) && program.options.errorStream == ErrorStream::Message)
+    return stopWithMessage(among(walk.loadCell(current), classes));
   if (!guard && isUninterruptible(at.active->instance))
     return flow().trap("RuntimeError: nz cannot go on after an error here");
   if (isFlagSet != !guard)
@@ -170,6 +172,18 @@ void Exceptions::guard(Classes awaited, Code body, Code otherwise, Consumer hand
   });
 }
 
+void Exceptions::guardForMessage(Code body) {
+  Classes errors;
+  errors.insert(&library.getClass(Hook::Exception));
+  guard(
+      std::move(errors), body, [] {}, [&](const Value& exception) { stopWithMessage(exception); });
+}
+
+void Exceptions::stopWithMessage(const Value& exception) {
+  library.call(Hook::WriteMessage, {exception});
+  stopWith(exception);
+}
+
 void Exceptions::guardGenerator(Code body) {
   Guard own{at.active->guard};
   llvm::SaveAndRestore guarded(at.active->guard, &own);
@@ -179,7 +193,8 @@ void Exceptions::guardGenerator(Code body) {
 void Exceptions::prepareCall(Instance& callee) {
   // Memory is taken at points where the types of the variables are in flux, and no handler could be entered.
   Role role = callee.definition ? callee.definition->role : Role();
-  if (!role.has(Mark::Allocator) && !role.is(Hook::Allocate) && !role.is(Hook::StopWith))
+  if (!role.has(Mark::Allocator) && !role.is(Hook::Allocate) && !role.is(Hook::StopWith) &&
+      !role.is(Hook::WriteMessage))
     types.changed |= callee.awaited.set_union(awaited());
 }
 

@@ -40,6 +40,8 @@ public:
   /// Runs `body`, and then `otherwise`; or `handler` on an exception that leaves `body`. That also gets those which
   /// only an outer handler awaits.
   void guard(Classes awaited, Code body, Code otherwise, Consumer handler);
+  /// Writes to standard error the message of an exception that leaves `body`, and then stops with it.
+  void guardForMessage(Code body);
   /// In Python, no `StopIteration` gets out of a generator.
   void guardGenerator(Code body);
   /// The exception in a narrower type, if it is known to be of one of these classes.
@@ -58,6 +60,7 @@ private:
   void stopAtEdgeOfGenerator(Classes& classes);
   void returnWith(const Classes& classes);
   void stopWith(const Value& exception);
+  void stopWithMessage(const Value& exception);
 
   Walk& walk;
   Library& library;

@@ -151,6 +151,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_trait",               "s", GIVES(self.boolean(self.library.hasTrait(given.literals[0])))},
     {"_note_trait",          "s", PERFORMS(self.library.noteTrait(given.literals[0]))},
     {"_note_reading_to_end", "",  PERFORMS(self.module.readsToEnd = self.module.readsToEnd.value_or(self.at.userPlace))},
+    {"_note_flush",          "",  PERFORMS(self.printer.noteFlush())},
     {"_set_recursion_limit", "",  PERFORMS(self.raiseRecursionLimit())},
     {"_int_bits",            "",  GIVES(self.integer(self.program.options.intBits))},
     {"_word_max",            "",  GIVES(self.integer(self.module.word().high))},
@@ -370,7 +371,7 @@ Value Primitives::operate(Op op, ir::Region region, std::vector<ir::Expr> words)
 
 Value Primitives::useDevice(const Operands& operands) {
   // The pass that finds the import is begun again, with the device.
-  if (!program.device)
+  if (!module.findDeviceOperation(operands.literals.front()))
     return unknown();
   std::vector<Value> results;
   for (ir::Variable result : code().useDevice(operands.literals.front(), operands.words))

@@ -1,7 +1,6 @@
 #include "ir/isa/token_machine.h"
 
 #include "ir/call_graph.h"
-#include "ir/isa/tokens.h"
 #include "ir/lowering/outline.h"
 #include "ir/lowering/reserved_memory.h"
 #include "ir/lowering/static_frames.h"
@@ -218,6 +217,15 @@ private:
 
 } // namespace
 
+Interpreted describeTokens(const Module& module, const TokenProgram& program) {
+  Interpreted result{print(module, program), {}};
+  for (const Token& token : program.tokens)
+    if (token.instruction)
+      result.nibbles[module.functions[token.function].name] +=
+          program.opcode(*token.instruction).size() + program.instructions[*token.instruction].operandNibbles;
+  return result;
+}
+
 std::optional<Interpreted> interpretColdCode(Module& module, size_t nativeInstructions) {
   // The longest token must fit a word.
   if (module.wordBits < 32)
@@ -237,11 +245,7 @@ std::optional<Interpreted> interpretColdCode(Module& module, size_t nativeInstru
   std::optional<TokenProgram> program = encodeTokens(module, costs, [&](FunctionId id) { return !isNative[id]; });
   if (!program)
     return {};
-  Interpreted result{print(module, *program), {}};
-  for (const Token& token : program->tokens)
-    if (token.instruction)
-      result.nibbles[module.functions[token.function].name] +=
-          program->opcode(*token.instruction).size() + program->instructions[*token.instruction].operandNibbles;
+  Interpreted result = describeTokens(module, *program);
   Machine built(module, *program, returns);
   removeUnusedFunctions(module);
   return result;

@@ -2,7 +2,7 @@
 // entry function interprets them.
 #pragma once
 
-#include "ir/module.h"
+#include "ir/isa/tokens.h"
 
 namespace nzc::ir {
 
@@ -11,6 +11,8 @@ struct Interpreted {
   /// The nibbles that each function has become.
   std::map<std::string, size_t> nibbles;
 };
+
+Interpreted describeTokens(const Module& module, const TokenProgram& program);
 
 /// Keeps the hottest loops and functions native, up to about `nativeInstructions` in all.
 std::optional<Interpreted> interpretColdCode(Module& module, size_t nativeInstructions);

@@ -38,7 +38,8 @@ public:
     numberSlotsByUse();
     if (costs.sharesSequences)
       shareSequences(code, program.labels, [&](const LinkedInstruction& instruction) {
-        return typicalOpcode + plainForm(instruction).operandNibbles;
+        return typicalOpcode + plainForm(instruction).operandNibbles +
+               (instruction.op == Op::Call ? costs.callPadding : 0);
       });
     return chooseInstructions() ? std::optional(std::move(program)) : std::nullopt;
   }

@@ -20,6 +20,7 @@ struct TokenCosts {
   bool hasInlineText;
   bool sharesSequences;
   bool callsNativeByLabel = false; ///< Otherwise each native function has an instruction of its own.
+  double callPadding = 0;          ///< What a call costs beyond its own nibbles.
 };
 
 struct TokenInstruction {

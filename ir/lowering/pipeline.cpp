@@ -49,7 +49,7 @@ private:
 
   Recursion fitRecursion() {
     bool hasNoStack = machine.returnStack == ReturnStack::None;
-    Recursion recursion{.shiftsFrames = hasNoStack && !usesMemory(module)};
+    Recursion recursion{.shiftsFrames = hasNoStack && machine.mayShiftFrames && !usesMemory(module)};
     bool numbersCalls = hasNoStack && !recursion.shiftsFrames;
     if (numbersCalls)
       run("numberRecursiveCalls", [&](Module&) { recursion.isNumbered = numberRecursiveCalls(module); });

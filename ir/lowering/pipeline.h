@@ -33,6 +33,8 @@ struct MachineModel {
   /// The machine keeps all its variables in memory, from the end of the heap up to this address, and so needs no
   /// `Root`.
   std::optional<int64_t> endOfVariables = {};
+  /// Off, a machine with no return stack keeps its frames in memory, even if the program has no other use for it.
+  bool mayShiftFrames = true;
 };
 
 /// How the recursive functions were made to work on a machine with `ReturnStack::None`.

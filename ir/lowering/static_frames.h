@@ -17,6 +17,7 @@ public:
   void pop(Builder& code, llvm::ArrayRef<Variable> variables) const;
   /// Must run before the first push.
   void start(Builder& code) const;
+  unsigned globalOfTop() const { return top; }
 
 private:
   unsigned top, end, bottom;

@@ -1,6 +1,7 @@
 #include "runtime/bf/interpreter.h"
 
 #include "runtime/bf/engine.h"
+#include "runtime/bf/metering.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/Twine.h>
@@ -17,15 +18,25 @@ template <class Cell> class Interpreter {
 public:
   Interpreter(const Program& program, const Options& options, const RunOptions& runOptions, Environment environment)
       : program(program), options(options), runOptions(runOptions), environment(environment),
-        first(reinterpret_cast<Cell*>(environment.first)), last(reinterpret_cast<Cell*>(environment.last)),
-        head(first) {}
+        first(reinterpret_cast<Cell*>(environment.first)), last(reinterpret_cast<Cell*>(environment.last)), head(first),
+        farthest(first) {}
+  ~Interpreter() {
+    if (environment.meter)
+      environment.meter->settle(environment.work);
+  }
 
-  template <bool isPlain> llvm::Expected<Outcome> run() {
+  /// A run that is watched has a meter, or may be told to stop.
+  template <bool isPlain, bool isWatched> llvm::Expected<Outcome> run() {
     const uint64_t maxSteps = runOptions.maxSteps.value_or(UINT64_MAX);
     if constexpr (!isPlain)
       tiers.resize(program.loops.size());
     uint32_t declined = ~0U; // The loop that an engine has just handed back.
     for (uint32_t next = 0;; ++clock) {
+      if constexpr (isWatched) {
+        if (runOptions.isStopped())
+          return stoppedRun();
+        meterCommand(next);
+      }
       const Command& command = program.commands[next++];
       uint64_t cost = 1;
       switch (command.kind) {
@@ -37,20 +48,27 @@ public:
         if (!canReach(command.amount, command.amount))
           return leftTape(command, head);
         head += command.amount;
+        if constexpr (isPlain)
+          farthest = std::max(farthest, head);
         cost = std::abs(command.amount);
         break;
       case Kind::Read: *head = environment.read(*head); break;
       case Kind::Write: environment.streams->write(uint8_t(*head)); break;
-      case Kind::End: return Outcome{runOptions.isOurs ? int(*head) : 0, isPlain ? std::optional(steps) : std::nullopt};
+      case Kind::End: return outcome(isPlain);
       default: {
         const Loop& loop = program.loops[command.amount];
-        if (*head && loop.isMultiplication && canReach(loop.lowest, loop.highest))
+        if (*head && loop.isMultiplication && canReach(loop.lowest, loop.highest)) {
           cost += multiply(loop) * loop.roundSteps;
+          if constexpr (isPlain)
+            farthest = std::max(farthest, head + loop.highest);
+        }
         next = 1 + (*head ? loop.open : loop.close);
         if constexpr (!isPlain)
           if (isHot(command, loop) && *head && std::exchange(declined, ~0U) != loop.open) {
             environment.head = reinterpret_cast<uint8_t*>(head);
             declined = next = compiled[tiers[command.amount].compiled - 1](environment);
+            if (next == Environment::stopped)
+              return stoppedRun();
             head = reinterpret_cast<Cell*>(environment.head);
             clock += heatPerHandover;
             if (!canReach(0, 0))
@@ -58,12 +76,8 @@ public:
           }
       }
       }
-      if constexpr (isPlain) {
-        if (runOptions.profile)
-          (*runOptions.profile)[command.position] += cost;
-        if ((steps += cost) > maxSteps)
-          return program.errorAt(command.position, "the program ran past --max-steps");
-      }
+      if (isPlain && (steps += cost) > maxSteps)
+        return program.errorAt(command.position, "the program ran past --max-steps");
     }
   }
 
@@ -74,6 +88,19 @@ private:
     uint32_t commandsSeen = 0, commandsCompiled = 0;
     bool wasEntered = false;
   };
+
+  Outcome outcome(bool hasFigures) const {
+    int status = runOptions.isOurs ? int(*head) : 0;
+    return hasFigures ? Outcome{.status = status, .steps = steps, .tapeCells = farthest - first + 1} : Outcome{status};
+  }
+
+  void meterCommand(uint32_t index) {
+    if (!environment.meter)
+      return;
+    if (program.probes[index] != noProbe)
+      environment.meter->enter(program.probes[index], environment.work);
+    environment.work += program.commands[index].kind != Kind::Move;
+  }
 
   bool canReach(int32_t lowest, int32_t highest) const { return first - head <= lowest && last - head >= highest; }
 
@@ -120,7 +147,12 @@ private:
       return tier.compiled;
     std::unique_ptr<OptimizedLoop> optimized = optimize(
         program, loop, 8 * sizeof(Cell), [&](uint32_t inner) { return options.isEager || tiers[inner].wasEntered; });
-    CompiledLoop native = options.engine == Engine::Native ? compileNatively(optimized, sizeof(Cell)) : nullptr;
+    if (environment.meter)
+      addCounts(optimized->nodes);
+    if (environment.mustStop)
+      addPolls(optimized->nodes);
+    CompiledLoop native =
+        options.engine == Engine::Native ? compileNatively(optimized, sizeof(Cell), environment.meter) : nullptr;
     compiled.push_back(native ? std::move(native) : walkPortably(std::move(optimized), sizeof(Cell)));
     tier.compiled = compiled.size();
     tier.commandsCompiled = tier.commandsSeen;
@@ -138,7 +170,7 @@ private:
   const Options& options;
   const RunOptions& runOptions;
   Environment environment;
-  Cell *first, *last, *head;
+  Cell *first, *last, *head, *farthest;
   std::vector<Tier> tiers;
   std::vector<CompiledLoop> compiled;
   uint64_t steps = 0, clock = 0;
@@ -148,8 +180,10 @@ template <class Cell>
 llvm::Expected<Outcome> runWith(const Program& program, const Options& options, const RunOptions& runOptions,
                                 Environment environment) {
   Interpreter<Cell> interpreter(program, options, runOptions, environment);
-  bool isPlain = options.engine == Engine::Plain || runOptions.countsSteps || runOptions.maxSteps || runOptions.profile;
-  return isPlain ? interpreter.template run<true>() : interpreter.template run<false>();
+  bool isPlain = options.engine == Engine::Plain || runOptions.countsSteps || runOptions.maxSteps;
+  if (runOptions.meter || runOptions.mustStop)
+    return isPlain ? interpreter.template run<true, true>() : interpreter.template run<false, true>();
+  return isPlain ? interpreter.template run<true, false>() : interpreter.template run<false, false>();
 }
 
 } // namespace
@@ -158,6 +192,7 @@ llvm::Expected<Outcome> run(const Program& program, Streams& streams, const Opti
                             const RunOptions& runOptions) {
   assert((options.cellBits == 8 || options.cellBits == 16 || options.cellBits == 32) && "no engine has such cells");
   assert(!program.commands.empty() && program.commands.back().kind == Kind::End && "the program comes from `parse`");
+  assert((!runOptions.meter || !program.probes.empty()) && "a meter needs `placeProbes`");
   assert(options.maxTape > 0 && "the head starts on a cell");
   // The whole tape is reserved, and the system supplies its pages as they are touched.
   size_t cellBytes = options.cellBits / 8, margin = (program.text.size() + 1) * cellBytes,
@@ -166,10 +201,10 @@ llvm::Expected<Outcome> run(const Program& program, Streams& streams, const Opti
   if (memory == MAP_FAILED)
     return failure("cannot reserve the tape; lower --max-tape");
   auto release = llvm::make_scope_exit([&] { munmap(memory, size); });
-  if (runOptions.profile)
-    runOptions.profile->assign(program.text.size(), 0);
   uint8_t* first = static_cast<uint8_t*>(memory) + margin;
   Environment environment{first, first, first + (options.maxTape - 1) * cellBytes, &streams, options.endOfInput};
+  environment.meter = runOptions.meter;
+  environment.mustStop = runOptions.mustStop;
   return cellBytes == 1   ? runWith<uint8_t>(program, options, runOptions, environment)
          : cellBytes == 2 ? runWith<uint16_t>(program, options, runOptions, environment)
                           : runWith<uint32_t>(program, options, runOptions, environment);

@@ -91,6 +91,11 @@ private:
     startRun(first);
     for (uint32_t index = first; index < end; ++index) {
       const Command& command = program.commands[index];
+      if (!program.probes.empty() && program.probes[index] != noProbe) {
+        flush(state, run, out);
+        out.push_back({.sort = Node::Sort::Probe, .amount = program.probes[index]});
+        startRun(index);
+      }
       if (command.kind == Kind::Move) {
         state.head += command.amount;
         reach(0, 0);

@@ -18,6 +18,10 @@ struct Node {
     Read,
     Write,
     Loop, ///< While the cell at `offset` is not 0: `body`, then move by `stride`.
+    // Only in a run that is watched.
+    Probe, ///< Tells the meter that the zone `amount` is entered.
+    Count, ///< Adds `amount` to the work.
+    Poll,  ///< Gives `Environment::stopped` if the run must stop.
   };
 
   Sort sort;
@@ -28,6 +32,7 @@ struct Node {
   std::vector<Node> body = {};
   int32_t stride = 0;
   bool isEntered = false, runsOnce = false;
+  uint32_t amount = 0;
 };
 
 struct OptimizedLoop {

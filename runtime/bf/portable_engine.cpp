@@ -21,6 +21,12 @@ public:
       case Node::Sort::Assign: assign(node); break;
       case Node::Sort::Read: pointer[node.offset] = environment.read(pointer[node.offset]); break;
       case Node::Sort::Write: environment.streams->write(uint8_t(pointer[node.offset])); break;
+      case Node::Sort::Probe: environment.meter->enter(node.amount, environment.work); break;
+      case Node::Sort::Count: environment.work += node.amount; break;
+      case Node::Sort::Poll:
+        if (environment.mustStop->load(std::memory_order_relaxed))
+          return Environment::stopped;
+        break;
       case Node::Sort::Loop:
         for (; pointer[node.offset]; pointer += node.stride)
           if (std::optional<uint32_t> command = run(node.body))

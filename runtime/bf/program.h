@@ -27,16 +27,20 @@ struct Loop {
   int32_t lowest = 0, highest = 0;
   Drift drift = Drift::None;
   bool isSteady = true; ///< No loop inside it drifts.
-  bool isPure = true;   ///< It neither reads nor writes.
+  bool isPure = true;   ///< It neither reads nor writes, and has no probe.
   /// It only adds constants, and 1 or -1 to its own cell, so a round always takes `roundSteps`.
   bool isMultiplication = false;
   uint32_t roundSteps = 0;
 };
 
+inline constexpr uint32_t noProbe = UINT32_MAX;
+
 struct Program {
   llvm::StringRef name, text;
   std::vector<Command> commands; ///< The last is `End`.
   std::vector<Loop> loops;
+  /// For a meter: the zone that each command enters, or `noProbe`. Otherwise empty.
+  std::vector<uint32_t> probes = {};
 
   /// An error with the line and column of a position in the text.
   llvm::Error errorAt(size_t position, const llvm::Twine& message) const;

@@ -17,15 +17,18 @@ constexpr std::array savedRegisters{pointer, firstCell, lastCell, tableBase, env
 /// `eax` is kept for division and for values on their way somewhere.
 constexpr std::array<Gp, 9> valueRegisters{x86::ecx, x86::edx, x86::esi,  x86::edi, x86::ebp,
                                            x86::r8d, x86::r9d, x86::r10d, x86::r11d};
+/// Holds no value in a run that counts its work.
+constexpr Gp work = x86::rbp;
 constexpr int spillSlots = 256;
 
 uint32_t readCell(Environment* running, uint32_t old) { return running->read(old); }
 void writeCell(Environment* running, uint32_t value) { running->streams->write(uint8_t(value)); }
+void enterZone(Environment* running, uint32_t zone, uint64_t clock) { running->meter->enter(zone, clock); }
 
 class Compiler {
 public:
-  Compiler(asmjit::CodeHolder& holder, const Algebra& algebra, unsigned cellBytes)
-      : as(&holder), algebra(algebra), cellBytes(int(cellBytes)) {}
+  Compiler(asmjit::CodeHolder& holder, const Algebra& algebra, unsigned cellBytes, bool countsWork)
+      : as(&holder), algebra(algebra), cellBytes(int(cellBytes)), countsWork(countsWork) {}
 
   /// False if an assignment had more values waiting than there are places for.
   bool compile(const std::vector<Node>& nodes) {
@@ -39,7 +42,12 @@ public:
     as.mov(firstCell, field(offsetof(Environment, first)));
     as.mov(lastCell, field(offsetof(Environment, last)));
     as.lea(tableBase, x86::ptr(tableStart));
+    if (countsWork)
+      as.mov(work, field(offsetof(Environment, work)));
     emit(nodes);
+    as.bind(stop);
+    as.mov(x86::eax, Environment::stopped);
+    as.jmp(done);
     for (auto [label, check] : exits) {
       as.bind(label);
       as.mov(x86::eax, check->command);
@@ -47,6 +55,8 @@ public:
       as.jmp(done);
     }
     as.bind(done);
+    if (countsWork)
+      as.mov(field(offsetof(Environment, work)), work);
     as.mov(field(offsetof(Environment, head)), pointer);
     as.add(x86::rsp, frameSize);
     for (const Gp& saved : llvm::reverse(savedRegisters))
@@ -92,6 +102,18 @@ private:
                                                               : std::nullopt);
         break;
       case Node::Sort::Loop: emitLoop(node); break;
+      case Node::Sort::Probe:
+        as.mov(x86::rdi, environment);
+        as.mov(x86::esi, node.amount);
+        as.mov(x86::rdx, work);
+        as.call(asmjit::imm(enterZone));
+        break;
+      case Node::Sort::Count: as.add(work, node.amount); break;
+      case Node::Sort::Poll:
+        as.mov(x86::rax, field(offsetof(Environment, mustStop)));
+        as.cmp(x86::byte_ptr(x86::rax), 0);
+        as.jne(stop);
+        break;
       default:
         as.mov(x86::rdi, environment);
         loadCell(x86::esi, node.offset);
@@ -157,7 +179,7 @@ private:
 
   Gp freeRegister() {
     for (const Gp& reg : valueRegisters)
-      if (!llvm::is_contained(busy, reg))
+      if (!llvm::is_contained(busy, reg) && !(countsWork && reg.id() == work.id()))
         return busy.emplace_back(reg);
     for (Value& value : llvm::make_second_range(values))
       if (value.reg) {
@@ -326,6 +348,8 @@ private:
   x86::Assembler as;
   const Algebra& algebra;
   int cellBytes;
+  bool countsWork;
+  asmjit::Label stop = as.newLabel();
   std::vector<std::pair<asmjit::Label, const Node*>> exits;
   std::vector<const Table*> tables;
   std::map<const Table*, int32_t> tableOffsets;
@@ -339,14 +363,14 @@ private:
 
 } // namespace
 
-CompiledLoop compileNatively(std::unique_ptr<OptimizedLoop>& loop, unsigned cellBytes) {
+CompiledLoop compileNatively(std::unique_ptr<OptimizedLoop>& loop, unsigned cellBytes, bool countsWork) {
   static asmjit::JitRuntime runtime;
   if (runtime.arch() != asmjit::Arch::kX64)
     return {};
   asmjit::CodeHolder holder;
   holder.init(runtime.environment());
   uint32_t (*function)(Environment*) = nullptr;
-  if (!Compiler(holder, loop->algebra, cellBytes).compile(loop->nodes) || runtime.add(&function, &holder))
+  if (!Compiler(holder, loop->algebra, cellBytes, countsWork).compile(loop->nodes) || runtime.add(&function, &holder))
     return {};
   std::shared_ptr<void> memory(reinterpret_cast<void*>(function), [](void* code) { runtime.release(code); });
   return [function, memory](Environment& running) { return function(&running); };

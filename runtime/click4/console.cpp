@@ -64,13 +64,21 @@ void Console::writePort(Port port, uint8_t nibble) {
     highOutput = nibble;
 }
 
-void Console::runUntil(uint64_t lastTick) {
-  assert(pc < cartridgeSize && "code runs only within the cartridge");
-  assert((!profile || profile->size() >= cartridgeSize) && "the profile has a count for each address");
-  profile ? execute<true>(lastTick) : execute<false>(lastTick);
+void Console::attach(Meter& attached) {
+  meter = &attached;
+  for (size_t address = 0; address < cartridgeSize; ++address) {
+    zones.push_back(meter->zoneAt(address));
+    isWatched.push_back(meter->zones()[zones.back()].sort == Meter::Zone::Sort::Own ||
+                        (meter->tokenFetch && address == meter->tokenFetch->address));
+  }
 }
 
-template <bool isProfiled> void Console::execute(uint64_t lastTick) {
+void Console::runUntil(uint64_t lastTick) {
+  assert(pc < cartridgeSize && "code runs only within the cartridge");
+  meter ? execute<true>(lastTick) : execute<false>(lastTick);
+}
+
+template <bool isMetered> void Console::execute(uint64_t lastTick) {
   // Locals, as the compiler must assume that a store to memory can change any member.
   unsigned next = pc;
   uint64_t now = ticks;
@@ -84,8 +92,10 @@ template <bool isProfiled> void Console::execute(uint64_t lastTick) {
         wrapped[index] = memory[index ? (next + index - 1) % cartridgeSize + 1 : next];
       code = wrapped.data();
     }
-    if constexpr (isProfiled)
-      (*profile)[next] += lengths[code[0]];
+    if (isMetered && isWatched[next]) {
+      bool isFetch = meter->tokenFetch && next == meter->tokenFetch->address;
+      meter->enter(zones[isFetch ? meter->tokenFetch->tokenAddress(registers) % cartridgeSize : next], now);
+    }
     // The length is spelled out in each case so that the next instruction need not wait for a table.
     auto take = [&](Opcode opcode) {
       now += lengths[size_t(opcode)];

@@ -3,6 +3,7 @@
 
 #include "runtime/click4/machine.h"
 #include "runtime/machine.h"
+#include "runtime/meter.h"
 
 namespace nzc::runtime::click4 {
 
@@ -21,6 +22,8 @@ public:
   /// Runs the instructions that end by that tick, or until the program exits through the port.
   void runUntil(uint64_t lastTick);
   void step() { runUntil(ticks + 1 + operations[memory[pc]].operands.size()); }
+  /// Tells it of each token, and of each zone of native code that has an account, with the ticks as the clock.
+  void attach(Meter& attached);
 
   std::array<uint8_t, memorySize> memory{}, screen{};
   std::array<uint8_t, 16> registers{};
@@ -33,17 +36,18 @@ public:
   bool hostHasInput = true;
   bool hasUsedPort = false;
   std::optional<int> exitStatus;
-  /// If present, receives the ticks spent at each address.
-  std::vector<uint64_t>* profile = nullptr;
 
 private:
-  template <bool isProfiled> void execute(uint64_t lastTick);
+  template <bool isMetered> void execute(uint64_t lastTick);
   void draw();
   uint8_t readPort(Port port);
   void writePort(Port port, uint8_t nibble);
 
   Streams* host;
   std::optional<uint8_t> highOutput, lowInput;
+  Meter* meter = nullptr;
+  std::vector<uint32_t> zones;    ///< Of the addresses.
+  std::vector<uint8_t> isWatched; ///< The addresses that the meter is told of.
 };
 
 } // namespace nzc::runtime::click4

@@ -43,8 +43,8 @@ llvm::Expected<Outcome> runSession(const Nibbles& cartridge, Streams& streams, c
     return script.takeError();
   Console console(cartridge, &streams);
   console.hostHasInput = !settings.count("keys");
-  if ((console.profile = options.profile))
-    console.profile->assign(cartridgeSize, 0);
+  if (options.meter)
+    console.attach(*options.meter);
   uint64_t limit = UINT64_MAX, allowed = options.maxSteps.value_or(UINT64_MAX);
   bool hasLimit = llvm::to_integer(settings.lookup("ticks"), limit, 10),
        isRecorded = settings.count("gif") || settings.count("wav");
@@ -53,7 +53,7 @@ llvm::Expected<Outcome> runSession(const Nibbles& cartridge, Streams& streams, c
   uint64_t now = 0;
   auto advance = [&](uint64_t end) {
     for (end = std::min({end, limit, allowed, isRecorded ? longestRecording : limit});
-         now < end && !console.exitStatus;) {
+         now < end && !console.exitStatus && !options.isStopped();) {
       console.runUntil(now = std::min(end, (now / ticksPerSlice + 1) * ticksPerSlice));
       if (settings.count("gif") && now % ticksPerSlice == 0)
         std::copy_n(console.screen.begin(), cartridgeSize, frames.emplace_back().begin());
@@ -74,6 +74,10 @@ llvm::Expected<Outcome> runSession(const Nibbles& cartridge, Streams& streams, c
     advance(now + defaultTicks - ticksPerSlice);
   if (hasLimit || (console.hasUsedPort && console.hostHasInput))
     advance(limit);
+  if (options.meter)
+    options.meter->settle(console.ticks);
+  if (options.isStopped() && !console.exitStatus)
+    return stoppedRun();
   if (now >= allowed && !console.exitStatus)
     return failure("the program ran past --max-steps");
 

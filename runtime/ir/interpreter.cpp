@@ -1,6 +1,7 @@
 // Runs stack code. All functions are linked into one array, and each frame's locals lie on the evaluation stack.
 #include "runtime/ir/interpreter.h"
 
+#include "ir/error_stream.h"
 #include "ir/stack_code.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -20,13 +21,13 @@ struct Step {
 
 class Interpreter {
 public:
-  Interpreter(const ir::Module& module, Streams& streams)
-      : module(module), streams(streams), memory(module.data), globals(module.globals) {
+  Interpreter(const ir::Module& module, Streams& streams, const RunOptions& options)
+      : module(module), streams(streams), options(options), memory(module.data), globals(module.globals) {
     for (const ir::Function& function : module.functions)
       link(function);
   }
 
-  llvm::Expected<IrOutcome> run(uint64_t maxSteps);
+  llvm::Expected<IrOutcome> run();
 
 private:
   struct Routine {
@@ -61,10 +62,22 @@ private:
 
   IrOutcome trap(llvm::StringRef message, const Step* at, uint64_t steps) {
     streams.write(module.errorLine(message));
-    ir::Place place = places[at - code.data()];
-    for (const Frame& frame : llvm::reverse(frames))
-      place = place.line ? place : places[frame.returnTo - 1 - code.data()];
-    return {{1, steps}, message.str(), place};
+    IrOutcome outcome{{1, steps}, message.str(), {}};
+    auto noteCall = [&](const Step* step) {
+      size_t index = step - code.data();
+      outcome.calls.emplace_back(std::ranges::upper_bound(routines, index, {}, &Routine::entry) - routines.begin() - 1,
+                                 places[index]);
+    };
+    for (const Frame& frame : frames)
+      noteCall(frame.returnTo - 1);
+    noteCall(at);
+    return outcome;
+  }
+
+  /// What was printed before comes first.
+  void writeError(uint8_t byte) {
+    streams.flush();
+    errors.write(byte);
   }
 
   int readByte() {
@@ -106,6 +119,8 @@ private:
 
   const ir::Module& module;
   Streams& streams;
+  const RunOptions& options;
+  Streams errors{{}, options.errorStream, /*flushesLines=*/true};
   std::vector<Step> code;
   std::vector<ir::Place> places;
   std::vector<Routine> routines;
@@ -114,7 +129,8 @@ private:
   int64_t nowhere = 0;
 };
 
-llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
+llvm::Expected<IrOutcome> Interpreter::run() {
+  const uint64_t maxSteps = options.maxSteps.value_or(UINT64_MAX);
   // Targets count depth in their own ways, so the limit has some slack.
   const size_t deepest = module.recursionLimit ? 4 * size_t(module.recursionLimit) : deepestUnchecked;
   const unsigned bits = module.wordBits;
@@ -164,19 +180,25 @@ llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
       ++top;
       break;
     }
-    case Op::Jump: next = &code[step.immediate]; break;
+    case Op::Jump:
+      if (options.isStopped())
+        return stoppedRun();
+      next = &code[step.immediate];
+      break;
     case Op::JumpIf: next = *--top ? &code[step.immediate] : next; break;
     case Op::JumpUnless: next = *--top ? next : &code[step.immediate]; break;
     case Op::Call: {
+      if (options.isStopped())
+        return stoppedRun();
       const Routine& callee = routines[step.immediate];
+      if (frames.size() >= deepest)
+        return trap(ir::error::recursion, &step, steps);
       size_t base = top - stack.data() - callee.parameters;
       frames.push_back({next, size_t(locals - stack.data())});
       if (base + callee.frameSize > stack.size())
         stack.resize(2 * (base + callee.frameSize));
       locals = &stack[base];
       top = std::fill_n(locals + callee.parameters, callee.locals - callee.parameters, 0);
-      if (frames.size() > deepest)
-        return trap(ir::error::recursion, &step, steps);
       next = &code[callee.entry];
       break;
     }
@@ -198,7 +220,11 @@ llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
     case Op::WriteText: streams.write(module.texts[step.immediate]); break;
     case Op::Trap: return trap(module.texts[step.immediate], &step, steps);
     case Op::Exit: return IrOutcome{{int(step.immediate), steps}, {}, {}};
-    case Op::Device: return failure("the IR interpreter has no devices; run with --target");
+    case Op::Device:
+      if (module.texts[step.immediate] != ir::writeErrorDevice || !options.errorStream)
+        return failure("the IR interpreter has no devices; run with --target");
+      writeError(uint8_t(*--top));
+      break;
     }
   }
   if (error)
@@ -210,7 +236,7 @@ llvm::Expected<IrOutcome> Interpreter::run(uint64_t maxSteps) {
 
 llvm::Expected<IrOutcome> interpret(const ir::Module& module, Streams& streams, const RunOptions& options) {
   assert(!module.functions.empty() && !module.functions[0].parameters);
-  return Interpreter(module, streams).run(options.maxSteps.value_or(UINT64_MAX));
+  return Interpreter(module, streams, options).run();
 }
 
 } // namespace nzc::runtime

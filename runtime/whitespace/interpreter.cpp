@@ -166,13 +166,18 @@ const char* Interpreter::execute(const Instruction& instruction) {
   return nullptr;
 }
 
+void Interpreter::attach(Meter& attached) {
+  meter = &attached;
+  for (const Instruction& instruction : code)
+    zones.push_back(meter->zoneAt(instruction.position));
+}
+
 llvm::Error Interpreter::runUntil(uint64_t limit) {
   assert(!status && "the program has ended");
-  assert((!profile || profile->size() > text.size()) && "the profile has a count for each position, and the end");
   do {
+    if (meter)
+      meter->enter(zones[next], steps);
     const Instruction& instruction = code[next++];
-    if (profile)
-      ++(*profile)[instruction.position];
     if (const char* problem = execute(instruction))
       return errorAt(instruction.position, problem);
   } while (++steps < limit && !status);

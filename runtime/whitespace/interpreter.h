@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/meter.h"
 #include "runtime/stepper.h"
 #include "runtime/whitespace/language.h"
 
@@ -17,10 +18,11 @@ public:
   View view() override;
   /// Nothing if the program has not stored there.
   std::optional<Number> cell(Number address) const;
+  /// Tells it of each zone that the run enters, with the steps as the clock.
+  void attach(Meter& attached);
 
   /// Off, a number of more than 64 bits is an error. Our own code must never make one.
   bool allowsWideNumbers = true;
-  std::vector<uint64_t>* profile = nullptr;
 
 private:
   struct Instruction {
@@ -44,6 +46,8 @@ private:
   llvm::BitVector isStored;
   std::vector<size_t> returns;
   size_t next = 0;
+  Meter* meter = nullptr;
+  std::vector<uint32_t> zones; ///< Of the instructions, if there is a meter.
 };
 
 } // namespace nzc::runtime::whitespace

@@ -93,15 +93,15 @@ BOOST_AUTO_TEST_CASE(byte_arithmetic_stays_quick) {
     backends::Artifact artifact = build(prelude + "while True:\n  a, b = byte(0), byte(2) | 1\n  r = u8(" + formula +
                                         ")\n  poke(4, 90, r >> 4)\n  poke(5, 90, r)\n  play(r)");
     Console console(take(decodeCartridge(artifact.bytes)));
-    std::vector<uint64_t> profile(cartridgeSize);
-    console.profile = &profile;
-    uint64_t rounds = 0, ticks = 0;
+    std::vector<runtime::Meter::Zone> zones;
+    for (const backends::Artifact::Mark& mark : artifact.marks)
+      zones.push_back({mark.address, runtime::Meter::Zone::Sort::Own, 0, mark.place.line == lineOfFormula});
+    runtime::Meter meter(zones);
+    console.attach(meter);
+    uint64_t rounds = 0;
     for (unsigned pair = 0; pair < 65536; pair += 61, ++rounds)
       runRound(console, {pair / 256, pair % 256});
-    for (const backends::Artifact::Mark& mark : artifact.marks)
-      if (mark.place.line == lineOfFormula)
-        ticks += std::accumulate(&profile[mark.address], &profile[artifact.endOf(mark)], uint64_t(0));
-    ticks /= rounds;
+    uint64_t ticks = meter.work.at(1) / rounds;
     BOOST_TEST_MESSAGE(formula << " takes " << ticks << " ticks");
     BOOST_CHECK(ticks > 0 && ticks < most);
   }

@@ -169,17 +169,6 @@ BOOST_AUTO_TEST_CASE(spare_what_is_never_used) {
       "1\n");
 }
 
-BOOST_AUTO_TEST_CASE(name_the_line_that_failed_at_run_time) {
-  for (const char* target : {"", "bf", "click4"}) {
-    driver::Job job = jobFor("def f(x):\n  return x * x\nprint(f(int(input())))", target);
-    std::string input = "99999\n";
-    driver::Result result = take(driver::run(
-        job, [&] { return std::exchange(input, {}); }, [](llvm::StringRef) {}, {}));
-    BOOST_CHECK_EQUAL(result.failure,
-                      "test.nz:2: error: OverflowError\nnote: integers have 32 bits; try --int-bits=64");
-  }
-}
-
 BOOST_AUTO_TEST_CASE(state_each_limit) {
   checkError("x = " + repeated("(", 5000), "1:105: error: brackets are nested more than 100 deep");
   checkError("x = " + repeated("-", 50000) + "1", "1:", "more than 1000 deep");

@@ -1,20 +1,6 @@
-#include "tests/support/testing.h"
+#include "tests/support/project.h"
 
 using namespace nzc::testing;
-
-namespace {
-
-struct Project : Folder {
-  Project() { write("p.nz", "print(int(input()) * 3)\n"); }
-
-  void check(const std::string& command, int status, llvm::StringRef part, const std::string& input = "14\n") const {
-    Transcript transcript = shell(command, input);
-    BOOST_CHECK_MESSAGE(transcript.status == status && mentions(transcript.output, part),
-                        command << " exits with " << transcript.status << " and prints " << transcript.output);
-  }
-};
-
-} // namespace
 
 BOOST_FIXTURE_TEST_SUITE(tools_command_line, Project)
 
@@ -57,6 +43,41 @@ BOOST_AUTO_TEST_CASE(a_wrong_command_line_exits_with_2) {
   check("nzc p.nz --target=z80", 2, "no target `z80`");
   check("nzc p.nz --target=bf --int-bits=7", 2, "16|32|64");
   check("nzc p.nz --target=bf -o p.nz", 2, "would replace p.nz");
+}
+
+BOOST_AUTO_TEST_CASE(an_option_without_effect_is_refused) {
+  check("nzc p.nz --target=ws && nzc run p.ws --target=whitespace", 0, "42\n");
+  for (auto [command, reason] :
+       {std::pair("p.nz --target=bf --eof=0", "--eof has no effect here: this command runs nothing"),
+        {"p.nz --target=bf --profile", "it is for `run`"},
+        {"p.nz --target=ws --max-tape=30000", "it is for --target=bf"},
+        {"p.nz --target=bf --orders", "it needs --contest"},
+        {"p.nz --target=bf --no-passes", "it is for --emit=ir"},
+        {"p.nz --target=bf --emit=ir --smallest", "--emit=ir stops before that"},
+        {"run p.nz --max-size=100", "there is no --target"},
+        {"run p.nz -o printed", "this command writes no file"},
+        {"run p.ws --unchecked", "p.ws is compiled already"},
+        {"run p.ws --target=bf", "p.ws is compiled already"},
+        {"run p.nz --tolerance=1e-6", "it is for `test`"},
+        {"check p.nz --gif=run.gif", "this command writes no such file"},
+        {"test p.nz --target=bf --interpreter=beef --eof=0", "--interpreter runs the program"},
+        {"targets --contest", "this command compiles nothing"}})
+    check(std::string("nzc ") + command, 2, reason);
+}
+
+BOOST_AUTO_TEST_CASE(check_fails_if_every_target_does) {
+  check("nzc check p.nz", 1, "whitespace: the same\nevery target stops with an error\nTraceback", "x\n");
+  write("leaves.nz", "exit(3)");
+  check("nzc check leaves.nz", 1, "every target exits with status 3");
+}
+
+BOOST_AUTO_TEST_CASE(a_flush_for_the_judge_gets_a_warning) {
+  write("asks.nz", "import sys\nprint(1, flush=True)\nsys.stdout.flush()\n");
+  for (const char* place : {"asks.nz:2:1: warning: the judge's", "asks.nz:3:1: warning: the judge's"})
+    check("nzc asks.nz --target=bf --contest", 0, place);
+  BOOST_CHECK_EQUAL(shell("nzc asks.nz --target=bf").output, "");
+  write("logs.nz", "import sys\nprint(1, flush=False)\nprint(2, file=sys.stderr, flush=True)\n");
+  BOOST_CHECK_EQUAL(shell("nzc logs.nz --target=bf --contest").output, "");
 }
 
 BOOST_AUTO_TEST_CASE(bad_files_get_a_clear_error) {

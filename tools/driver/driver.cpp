@@ -12,8 +12,8 @@ namespace {
 enum class Saving : uint8_t { Nothing, Speed, Collector };
 
 bool spendsRoom(const Job& job) {
-  return job.emit.isForContest && job.language.intBits == 64 &&
-         (!job.backend || job.backend->description().traits.hasRoomToSpend);
+  return job.emit.isForContest && job.language.intBits == 64 && !job.emit.wantsSmallest &&
+         !job.emit.settings.count("max-tape") && (!job.backend || job.backend->description().traits.hasRoomToSpend);
 }
 
 llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing, bool hasTracks = false) {
@@ -27,8 +27,10 @@ llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing
   options.hasLoneObjects &= saving < Saving::Speed;
   options.mayCollectGarbage &= saving < Saving::Collector && !hasTracks;
   options.hasTracks = hasTracks;
-  if (job.backend)
+  if (job.backend) {
     options.target = job.backend->description().traits;
+    options.holdsOutputBack = job.emit.isForContest && job.backend->description().judgeHoldsOutputBack;
+  }
   llvm::Expected<ir::Module> module = frontend::compile(job.source, options);
   if (module)
     module->verifiesEachPass = job.verifiesEachPass;
@@ -47,20 +49,17 @@ llvm::Error tooLarge(const Job& job, const backends::Artifact& artifact) {
   return failure(message);
 }
 
-std::string describeTrap(const Job& job, const ir::Module& module, const runtime::IrOutcome& outcome) {
-  if (outcome.trap.empty())
-    return "";
-  std::string advice;
-  if (outcome.trap == ir::error::overflow && job.language.intBits < 64)
-    advice = llvm::formatv("integers have {0} bits; try --int-bits=64", job.language.intBits);
-  // The passes join the statements of a line, so the column may be that of another.
-  return ir::reportAt(module, {outcome.place.file, outcome.place.line}, Severity::Error, outcome.trap, advice).rendered;
+void warnOfNoCollector(backends::Artifact& artifact) {
+  if (artifact.warning.empty())
+    artifact.warning = "there is no room for the garbage collector, so a long run may end in MemoryError";
 }
 
 } // namespace
 
 llvm::Error lowerOnce(Job& job) {
-  return backends::backendForAssembly(job.source.name) ? llvm::Error::success() : lower(job).moveInto(job.lowered);
+  if (backends::backendForAssembly(job.source.name) || backends::backendForFile(job.source.name))
+    return llvm::Error::success();
+  return lower(job).moveInto(job.lowered);
 }
 
 std::vector<Report> warningsOf(const Job& job) {
@@ -89,15 +88,45 @@ llvm::Expected<ir::Module> buildModule(const Job& job) {
 std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Module& flat,
                                                   const backends::EmitOptions& options) {
   constexpr size_t mostInstructions = 6000;
-  if (!job.backend->description().traits.hasTracks || options.isForContest || options.isForDebugging ||
-      options.settings.count("tokens") || !job.language.hasLoneObjects || flat.wordBits < 32 || !ir::usesMemory(flat) ||
-      ir::contains(flat, ir::Op::Root) || ir::countInstructions(flat) > mostInstructions)
+  if (!job.backend->description().traits.hasTracks || (options.isForContest && !options.wantsSmallest) ||
+      options.isForDebugging || options.settings.count("tokens") || !job.language.hasLoneObjects ||
+      flat.wordBits < 32 || !ir::usesMemory(flat) || ir::contains(flat, ir::Op::Root) ||
+      ir::countInstructions(flat) > mostInstructions)
     return {};
   llvm::Optional<ir::Module> module = llvm::expectedToOptional(lower(job, Saving::Nothing, /*hasTracks=*/true));
   if (!module || !module->hasTracks)
     return {};
   llvm::Optional<backends::Artifact> artifact = llvm::expectedToOptional(job.backend->emit(*module, options));
   return artifact && artifact->size <= options.maxSize ? std::optional(std::move(*artifact)) : std::nullopt;
+}
+
+/// Which way is smallest shows only in the writing. The collector goes only if the program would not fit with it.
+llvm::Expected<backends::Artifact> buildEachWay(const Job& job, const backends::EmitOptions& options) {
+  std::optional<backends::Artifact> best;
+  auto consider = [&](std::optional<backends::Artifact> artifact) {
+    if (artifact && (!best || artifact->size < best->size))
+      best = std::move(artifact);
+  };
+  for (Saving saving : {Saving::Nothing, Saving::Speed, Saving::Collector}) {
+    if (saving == Saving::Collector && best->size <= options.maxSize)
+      break;
+    llvm::Expected<ir::Module> module = lower(job, saving);
+    llvm::Expected<backends::Artifact> artifact = module ? job.backend->emit(*module, options) : module.takeError();
+    if (!artifact)
+      return artifact;
+    if (saving == Saving::Collector)
+      warnOfNoCollector(*artifact);
+    consider(std::move(*artifact));
+    if (saving == Saving::Nothing)
+      consider(buildWithTracks(job, *module, options));
+  }
+  // To wrap a value can take more code than to check it.
+  if (Job checked = job; !std::exchange(checked.language.checked, true)) {
+    checked.lowered.reset();
+    if (llvm::Optional<backends::Artifact> artifact = llvm::expectedToOptional(buildEachWay(checked, options)))
+      consider(std::move(*artifact));
+  }
+  return std::move(*best);
 }
 
 llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
@@ -107,6 +136,8 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
   options.readBeside = job.language.readBeside;
   if (job.backend == backends::backendForAssembly(job.source.name))
     return job.backend->assemble(job.source, options);
+  if (options.wantsSmallest)
+    return buildEachWay(job, options);
   std::optional<backends::Artifact> cramped;
   for (Saving saving = Saving::Nothing;;) {
     llvm::Expected<ir::Module> module = lower(job, saving);
@@ -117,8 +148,8 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
     llvm::Expected<backends::Artifact> artifact = job.backend->emit(*module, options);
     if (!artifact)
       return artifact;
-    if (saving == Saving::Collector && artifact->warning.empty())
-      artifact->warning = "there is no room for the garbage collector, so a long run may end in MemoryError";
+    if (saving == Saving::Collector)
+      warnOfNoCollector(*artifact);
     bool fits = artifact->size <= options.maxSize;
     if (!fits && cramped)
       return std::move(*cramped);
@@ -142,44 +173,32 @@ llvm::Expected<backends::Artifact> buildArtifact(const Job& job) {
   return artifact;
 }
 
+llvm::Expected<Executable> buildExecutable(const Job& job) {
+  if (const backends::Backend* machine = backends::backendForFile(job.source.name))
+    return Executable{.name = job.source.name, .machine = machine, .artifact = {job.source.text}, .isFinished = true};
+  Executable executable{job.source.name, job.backend};
+  if (llvm::Error error =
+          job.backend ? buildArtifact(job).moveInto(executable.artifact) : buildModule(job).moveInto(executable.module))
+    return error;
+  return executable;
+}
+
+llvm::Expected<runtime::Outcome> Executable::run(runtime::Streams& streams, runtime::RunOptions options) const {
+  options.isOurs = !isFinished;
+  if (module)
+    return runtime::interpret(*module, streams, options);
+  return machine->run(name, artifact.bytes, streams, options);
+}
+
 llvm::Expected<Result> run(const Job& job, runtime::Streams::Source input, runtime::Streams::Sink output,
-                           runtime::RunOptions options, bool flushesLines) {
-  std::string consumed;
-  runtime::Streams streams(
-      [&] {
-        std::string more = input();
-        consumed += job.backend ? more : "";
-        return more;
-      },
-      std::move(output), flushesLines);
+                           runtime::RunOptions options) {
+  llvm::Expected<Executable> executable = buildExecutable(job);
+  if (!executable)
+    return executable.takeError();
+  runtime::Streams streams(std::move(input), std::move(output));
   Result result;
-  if (job.backend) {
-    llvm::Expected<backends::Artifact> artifact = buildArtifact(job);
-    if (!artifact)
-      return artifact.takeError();
-    options.isOurs = true;
-    llvm::Expected<runtime::Outcome> outcome = job.backend->run(job.source.name, artifact->bytes, streams, options);
-    if (!outcome)
-      return outcome.takeError();
-    result = {*outcome, std::move(*artifact)};
-    if (outcome->status != 1 || backends::backendForAssembly(job.source.name))
-      return result;
-  }
-  // A target prints only the name of its error, so the line comes from running the IR on the same input.
-  llvm::Expected<ir::Module> module = buildModule(job);
-  if (!module)
-    return module.takeError();
-  std::string ignored;
-  runtime::Streams replay(consumed, ignored);
-  llvm::Expected<runtime::IrOutcome> outcome = runtime::interpret(
-      *module, job.backend ? replay : streams, job.backend ? runtime::RunOptions{.maxSteps = 1 << 30} : options);
-  if (!outcome && job.backend)
-    return llvm::consumeError(outcome.takeError()), result;
-  if (!outcome)
-    return outcome.takeError();
-  if (!job.backend)
-    result.outcome = *outcome;
-  result.failure = describeTrap(job, *module, *outcome);
+  if (llvm::Error error = executable->run(streams, std::move(options)).moveInto(result.outcome))
+    return error;
   return result;
 }
 

@@ -17,7 +17,7 @@ struct Job {
   std::optional<ir::Module> lowered = {};
 };
 
-/// Runs the front end, for all that is then built from this job. Assembly has nothing to run.
+/// Runs the front end, for all that is then built from this job. Assembly and finished programs need none.
 llvm::Error lowerOnce(Job& job);
 /// Those of the front end, after `lowerOnce`.
 std::vector<Report> warningsOf(const Job& job);
@@ -29,15 +29,27 @@ llvm::Expected<backends::Artifact> buildArtifact(const Job& job);
 llvm::Expected<backends::Artifact> buildSmallest(const Job& job);
 size_t sizeLimit(const Job& job);
 
-struct Result {
-  runtime::Outcome outcome;
-  std::optional<backends::Artifact> artifact = {};
-  /// Where and why the program stopped, as a message for the user; empty if it raised no error.
-  std::string failure = {};
+/// A program that is ready to run, any number of times.
+struct Executable {
+  std::string name;
+  const backends::Backend* machine = nullptr; ///< Null for the IR interpreter.
+  std::optional<ir::Module> module = {};      ///< For that.
+  backends::Artifact artifact = {};           ///< For a machine. Of a finished program, only the bytes are known.
+  bool isFinished = false;
+
+  llvm::Expected<runtime::Outcome> run(runtime::Streams& streams, runtime::RunOptions options) const;
 };
 
+/// The source may also be a finished program, which its extension tells.
+llvm::Expected<Executable> buildExecutable(const Job& job);
+
+struct Result {
+  runtime::Outcome outcome;
+};
+
+/// Builds and runs once.
 llvm::Expected<Result> run(const Job& job, runtime::Streams::Source input, runtime::Streams::Sink output,
-                           runtime::RunOptions options, bool flushesLines = false);
+                           runtime::RunOptions options);
 
 llvm::Expected<std::string> readFile(llvm::StringRef path);
 /// Replaces the file in one step, so that a failure leaves the old one.

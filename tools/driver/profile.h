@@ -1,21 +1,41 @@
+// Which lines of the source a run spends its work on. That of the library and the memory goes to the line that asked.
 #pragma once
 
-#include "backends/backend.h"
+#include "tools/driver/driver.h"
 
 namespace nzc::driver {
 
-struct Cost {
-  uint64_t steps = 0, size = 0;
-};
-
 struct Profile {
-  std::map<unsigned, Cost> lines;     ///< Of the main file.
-  std::map<std::string, Cost> others; ///< Shared routines, the library's functions and the machine itself.
-  Cost total;
+  struct Line {
+    std::string file;
+    unsigned number;
+    std::string source;
+    uint64_t work = 0;
+    size_t size = 0; ///< Of its own code.
+  };
+
+  std::vector<Line> lines;   ///< By file and number.
+  uint64_t workOfTokens = 0; ///< Whose lines are not known.
+  size_t size = 0;           ///< Of the program.
 };
 
-/// `steps` has an entry for each address, or none.
-Profile attribute(const backends::Artifact& artifact, llvm::ArrayRef<uint64_t> steps);
-std::string formatProfile(const Profile& profile, llvm::StringRef source);
+class Profiler {
+public:
+  /// The job must have been through `lowerOnce`.
+  Profiler(const Job& job, const backends::Artifact& artifact);
+
+  /// Of the run so far, whether or not it ended well.
+  Profile profile() const;
+
+private:
+  std::vector<runtime::Meter::Zone> findZones(const Job& job, const backends::Artifact& artifact);
+
+  Profile blank;
+
+public:
+  runtime::Meter meter; ///< For the `RunOptions` of one run.
+};
+
+std::string formatProfile(const Profile& profile);
 
 } // namespace nzc::driver

@@ -23,6 +23,8 @@ TARGETS = [
     (14, "--target=bf --contest", [64, 64, 64, 32, 16]),
     (4, "--target=bf --contest --orders", [64]),
     (8, "--target=bf --tokens", [32, 16, 64]),
+    (4, "--target=bf --smallest", [32, 64]),
+    (4, "--target=bf --max-tape=60000", [32, 16, 64]),
     (30, "--target=whitespace", [32, 16, 64]),
     (5, "--target=whitespace --contest", [64]),
     (15, "--target=click4 --console=port", [32, 32, 32, 16, 16, 64]),

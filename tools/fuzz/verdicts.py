@@ -91,7 +91,7 @@ def check(nzc: Path, program: Path, given: str, options: list[str], expected: tu
     if output is None or done.returncode not in (0, 1):
         return Verdict(DIFFERS, "nzc fails")
     verdict = compare_outputs(*expected, output, "exit status 0" not in report)
-    if verdict.kind == DIFFERS or done.returncode == 0:
+    if verdict.kind == DIFFERS or done.returncode == 0 or "\nevery target " in report:
         return verdict
     if "optimised: the same" not in report:
         return Verdict(DIFFERS, "the passes change the output")

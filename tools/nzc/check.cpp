@@ -1,4 +1,6 @@
 // `nzc check`: one input, every way to run the program, and the first place where two of them part.
+#include "tools/driver/comparison.h"
+#include "tools/driver/traceback.h"
 #include "tools/nzc/commands.h"
 #include "tools/nzc/process.h"
 
@@ -24,21 +26,16 @@ llvm::Expected<Transcript> record(const driver::Job& job, std::string input, con
 }
 
 std::string describeDifference(const Transcript& expected, const Transcript& actual, llvm::StringRef target) {
-  if (expected.output == actual.output)
-    return llvm::formatv("exits with {0}, the IR with {1}", actual.status, expected.status);
-  llvm::StringRef common(expected.output.data(),
-                         std::ranges::mismatch(expected.output, actual.output).in1 - expected.output.begin());
-  size_t lineStart = common.rfind('\n') + 1;
-  auto lineOf = [&](llvm::StringRef output) {
-    return lineStart < output.size() ? output.substr(lineStart).split('\n').first : "(no more output)";
-  };
-  return llvm::formatv("differs at line {0}, column {1}\n  {2,-10} {3}\n  {4,-10} {5}", common.count('\n') + 1,
-                       common.size() - lineStart + 1, "ir", lineOf(expected.output), target, lineOf(actual.output));
+  if (std::optional<driver::Difference> difference = driver::compareExactly(expected.output, actual.output))
+    return driver::formatDifference(*difference, "ir", target);
+  return llvm::formatv("exits with {0}, the IR with {1}", actual.status, expected.status);
 }
 
 } // namespace
 
 llvm::Expected<int> check(const CommandLine& line) {
+  if (backends::backendForFile(line.file))
+    return llvm::make_error<UsageError>("`check` takes a source, and " + line.file + " is compiled already");
   llvm::Expected<driver::Job> job = jobFor(line);
   if (!job)
     return job.takeError();
@@ -72,7 +69,13 @@ llvm::Expected<int> check(const CommandLine& line) {
                  << '\n';
     allAgree &= agrees;
   }
-  return allAgree ? Done : ProgramFailed;
+  if (allAgree && expected->status) {
+    job->backend = nullptr;
+    std::optional<driver::Traceback> traceback = driver::traceBack(*job, input, expected->output);
+    llvm::outs() << (traceback ? "every target stops with an error\n" + driver::formatTraceback(*traceback)
+                               : llvm::formatv("every target exits with status {0}\n", expected->status).str());
+  }
+  return allAgree && !expected->status ? Done : ProgramFailed;
 }
 
 } // namespace nzc::cli

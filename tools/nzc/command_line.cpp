@@ -2,6 +2,7 @@
 #include "tools/nzc/command_line.h"
 
 #include "tools/driver/driver.h"
+#include "tools/nzc/idle_options.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -12,14 +13,13 @@ namespace {
 
 using backends::Setting;
 
-constexpr std::pair<llvm::StringLiteral, Command> commands[] = {{"run", Command::Run},
-                                                                {"check", Command::Check},
-                                                                {"disasm", Command::Disassemble},
-                                                                {"ide", Command::Ide},
-                                                                {"targets", Command::Targets}};
+constexpr std::pair<llvm::StringLiteral, Command> commands[] = {
+    {"run", Command::Run}, {"test", Command::Test},      {"check", Command::Check}, {"disasm", Command::Disassemble},
+    {"ide", Command::Ide}, {"targets", Command::Targets}};
 
 constexpr llvm::StringLiteral usage = R"(usage: nzc FILE --target=NAME [options]    compile
        nzc run FILE [options]              run a source, or a finished program
+       nzc test FILE [FOLDER] [options]    judge it on NAME.in and NAME.out in FOLDER (test)
        nzc check FILE < input              compare the IR and every target
        nzc disasm FILE                     show a finished program as assembly
        nzc ide [FILE]                      edit, play and debug in the browser
@@ -37,10 +37,14 @@ const std::vector<Setting>& generalOptions() {
       {"no-passes", "", "run or print the IR as it is lowered"},
       {"no-shortcuts", "", "compile input, printing and loops by the general rules alone"},
       {"max-size", "N", "the size to fit, in the target's unit"},
+      {"smallest", "", "make the program as small as possible, however slow"},
       {"contest", "", "for a judge: 64-bit integers, and code tuned to its interpreter"},
       {"stats", "", "print sizes, and after a run its steps, to standard error"},
-      {"profile", "", "after a run, print each line's share of the steps and the size"},
+      {"profile", "", "after a run, print each line's share of the time and the size"},
       {"max-steps", "N", "stop a run after this many steps"},
+      {"time-limit", "X", "stop a run after this many seconds; for `test`, 2 with --contest and 10 without"},
+      {"tolerance", "X", "for `test`: how far a number may be off, absolutely or relatively"},
+      {"interpreter", "COMMAND", "for `test`: what runs the compiled file, such as \"tritium -b -e\""},
       {"no-open", "", "for `ide`: print the address, and open no browser"},
       {"help", "", "print this"},
       {"version", "", "print the version"}};
@@ -59,6 +63,10 @@ llvm::Error checkValue(const Setting& option, llvm::StringRef value) {
   uint64_t count = 0;
   if (option.values == "N" && (value.getAsInteger(10, count) || !count || count > largestCount))
     return failure("--" + option.name + " needs a positive number, not `" + value + "`");
+  constexpr double largestAmount = 1e6;
+  double amount = 0;
+  if (option.values == "X" && !(llvm::to_float(value, amount) && amount > 0 && amount <= largestAmount))
+    return failure("--" + option.name + " needs a positive number such as 0.5 or 1e-6, not `" + value + "`");
   if (option.values.contains('|') && !llvm::is_contained(llvm::split(option.values, '|'), value))
     return failure("--" + option.name + " is one of " + option.values + ", not `" + value + "`");
   if (option.name == "target" && !backends::findBackend(value))
@@ -111,6 +119,18 @@ std::optional<uint64_t> CommandLine::count(llvm::StringRef name) const {
   return llvm::to_integer(options.lookup(name), value, 10) ? std::optional(value) : std::nullopt;
 }
 
+std::optional<double> CommandLine::amount(llvm::StringRef name) const {
+  double value = 0;
+  return has(name) && llvm::to_float(options.lookup(name), value) ? std::optional(value) : std::nullopt;
+}
+
+const backends::Backend* CommandLine::target() const {
+  if (has("target"))
+    return backends::findBackend(options.lookup("target"));
+  const backends::Backend* machine = backends::backendForFile(file);
+  return machine ? machine : backends::backendForAssembly(file);
+}
+
 llvm::Expected<CommandLine> parseCommandLine(llvm::ArrayRef<const char*> arguments) {
   CommandLine line;
   std::vector<llvm::StringRef> words;
@@ -131,11 +151,17 @@ llvm::Expected<CommandLine> parseCommandLine(llvm::ArrayRef<const char*> argumen
       line.command = command;
       words.erase(words.begin());
     }
+  if (line.command == Command::Test && words.size() == 2) {
+    line.samples = words.back();
+    words.pop_back();
+  }
   if (words.size() > (line.command != Command::Targets))
     return failure("`" + words.back() + "` is one file too many");
   if (words.empty() && line.command != Command::Targets && line.command != Command::Ide)
     return failure("no file is named");
   line.file = words.empty() ? "" : words[0].str();
+  if (llvm::Error error = refuseIdleOptions(line))
+    return error;
   return line;
 }
 

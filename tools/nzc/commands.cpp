@@ -1,24 +1,12 @@
 #include "tools/nzc/commands.h"
 
 #include "ir/text.h"
-#include "tools/driver/profile.h"
-#include "tools/nzc/process.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 namespace nzc::cli {
 namespace {
-
-void report(const backends::Artifact& artifact, const CommandLine& line) {
-  if (!artifact.warning.empty())
-    llvm::errs() << line.file << ": warning: " << artifact.warning << '\n';
-  if (!line.has("stats"))
-    return;
-  llvm::errs() << "size: " << artifact.size << '\n';
-  for (const auto& [owner, size] : artifact.shares())
-    llvm::errs() << "size of " << owner << ": " << size << '\n';
-}
 
 llvm::Expected<std::string> emitStage(const driver::Job& job, llvm::StringRef stage) {
   if (stage == "ast")
@@ -41,15 +29,26 @@ llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
   llvm::Expected<driver::Job> job = driver::jobForFile(line.file, line.importFolders);
   if (!job)
     return job;
-  job->backend = line.has("target") ? backends::findBackend(line.options.lookup("target"))
-                                    : backends::backendForAssembly(line.file);
+  job->backend = line.target();
   job->language.intBits = line.count("int-bits").value_or(line.has("contest") ? 64 : 32);
   job->runsPasses = !line.has("no-passes");
   job->language.takesShortcuts = !line.has("no-shortcuts");
   job->language.checked = !line.has("unchecked");
-  job->emit = {
-      .maxSize = line.count("max-size").value_or(0), .isForContest = line.has("contest"), .settings = line.options};
+  job->emit = {.maxSize = line.count("max-size").value_or(0),
+               .isForContest = line.has("contest"),
+               .settings = line.options,
+               .wantsSmallest = line.has("smallest")};
   return job;
+}
+
+void report(const backends::Artifact& artifact, const CommandLine& line) {
+  if (!artifact.warning.empty())
+    llvm::errs() << line.file << ": warning: " << artifact.warning << '\n';
+  if (!line.has("stats"))
+    return;
+  llvm::errs() << "size: " << artifact.size << '\n';
+  for (const auto& [owner, size] : artifact.shares())
+    llvm::errs() << "size of " << owner << ": " << size << '\n';
 }
 
 llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line) {
@@ -71,6 +70,8 @@ llvm::Error lowerAndWarn(driver::Job& job) {
 
 llvm::Expected<int> compile(const CommandLine& line) {
   std::string stage = line.options.lookup("emit"), output = line.options.lookup("output");
+  if (backends::backendForFile(line.file))
+    return llvm::make_error<UsageError>(line.file + " is compiled already; `nzc run` runs it");
   llvm::Expected<driver::Job> job = jobFor(line);
   if (!job)
     return job.takeError();
@@ -111,41 +112,6 @@ llvm::Expected<int> disassemble(const CommandLine& line) {
   if (llvm::Error error = writeFiles({{line.has("output") ? line.options.lookup("output") : "-", text}}, line))
     return error;
   return Done;
-}
-
-llvm::Expected<int> run(const CommandLine& line) {
-  llvm::Expected<driver::Job> job = jobFor(line);
-  if (!job)
-    return job.takeError();
-  if (line.has("profile") && !job->backend)
-    return llvm::make_error<UsageError>("--profile needs a source and a --target");
-  runtime::RunOptions options{line.options, line.has("stats"), line.count("max-steps")};
-  std::vector<uint64_t> profile;
-  if (line.has("profile"))
-    options.profile = &profile;
-  driver::Result result;
-  if (const backends::Backend* machine = backends::backendForFile(line.file)) {
-    runtime::Streams streams(readStandardInput, writeStandardOutput, llvm::outs().is_displayed());
-    if (llvm::Error error = machine->run(line.file, job->source.text, streams, options).moveInto(result.outcome))
-      return error;
-  } else if (llvm::Error refusal = lowerAndWarn(*job)) {
-    return refusal;
-  } else if (llvm::Error error =
-                 driver::run(*job, readStandardInput, writeStandardOutput, options, llvm::outs().is_displayed())
-                     .moveInto(result)) {
-    return error;
-  }
-  if (llvm::Error error = writeFiles(result.outcome.files, line))
-    return error;
-  if (!result.failure.empty())
-    llvm::errs() << result.failure << '\n';
-  if (options.profile && result.artifact)
-    llvm::errs() << driver::formatProfile(driver::attribute(*result.artifact, profile), job->source.text);
-  if (result.artifact)
-    report(*result.artifact, line);
-  if (line.has("stats") && result.outcome.steps)
-    llvm::errs() << "steps: " << *result.outcome.steps << '\n';
-  return result.outcome.status;
 }
 
 } // namespace nzc::cli

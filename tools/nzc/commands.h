@@ -17,6 +17,8 @@ public:
 llvm::Expected<driver::Job> jobFor(const CommandLine& line);
 /// Runs the front end, and prints its warnings.
 llvm::Error lowerAndWarn(driver::Job& job);
+/// Prints its warning, and with --stats its sizes.
+void report(const backends::Artifact& artifact, const CommandLine& line);
 /// Refuses to replace the file that the command reads.
 llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line);
 
@@ -24,6 +26,7 @@ llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line);
 llvm::Expected<int> compile(const CommandLine& line);
 llvm::Expected<int> disassemble(const CommandLine& line);
 llvm::Expected<int> run(const CommandLine& line);
+llvm::Expected<int> test(const CommandLine& line);
 llvm::Expected<int> check(const CommandLine& line);
 
 } // namespace nzc::cli

@@ -12,6 +12,7 @@ llvm::Expected<int> perform(const cli::CommandLine& line) {
   switch (line.command) {
   case cli::Command::Compile: return cli::compile(line);
   case cli::Command::Run: return cli::run(line);
+  case cli::Command::Test: return cli::test(line);
   case cli::Command::Disassemble: return cli::disassemble(line);
   case cli::Command::Ide: return ide::serve(line.file, !line.has("no-open"));
   case cli::Command::Check: return cli::check(line);

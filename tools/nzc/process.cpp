@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -41,6 +42,13 @@ void stopIfPastStackEnd(int, siginfo_t* fault, void*) {
 }
 
 } // namespace
+
+std::atomic<bool> mustStop = false;
+
+void stopOnInterrupt() {
+  for (int signal : {SIGINT, SIGTERM})
+    std::signal(signal, [](int) { mustStop = true; });
+}
 
 void prepareProcess() {
   holdClosedStreams();
@@ -77,6 +85,11 @@ void withStackWatched(llvm::function_ref<void()> work) {
 }
 
 std::string readStandardInput() {
+  // Another thread may get the signal, so the wait is cut into short ones.
+  constexpr int millisecondsOfWait = 100;
+  for (pollfd input{STDIN_FILENO, POLLIN, 0}; poll(&input, 1, millisecondsOfWait) <= 0;)
+    if (mustStop)
+      return "";
   std::string chunk(1 << 16, 0);
   llvm::Expected<size_t> count =
       llvm::sys::fs::readNativeFile(llvm::sys::fs::getStdinHandle(), {chunk.data(), chunk.size()});

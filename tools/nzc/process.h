@@ -4,7 +4,14 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <atomic>
+
 namespace nzc::cli {
+
+/// For `RunOptions`. Once it is set, standard input has ended too.
+extern std::atomic<bool> mustStop;
+/// From now on, Ctrl-C and `kill` only set it.
+void stopOnInterrupt();
 
 /// Must run before anything else.
 void prepareProcess();

@@ -28,13 +28,24 @@ public:
             .wordLanes = places.temporaries + places.slots + places.globals,
             .headerCells = blueprint.headerCells,
             .planesRunLeft = memory.has_value(),
-            .memoryLanes = tracks.empty() ? 0 : tracks.back().endLane()}) {}
+            .memoryLanes = tracks.empty() ? 0 : tracks.back().endLane()}) {
+    if (memory && plan.mostCells)
+      places.heapEnd =
+          std::min(memory->wordsWithin(int64_t(*plan.mostCells) - cellsOfMachine(bf)), module.addresses().high);
+  }
+
+  bool fitsTape() const override {
+    if (!plan.mostCells || !memory)
+      return !plan.mostCells || size_t(cellsOfMachine(bf)) <= *plan.mostCells;
+    // The passes count on more than a tiny heap, unless the addresses reach no further.
+    return places.heapEnd > std::max(module.heapStart(), module.addresses().high > tinyHeap ? tinyHeap : 0);
+  }
 
   Planes& planes() override { return bf; }
   Exits& exits() override { return ways; }
-  void goToBase() override { bits::goToBase(bf); }
+  void goToBase() override { bits::goToBase(bf, plan.wantsSmallest); }
   void writeData() override { memory ? memory->writeData(bf, module.data) : tracks.front().writeData(bf, module.data); }
-  void layRails() override { layRail(bf); }
+  void layRails() override { layRail(bf, plan.wantsSmallest); }
 
   void write(const ir::Stmt& stmt) override {
     statements.write(stmt);
@@ -42,6 +53,13 @@ public:
   }
 
   bool testOrOpposite(const ir::Expr& condition) override { return values.testOrOpposite(condition); }
+
+  bool loadResult(const ir::Expr& value) override {
+    Word word = values.evaluate(value);
+    bf.toResult(word);
+    values.used(word);
+    return true;
+  }
 
   void enterFrame(const ir::Function& callee, llvm::ArrayRef<ir::Range> arguments) override {
     std::vector<Lane> staying;
@@ -88,7 +106,7 @@ private:
   const ir::Module& module;
   llvm::ArrayRef<Track> tracks;
   const std::optional<Memory> memory;
-  const Places places;
+  Places places;
   Words bf;
   Expressions values{bf, places};
   Exits ways{bf, {module.errorLine(ir::error::overflow), Exits::failed}};

@@ -31,6 +31,12 @@ Memory::Memory(ir::Range values, unsigned wordBits, unsigned hopBits)
   counters.push_back({hopBits + lowCounterBits, highCounterBits});
 }
 
+int64_t Memory::wordsWithin(int64_t cells) const {
+  // The value of the last word, and the empty slot that ends it.
+  int slotsBeyond = counterCount() + valueSlot + nibbles + 1;
+  return std::clamp<int64_t>(cells / slots(1) - slotsBeyond, 0, words());
+}
+
 size_t Memory::bytesOfHops() const {
   // In each direction: there and back to drain a cell, and once more to follow it.
   constexpr size_t tripsPerLength = 6;

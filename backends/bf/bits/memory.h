@@ -31,6 +31,8 @@ public:
   Memory(ir::Range values, unsigned wordBits, unsigned hopBits);
 
   int64_t words() const { return int64_t(1) << addressBits; }
+  /// Those that can be reached within so many cells from home.
+  int64_t wordsWithin(int64_t cells) const;
   /// How much of the program's size depends on `hopBits`.
   size_t bytesOfHops() const;
 

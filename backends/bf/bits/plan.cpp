@@ -8,6 +8,8 @@ namespace nzc::bf::bits {
 namespace {
 
 constexpr unsigned shortestHopBits = 4, longestHopBits = 12;
+/// A hop is of use only on a tape with so many cells for each of its slots.
+constexpr size_t leastCellsForHop = 64;
 
 Plan finishPlan(ir::Module module, ir::Recursion recursion, ir::Range storedValues, std::vector<Track> tracks) {
   Plan plan{.walksMemory = !tracks.empty(), .storedValues = storedValues};
@@ -37,13 +39,19 @@ std::optional<Plan> makePlanWithTracks(const ir::Module& optimized, ir::Goal goa
   return finishPlan(std::move(module), std::move(recursion), ir::Range::none(), std::move(*tracks));
 }
 
-Plan makePlan(ir::Module module, ir::Goal goal) {
+Plan makePlan(ir::Module module, ir::Goal goal, std::optional<size_t> mostCells) {
   assert(module.deviceOperations.empty() && !module.hasTracks && "the module was made for another machine");
-  ir::Recursion recursion = ir::fitToMachine(module, machineModel(capabilitiesFor(goal), goal), goal);
+  ir::MachineModel machine = machineModel(capabilitiesFor(goal), goal);
+  machine.mayShiftFrames = !mostCells;
+  ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
   ir::Range stored = findStoredValues(module);
   if (!stored.isEmpty())
     sendCourierForMemory(module);
-  return finishPlan(std::move(module), std::move(recursion), stored, {});
+  Plan plan = finishPlan(std::move(module), std::move(recursion), stored, {});
+  plan.mostCells = mostCells;
+  while (mostCells && plan.hopLengths.size() > 1 && plan.hopLengths.front() * leastCellsForHop > *mostCells)
+    plan.hopLengths.erase(plan.hopLengths.begin());
+  return plan;
 }
 
 } // namespace nzc::bf::bits

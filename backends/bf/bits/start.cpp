@@ -7,8 +7,8 @@ constexpr int upwards = 1, downwards = -1;
 
 /// Moves the origin by `planes` in `direction`, and runs `visit` in each plane that it reaches. A long way takes
 /// rounds, whose count goes along in `sum`. That lane is 0 before and after.
-void walk(Cells& bf, int planes, int direction, Code visit) {
-  constexpr int mostUnrolled = 40, planesPerRound = 8;
+void walk(Cells& bf, int planes, int direction, bool wantsSmallest, Code visit) {
+  const int mostUnrolled = wantsSmallest ? 0 : 40, planesPerRound = wantsSmallest ? 1 : 8;
   auto step = [&](int count) {
     for (int plane = 0; plane < count; ++plane) {
       bf.up(direction);
@@ -18,7 +18,10 @@ void walk(Cells& bf, int planes, int direction, Code visit) {
   if (planes <= mostUnrolled)
     return step(planes);
   Cell rounds = bf.at(bf.sum);
-  bf.add(rounds, planes / planesPerRound);
+  if (wantsSmallest)
+    bf.addLarge(rounds, planes, bf.at(bf.spare));
+  else
+    bf.add(rounds, planes / planesPerRound);
   bf.repeat(rounds, [&] {
     bf.drain(rounds, bf.at(bf.sum, direction * planesPerRound));
     step(planesPerRound);
@@ -26,20 +29,26 @@ void walk(Cells& bf, int planes, int direction, Code visit) {
   step(planes % planesPerRound);
 }
 
+/// A product can be twice as long as a word, and an overflow strands the origin a little beyond that.
+int planesInReach(const Cells& bf) {
+  constexpr int margin = 16;
+  return 2 * bf.digits() + margin;
+}
+
 } // namespace
 
-void goToBase(Cells& bf) {
-  // A product can be twice as long as a word, and an overflow strands the origin a little beyond that.
-  constexpr int margin = 16;
+int cellsOfMachine(const Cells& bf) { return (planesInReach(bf) + 1 + bf.headerPlanes()) * bf.width(); }
+
+void goToBase(Cells& bf, bool wantsSmallest) {
   bf.shift(bf.lanesOnLeft());
   if (bf.planesRunLeft)
-    walk(bf, 2 * bf.digits() + margin, downwards, [] {});
+    walk(bf, planesInReach(bf), downwards, wantsSmallest, [] {});
   else
     bf.up(bf.headerPlanes());
 }
 
-void layRail(Cells& bf) {
-  walk(bf, bf.digits() + 1, upwards, [&] { bf.add(bf.at(bf.rail), 1); });
+void layRail(Cells& bf, bool wantsSmallest) {
+  walk(bf, bf.digits() + 1, upwards, wantsSmallest, [&] { bf.add(bf.at(bf.rail), 1); });
   bf.returnAlong(bf.rail);
 }
 

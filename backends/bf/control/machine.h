@@ -52,6 +52,8 @@ public:
   virtual void finishRound() {}
   /// Sets `result()` to whether the value is not 0, or to the opposite. Returns whether it is the opposite.
   virtual bool testOrOpposite(const ir::Expr& condition) = 0;
+  /// Sets `result()` to a value that fits a cell. False, with no code, if the machine has no short way to do so.
+  virtual bool loadResult(const ir::Expr&) { return false; }
 
   /// Both move the machine, with the globals and the first slots, between the frames of a recursive function and its
   /// caller. The ranges are those of the arguments, or of the results.
@@ -60,6 +62,8 @@ public:
 
   /// About how much of the size depends on `Blueprint::hopLength`. The program must have a courier.
   virtual size_t bytesOfHops() const = 0;
+  /// Whether it can start within `Plan::mostCells`.
+  virtual bool fitsTape() const { return true; }
   virtual unsigned temporariesUsed() const = 0;
   virtual GlobalReader globalReader() const = 0;
 };

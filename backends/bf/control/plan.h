@@ -24,6 +24,9 @@ struct Plan {
   double orderRuns = 0;                       ///< A guess at how many orders are obeyed.
   ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
   std::vector<int> hopLengths = {};           ///< What the courier's longest hop may be, the longest first.
+  /// Only the machine of bits keeps to these two.
+  std::optional<size_t> mostCells = {}; ///< Of the tape.
+  bool wantsSmallest = false;
 
   // The last steps, once the module has only what the machine can write.
   void assignSlots(ir::Recursion recursion, ir::Convention convention);

@@ -25,6 +25,7 @@ class Budget {
 public:
   Budget(Plan whole, const backends::EmitOptions& options) : plan(std::move(whole)), options(options), writer(plan) {}
 
+  bool fitsTape() const { return writer.fitsTape(); }
   bool hasCourier() const { return !plan.storedValues.isEmpty(); }
 
   /// The size of all but the hops, with few hot statements.
@@ -55,7 +56,7 @@ public:
 private:
   int shortest() const { return plan.hopLengths.back(); }
   llvm::ArrayRef<int> hopLengths() const {
-    return llvm::ArrayRef(plan.hopLengths).take_back(hasCourier() ? plan.hopLengths.size() : 1);
+    return llvm::ArrayRef(plan.hopLengths).take_back(hasCourier() && !plan.wantsSmallest ? plan.hopLengths.size() : 1);
   }
   size_t bytesOfHops(int length) const { return hasCourier() ? writer.bytesOfHops(length) : 0; }
   llvm::ArrayRef<size_t> hotChoicesBeside(int length) const {
@@ -88,10 +89,12 @@ private:
 
 } // namespace
 
-Artifact writeWithin(const Plan& plan, const backends::EmitOptions& options) {
+std::optional<Artifact> writeWithin(const Plan& plan, const backends::EmitOptions& options) {
   if (plan.isForBytes && options.settings.count("orders") && !options.isForDebugging)
     return Budget(bytes::withOrders(plan, allRuns), options).spend();
   auto best = std::make_unique<Budget>(plan, options);
+  if (plan.mostCells && !best->fitsTape())
+    return {};
   if (!plan.isForBytes || options.isForDebugging)
     return best->spend();
   if (std::isinf(best->guessSeconds())) {

@@ -7,7 +7,8 @@
 
 namespace nzc::bf {
 
-/// Gives the fastest program that it finds within the size, or else the smallest.
-backends::Artifact writeWithin(const Plan& plan, const backends::EmitOptions& options);
+/// Gives the fastest program that it finds within the size, or else the smallest. Nothing if the plan has too
+/// little tape.
+std::optional<backends::Artifact> writeWithin(const Plan& plan, const backends::EmitOptions& options);
 
 } // namespace nzc::bf

@@ -6,6 +6,7 @@
 #include "backends/bf/control/program_counter.h"
 #include "backends/bf/program/debugging.h"
 #include "backends/bf/program/listing.h"
+#include "ir/builder.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -42,6 +43,29 @@ llvm::DenseSet<const Stmt*> findHotStatements(const Plan& plan, size_t count) {
   return hot;
 }
 
+/// The branches of a chain of tests, if it compares one global with each value of its range in turn.
+std::vector<const ir::Body*> casesOf(const Stmt& first) {
+  constexpr size_t fewestCases = 8;
+  if (first.operands[0].op != Op::Eq)
+    return {};
+  const ir::Expr& subject = first.operands[0].operands[0];
+  if (subject.op != Op::Global || !subject.range.within({0, largestCell}))
+    return {};
+  std::vector<const ir::Body*> cases;
+  for (const Stmt* test = &first;; test = &test->otherwise.front()) {
+    int64_t value = subject.range.low + int64_t(cases.size());
+    if (test->op != Op::If || !test->operands[0].sameAs(ir::equal(subject, value)))
+      return {};
+    cases.push_back(&test->body);
+    if (value + 1 == subject.range.high) {
+      cases.push_back(&test->otherwise);
+      return cases.size() >= fewestCases ? cases : std::vector<const ir::Body*>();
+    }
+    if (test->otherwise.size() != 1)
+      return {};
+  }
+}
+
 class Generator {
 public:
   Generator(const Plan& plan, Spending spending, unsigned temporaries)
@@ -66,9 +90,11 @@ public:
     artifact.mark(bf.size(), "error messages");
     artifact.bytes = bf.finish(exits.writeOutcome());
     artifact.size = artifact.bytes.size();
+    artifact.machinery = {machinery, "data", "orders", "error messages"};
   }
 
   size_t bytesOfHops() const { return machine->bytesOfHops(); }
+  bool fitsTape() const { return machine->fitsTape(); }
   unsigned temporariesUsed() const { return machine->temporariesUsed(); }
 
   backends::Artifact takeArtifact() {
@@ -155,6 +181,10 @@ private:
 
   void writeIf(const Stmt& stmt, bool endsPiece) {
     const ir::Expr& condition = stmt.operands[0];
+    if (auto cases = casesOf(stmt); !cases.empty() && !isForDebugger() && machine->loadResult(condition.operands[0])) {
+      bf.add(bf.result(), -int(condition.operands[1].immediate));
+      return bf.switchOnResult(cases.size(), [&](unsigned index) { writeBody(*cases[index], endsPiece); });
+    }
     Cell holds = bf.result(), spare = bf.at(bf.flag);
     bool isOpposite = false;
     // A flag is tested where it lies, in the header.
@@ -244,6 +274,9 @@ backends::Artifact Writer::write(Spending spending) const {
   assert(generator.temporariesUsed() <= temporaries && "a temporary has no lane in the planes");
   return generator.takeArtifact();
 }
+
+/// The longest hop leaves the fewest words.
+bool Writer::fitsTape() const { return Generator(plan, {plan.hopLengths.front()}, temporaries).fitsTape(); }
 
 size_t Writer::bytesOfHops(int hopLength) const { return Generator(plan, {hopLength}, temporaries).bytesOfHops(); }
 

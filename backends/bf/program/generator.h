@@ -20,6 +20,7 @@ public:
   backends::Artifact write(Spending spending) const;
   /// About how much of the size depends on the length.
   size_t bytesOfHops(int hopLength) const;
+  bool fitsTape() const;
 
 private:
   const Plan& plan;

@@ -147,8 +147,11 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
   // The debugger's own code is no reason to slow a game down.
   bool mayTrade =
       !game->layout.isStrict && game->module.wordBits <= 32 && !options.isForDebugging && isWithinReach(game->module);
+  auto isSmallEnough = [&](const Compiled& compiled) {
+    return compiled.fits(options.maxSize) && !options.wantsSmallest;
+  };
   double savedBefore = 0;
-  for (unsigned level = 0; !smallest || (mayTrade && level < levels && !smallest->fits(options.maxSize)); ++level) {
+  for (unsigned level = 0; !smallest || (mayTrade && level < levels && !isSmallEnough(*smallest)); ++level) {
     Game mixed = *game;
     auto [saved, isSlow] = separateColdCode(mixed.module, !level                ? 0
                                                           : level + 1 == levels ? INFINITY
@@ -161,7 +164,7 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
     if (compiled && isSlow)
       compiled->warning = "the game will be slow, as much of each update has to run as tokens\nnote: give its "
                           "variables types such as `u8`";
-    if (compiled && (!smallest || compiled->fits(options.maxSize) || compiled->image.used < smallest->image.used))
+    if (compiled && (!smallest || isSmallEnough(*compiled) || compiled->image.used < smallest->image.used))
       smallest = std::move(*compiled);
     consumeError(compiled.takeError());
   }

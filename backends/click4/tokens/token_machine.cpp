@@ -98,11 +98,15 @@ void TokenMachine::emit(unsigned endRow) {
 }
 
 void TokenMachine::describe(Image& image) const {
-  image.locate = [fetching = image.addresses[next.id],
+  auto tokenAddress = [](llvm::ArrayRef<uint8_t> registers) {
+    auto part = [&](size_t index) { return size_t(registers[counter[index]]); };
+    return part(0) + 16 * part(1) + 256 * (part(2) / 4) + 1024 * (part(2) % 4);
+  };
+  image.tokenFetch = {size_t(image.addresses[next.id]), tokenAddress};
+  image.locate = [tokenAddress, fetching = image.addresses[next.id],
                   hasNative = memory.isInGame](const Console& console) -> std::optional<size_t> {
-    auto part = [&](size_t index) { return size_t(console.registers[counter[index]]); };
     if (console.pc == fetching)
-      return part(0) + 16 * part(1) + 256 * (part(2) / 4) + 1024 * (part(2) % 4);
+      return tokenAddress(console.registers);
     return hasNative ? std::optional<size_t>(console.pc) : std::nullopt;
   };
   image.readGlobal = [slots = program.slotsOfGlobals, memory = memory](const Console& console, unsigned global) {

@@ -76,6 +76,7 @@ llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backend
   ir::prepend(prepared, prepared.functions[0], [](ir::Builder& code) { initialiseMemory(code); });
   Host host = options.settings.lookup("console") == "port" ? Host::Port : Host::Screen;
   // Subroutines for repeated sequences cost time, so they come in only if the program does not fit without.
+  std::optional<Compiled> plain;
   for (bool sharesSequences = false;; sharesSequences = true) {
     ir::Module module = prepared;
     llvm::Expected<ir::TokenProgram> program = encode(module, host, sharesSequences);
@@ -86,11 +87,13 @@ llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backend
     machine.emitStart();
     machine.emit((host == Host::Screen ? fontStart() : cartridgeSize) / side);
     Compiled compiled{code.finish()};
-    if (!compiled.fits(options.maxSize) && !sharesSequences && isWithinReach(prepared))
-      continue;
     machine.describe(compiled.image);
     compiled.instructionSet = print(module, *program);
-    return compiled;
+    if (plain && plain->fits(options.maxSize) && plain->image.used <= compiled.image.used)
+      return std::move(*plain);
+    if ((compiled.fits(options.maxSize) && !options.wantsSmallest) || sharesSequences || !isWithinReach(prepared))
+      return compiled;
+    plain = std::move(compiled);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "frontend/lower/text/formatter.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace nzc::frontend {
 
@@ -42,6 +43,26 @@ Fragments Formatter::lowerFormatString(const Node& node) {
     }
   }
   return fragments;
+}
+
+bool Formatter::isHarmless(const Value& value, const Node& spec) const {
+  static const llvm::Regex ofInteger("^[<>^]?[0-9]*[bdx]?$"), ofNumber("^[<>^]?[0-9]*\\.[0-9][0-9]?f$");
+  if (spec.children.empty())
+    return !reachesUserCode(value.type);
+  if (spec.children.size() > 1 || spec.children.front().is(Kind::Field))
+    return false;
+  llvm::StringRef text = spec.children.front().value;
+  return (value.type->isInteger() && ofInteger.match(text)) || (value.type->isOf(Hook::Float) && ofNumber.match(text));
+}
+
+void Formatter::skipFormatString(const Node& node) {
+  for (const Node& part : node.children)
+    if (auto field = ast::match<ast::Field>(part)) {
+      Value value = walk.evaluate(field->value());
+      bool formatsItsText = !field->conversion().empty() && !field->spec().children.empty();
+      if (formatsItsText || !isHarmless(value, field->spec()))
+        concatenate(formatField(value, field->conversion(), lowerFormatString(field->spec())));
+    }
 }
 
 Fragments Formatter::lowerPercent(llvm::StringRef text, const Node& right) {

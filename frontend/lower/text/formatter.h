@@ -21,6 +21,8 @@ public:
 
   /// Evaluates the node if it formats a string. Otherwise does nothing.
   std::optional<Fragments> lowerIfFormat(const Node& node);
+  /// Evaluates an f-string that nothing shows: its values, and only those formats that may fail or run the user's code.
+  void skipFormatString(const Node& node);
   /// `format(value, spec)`
   Value format(const Value& value, llvm::ArrayRef<Fragment> spec) { return concatenate(formatField(value, "", spec)); }
   Value concatenate(llvm::ArrayRef<Fragment> fragments);
@@ -37,6 +39,7 @@ private:
     bool isByHand = false;
   };
 
+  bool isHarmless(const Value& value, const Node& spec) const;
   Fragments lowerFormatString(const Node& node);
   Fragments lowerPercent(llvm::StringRef text, const Node& right);
   Fragments lowerPercentFields(llvm::StringRef text, Producer nextValue);

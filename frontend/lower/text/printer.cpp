@@ -129,11 +129,13 @@ Value Printer::lowerPrint(ast::Nodes arguments) {
   Line line = emptyLine();
   // As in any call, a lone `*items` is looped over after the keywords.
   bool isLone = llvm::count_if(arguments, std::not_fn(isKeyword)) == 1, mayRunUserCode = !takesShortcuts();
+  bool isUnseen = printsUnseen(arguments);
   for (const Node& argument : llvm::make_filter_range(arguments, std::not_fn(isKeyword))) {
     Item& item = line.items.emplace_back(
         argument.is(Kind::Starred)
             ? Item{.spread = lowerSpread(ast::Wrapper(argument).value(), isLastToRun(argument, arguments))}
-            : lowerItem(argument));
+        : isUnseen ? lowerUnseenItem(argument)
+                   : lowerItem(argument));
     mayRunUserCode |= item.spread && !isInert(item.spread->type);
     for (const Fragment& fragment : item.fragments)
       mayRunUserCode |= fragment.value && reachesUserCode(fragment.value->type);
@@ -162,6 +164,9 @@ Value Printer::lowerPrint(ast::Nodes arguments) {
   if (isLone && mayRunUserCode)
     copySpread(line.items.front());
   printTo(destination.file, line);
+  if (llvm::is_contained(given, "flush") && destination.flushes.constant() != 0 &&
+      !destination.file.type->isOf(Hook::ErrorStream))
+    noteFlush();
   if (library.hasTrait(trait::writesBytes) && !inLibrary())
     library.call(Hook::FlushAfterPrint, {destination.file, destination.flushes});
   return none();
@@ -174,35 +179,28 @@ Value Printer::print(llvm::ArrayRef<Value> values) {
   return printTo(none(), line);
 }
 
+void Printer::noteFlush() {
+  if (program.options.holdsOutputBack)
+    warn("the judge's interpreter holds all output back until the program ends, so an interactive problem cannot work");
+}
+
 Value Printer::printTo(const Value& anyFile, const Line& line) {
   return dispatch(anyFile, [&](const Value& file) {
     if (file.type->isOf(Hook::ErrorStream))
-      return spellWithoutWriting(line), none();
+      return library.hasTrait(trait::hasErrorStream) ? write(line, Hook::WriteError) : spellWithoutWriting(line),
+             none();
     if (!file.is(TypeKind::None) && !file.type->isOf(Hook::OutputStream))
       return typeError("nz prints only to `sys.stdout` and `sys.stderr`");
     if (!inLibrary() && (line.end.empty() || !line.end.back().literal.ends_with('\n')))
       library.noteTrait(trait::openLines);
     if (library.hasTrait(trait::writesBytes))
       library.call(Hook::NoteTextWritten);
-    write(line);
+    write(line, Hook::Write);
     return none();
   });
 }
 
-/// Standard error shows nothing, but an object's `__str__` still runs.
-void Printer::spellWithoutWriting(const Line& line) {
-  for (const Item& item : line.items) {
-    if (item.spread && reachesUserCode(item.spread->type))
-      library.call(Hook::SpellEach, {*item.spread});
-    else if (item.spread)
-      walk.beginIteration(*item.spread);
-    for (const Fragment& fragment : item.fragments)
-      if (fragment.value && reachesUserCode(fragment.value->type))
-        library.call(Hook::Str, {*fragment.value});
-  }
-}
-
-void Printer::write(const Line& line) {
+void Printer::write(const Line& line, Hook writer) {
   Fragments whole;
   if (llvm::none_of(line.items, [](const Item& item) { return item.spread.has_value(); })) {
     llvm::interleave(
@@ -211,9 +209,9 @@ void Printer::write(const Line& line) {
   } else {
     ir::Variable hasStarted = code().let(0);
     auto writeItem = [&](llvm::ArrayRef<Fragment> fragments) {
-      code().when(hasStarted, [&] { write(line.separator); });
+      code().when(hasStarted, [&] { write(line.separator, writer); });
       code().set(hasStarted, 1);
-      write(fragments);
+      write(fragments, writer);
     };
     for (const Item& item : line.items) {
       if (item.spread)
@@ -223,21 +221,22 @@ void Printer::write(const Line& line) {
     }
   }
   llvm::append_range(whole, line.end);
-  write(whole);
+  write(whole, writer);
 }
 
 /// Literals that follow each other are one instruction.
-void Printer::write(llvm::ArrayRef<Fragment> fragments) {
+void Printer::write(llvm::ArrayRef<Fragment> fragments, Hook writer) {
   std::string pending;
   auto flush = [&] {
     if (!pending.empty())
-      code().writeText(std::exchange(pending, {}));
+      writer == Hook::Write ? code().writeText(pending) : void(library.call(writer, {heap.text(pending)}));
+    pending.clear();
   };
   for (const Fragment& fragment : fragments) {
     pending += fragment.literal;
     if (fragment.value) {
       flush();
-      dispatch(*fragment.value, [&](const Value& value) { return library.call(Hook::Write, {value}); });
+      dispatch(*fragment.value, [&](const Value& value) { return library.call(writer, {value}); });
     }
   }
   flush();

@@ -13,6 +13,10 @@ public:
   Value lowerPrint(ast::Nodes arguments);
   /// For a `print` that was handed to another function.
   Value print(llvm::ArrayRef<Value> values);
+  /// For a statement: `sys.stderr.write(text)`, where the text need not be made. Otherwise does nothing.
+  bool lowerIfUnseenWrite(const Node& expression);
+  /// The user asks for the output to be seen now.
+  void noteFlush();
 
 private:
   /// One argument: its fragments, or for `*items` the items.
@@ -40,9 +44,17 @@ private:
   void takeOptions(const Value& table, llvm::ArrayRef<llvm::StringRef> given, Line& line, Destination& destination);
   void copySpread(Item& item);
   Value printTo(const Value& file, const Line& line);
+  void write(const Line& line, Hook writer);
+  void write(llvm::ArrayRef<Fragment> fragments, Hook writer);
+
+  // unseen_text.cpp
+  bool isUnseenStream(const Node& file);
+  bool printsUnseen(ast::Nodes arguments);
+  bool isSpelling(const Node& node);
+  bool isText(const Node& node);
+  void skipText(const Node& node);
+  Item lowerUnseenItem(const Node& node);
   void spellWithoutWriting(const Line& line);
-  void write(const Line& line);
-  void write(llvm::ArrayRef<Fragment> fragments);
 
   Walk& walk;
   Library& library;

@@ -182,7 +182,10 @@ void Lowering::runModule(SourceModule& source) {
         code().when({ir::Op::Global, instance.hasRunFlag}, [&] { code().returnValues({}); });
         code().setGlobal(instance.hasRunFlag, 1);
       }
-      lowerSuite(source.tree);
+      if (isMain && program.options.errorStream == ErrorStream::Message)
+        exceptions.guardForMessage([&] { lowerSuite(source.tree); });
+      else
+        lowerSuite(source.tree);
       // Whoever imports it may read any of its variables from now on.
       if (!isMain)
         for (llvm::StringRef name : context.scope->locals)

@@ -2,6 +2,7 @@
 #include "frontend/lower/lower.h"
 #include "frontend/lower/walk/lowering.h"
 #include "ir/call_graph.h"
+#include "ir/error_stream.h"
 #include "ir/resumable.h"
 
 namespace nzc::frontend {
@@ -23,6 +24,8 @@ Lowering::Lowering(Shared& shared)
     library.noteTrait(trait::littleRoom);
   if (program.options.hasTracks)
     library.noteTrait(trait::hasTracks);
+  if (program.options.errorStream == ErrorStream::Prints)
+    library.noteTrait(trait::hasErrorStream);
   if (program.options.spendsRoom) {
     library.noteTrait(trait::spendsRoom);
     library.noteTrait(trait::wide);
@@ -80,6 +83,9 @@ void Lowering::runPass() {
     module.addressBits = program.device->addressBits;
     module.deviceOperations = program.device->operations;
   }
+  if (program.options.errorStream != ErrorStream::None)
+    module.deviceOperations.push_back(
+        {ir::writeErrorDevice.str(), {ir::DeviceOperand::Word}, 0, ir::DeviceEffect::Writes});
   module.recursionLimit = program.options.checked ? pythonRecursionLimit : 0;
   problems.clear();
   library.startPass();

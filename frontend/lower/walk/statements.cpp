@@ -38,7 +38,7 @@ void Lowering::lowerStatement(const Node& node) {
   case Kind::Expression: {
     const Node& expression = ast::Wrapper(node).value();
     llvm::SaveAndRestore asStatement(discarded, &expression);
-    return expression.is(Kind::String) ? void() : void(evaluate(expression));
+    return expression.is(Kind::String) || printer.lowerIfUnseenWrite(expression) ? void() : void(evaluate(expression));
   }
   case Kind::Assign: return lowerAssign(ast::Assign(node));
   case Kind::AugmentedAssign: return lowerAugmentedAssign(ast::AugmentedAssign(node));
