@@ -12,7 +12,9 @@ namespace nzc::runtime::bf {
 namespace {
 
 /// A loop is compiled once it has cost this many interpreted commands for each of its own, about what compiling takes.
-constexpr uint64_t heatPerCommand = 200, leastHeat = 8000, heatPerHandover = 10;
+constexpr uint64_t heatPerCommand = 60, leastHeat = 8000, heatPerHandover = 10;
+/// Once this share of a loop has run, to compile the rest too costs less than to come back for it.
+constexpr uint64_t mostCommandsPerSeen = 12;
 
 template <class Cell> class Interpreter {
 public:
@@ -86,7 +88,7 @@ private:
     uint64_t heat = 0, lastSeen = 0;
     uint32_t compiled = 0; ///< Counts from 1.
     uint32_t commandsSeen = 0, commandsCompiled = 0;
-    bool wasEntered = false;
+    Rounds rounds = Rounds::None;
   };
 
   Outcome outcome(bool hasFigures) const {
@@ -137,16 +139,22 @@ private:
     Tier& tier = tiers[bracket.amount];
     tier.heat += bracket.kind == Kind::Close ? clock - tier.lastSeen : 0;
     tier.lastSeen = clock;
-    if (*head && !std::exchange(tier.wasEntered, true))
-      noteEntered(loop);
+    if (Rounds rounds = bracket.kind == Kind::Close ? Rounds::Many : Rounds::One; *head && rounds > tier.rounds) {
+      tier.rounds = rounds;
+      noteSeen(loop, rounds == Rounds::One ? loop.ownCommands + 1 : 1);
+    }
     // A loop that never goes round again is left to the loop around it.
     bool isDue = options.isEager ? !tier.compiled
                                  : bracket.kind == Kind::Close && *head && tier.commandsSeen > tier.commandsCompiled &&
                                        tier.heat > leastHeat + heatPerCommand * tier.commandsSeen;
     if (!isDue || loop.height > tallestOptimized)
       return tier.compiled;
-    std::unique_ptr<OptimizedLoop> optimized = optimize(
-        program, loop, 8 * sizeof(Cell), [&](uint32_t inner) { return options.isEager || tiers[inner].wasEntered; });
+    bool takesAll = options.isEager || loop.close - loop.open <= mostCommandsPerSeen * tier.commandsSeen;
+    auto roundsSeen = [&](uint32_t inner) {
+      Rounds rounds = tiers[inner].rounds;
+      return options.isEager || (takesAll && rounds == Rounds::None) ? Rounds::Many : rounds;
+    };
+    std::unique_ptr<OptimizedLoop> optimized = optimize(program, loop, 8 * sizeof(Cell), roundsSeen);
     if (environment.meter)
       addCounts(optimized->nodes);
     if (environment.mustStop)
@@ -160,10 +168,10 @@ private:
     return true;
   }
 
-  void noteEntered(const Loop& entered) {
-    const Loop* loop = &entered;
+  void noteSeen(const Loop& seen, uint32_t commands) {
+    const Loop* loop = &seen;
     for (; loop != program.loops.data() && loop->height <= tallestOptimized; loop = &program.loops[loop->parent])
-      tiers[loop - program.loops.data()].commandsSeen += entered.ownCommands + 1;
+      tiers[loop - program.loops.data()].commandsSeen += commands;
   }
 
   const Program& program;

@@ -12,12 +12,14 @@ namespace {
 constexpr int32_t nothingKnown = 1 << 30;
 /// The end of the tape is far, so a check there asks for this much more, and few are needed.
 constexpr int32_t checkedAhead = 4096;
-constexpr size_t largestAssignment = 24, longestFormula = 8, mostConstants = 16, longestCompiledUnseen = 24;
+constexpr size_t largestAssignment = 24, longestFormula = 8, mostConstants = 16, longestCompiledUnseen = 150;
+/// A loop of more commands than this that has never gone round again is taken for a branch.
+constexpr size_t longestDoubtedBranch = 150;
 
 class Optimizer {
 public:
-  Optimizer(const Program& program, Algebra& algebra, WasEntered wasEntered)
-      : program(program), algebra(algebra), wasEntered(wasEntered), forms(program, algebra) {}
+  Optimizer(const Program& program, Algebra& algebra, RoundsSeen roundsSeen)
+      : program(program), algebra(algebra), roundsSeen(roundsSeen), forms(program, algebra) {}
 
   void optimize(const Loop& loop, std::vector<Node>& out) {
     State state;
@@ -114,9 +116,9 @@ private:
         index = loop.close;
         if (forms.get(state.cells, state.head).is(0))
           continue;
-        if (loop.close - loop.open > longestCompiledUnseen && !wasEntered(command.amount)) {
+        if (loop.close - loop.open > longestCompiledUnseen && roundsSeen(command.amount) == Rounds::None) {
           flush(state, run, out);
-          out.push_back(unseenLoop(loop, state));
+          out.push_back(handOverUnlessZero(loop.open, state));
           startRun(index + 1);
           continue;
         }
@@ -170,12 +172,12 @@ private:
   }
 
   /// Code that has never run is left to the plain interpreter, which also keeps it from spoiling what is known.
-  static Node unseenLoop(const Loop& loop, State& state) {
+  static Node handOverUnlessZero(uint32_t command, State& state) {
     state.cells[state.head] = {};
     state.stored[state.head] = 0;
     return {.sort = Node::Sort::Loop,
             .offset = state.head,
-            .body = {{.sort = Node::Sort::Check, .offset = state.head, .command = loop.open}},
+            .body = {{.sort = Node::Sort::Check, .offset = state.head, .command = command}},
             .runsOnce = true};
   }
 
@@ -184,6 +186,9 @@ private:
               .offset = state.head,
               .isEntered = state.stored.contains(state.head),
               .runsOnce = endsOnZero(loop)};
+    bool isTakenForBranch = loop.close - loop.open > longestDoubtedBranch &&
+                            roundsSeen(&loop - program.loops.data()) == Rounds::One;
+    node.runsOnce |= isTakenForBranch;
     if (!node.runsOnce) {
       std::set<int32_t> written;
       if (loop.drift == Drift::None && !state.cells.empty())
@@ -199,6 +204,8 @@ private:
     } else {
       State inside = state;
       walk(loop.open + 1, loop.close, inside, node.body);
+      if (isTakenForBranch && !forms.get(inside.cells, inside.head).is(0))
+        node.body.push_back(handOverUnlessZero(loop.close, inside));
       node.stride = inside.head - state.head;
       node.runsOnce |= forms.get(inside.cells, inside.head).is(0);
       keepConstants(state, [&](int32_t offset, const Formula& value) {
@@ -216,17 +223,17 @@ private:
 
   const Program& program;
   Algebra& algebra;
-  WasEntered wasEntered;
+  RoundsSeen roundsSeen;
   ClosedForms forms;
 };
 
 } // namespace
 
 std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits,
-                                        WasEntered wasEntered) {
+                                        RoundsSeen roundsSeen) {
   assert(loop.height <= tallestOptimized && "the optimiser recurses into inner loops");
   auto optimized = std::make_unique<OptimizedLoop>(OptimizedLoop{Algebra(cellBits)});
-  Optimizer(program, optimized->algebra, wasEntered).optimize(loop, optimized->nodes);
+  Optimizer(program, optimized->algebra, roundsSeen).optimize(loop, optimized->nodes);
   return optimized;
 }
 

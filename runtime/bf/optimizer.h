@@ -43,10 +43,12 @@ struct OptimizedLoop {
 /// Loops nested deeper are not optimised as a whole.
 inline constexpr unsigned tallestOptimized = 400;
 
-/// Whether the loop with this number has ever had a round.
-using WasEntered = llvm::function_ref<bool(uint32_t)>;
+/// The most rounds that a loop has been seen to take at a time.
+enum class Rounds : uint8_t { None, One, Many };
+/// Of the loop with this number.
+using RoundsSeen = llvm::function_ref<Rounds(uint32_t)>;
 
 std::unique_ptr<OptimizedLoop> optimize(const Program& program, const Loop& loop, unsigned cellBits,
-                                        WasEntered wasEntered);
+                                        RoundsSeen roundsSeen);
 
 } // namespace nzc::runtime::bf

@@ -1,6 +1,10 @@
 // x86-64 for the System V calling convention. Within an assignment each atom is computed once and waits in a register;
 // the bits above a cell's width are junk unless a value is marked clean.
+//
+// Facts are carried from node to node. A jump goes straight past all the tests that they decide, which is what makes a
+// nest of tests on one cell quick to leave.
 #include "runtime/bf/engine.h"
+#include "runtime/bf/facts.h"
 
 #include <asmjit/x86.h>
 #include <llvm/ADT/STLExtras.h>
@@ -44,7 +48,7 @@ public:
     as.lea(tableBase, x86::ptr(tableStart));
     if (countsWork)
       as.mov(work, field(offsetof(Environment, work)));
-    emit(nodes);
+    emit(nodes, nullptr);
     as.bind(stop);
     as.mov(x86::eax, Environment::stopped);
     as.jmp(done);
@@ -83,6 +87,21 @@ private:
     bool isClean = false;
   };
 
+  /// Before the node with this index, which may be the end of the body.
+  using Point = std::pair<const std::vector<Node>*, size_t>;
+
+  /// A body that is being written.
+  struct Level {
+    const Node* loop;
+    Point current;
+  };
+
+  /// Of the jumps to a point that is still to come.
+  struct Arrival {
+    asmjit::Label label;
+    Facts facts;
+  };
+
   static x86::Mem field(size_t offset) { return x86::qword_ptr(environment, int32_t(offset)); }
   x86::Mem cell(int32_t offset) const { return x86::ptr(pointer, offset * cellBytes, cellBytes); }
   Gp narrow(const Gp& reg) const { return cellBytes == 1 ? Gp(reg.r8()) : cellBytes == 2 ? Gp(reg.r16()) : reg; }
@@ -91,82 +110,185 @@ private:
     cellBytes == 4 ? as.mov(target, cell(offset)) : as.movzx(target, cell(offset));
   }
 
-  void emit(const std::vector<Node>& nodes, std::optional<int32_t> testedAfter = {}) {
+  void emit(const std::vector<Node>& nodes, const Node* loop) {
+    levels.push_back({loop, {&nodes, 0}});
     for (const Node& node : nodes) {
-      const Node* next = &node == &nodes.back() ? nullptr : &node + 1;
-      switch (node.sort) {
-      case Node::Sort::Check: emitCheck(node); break;
-      case Node::Sort::Assign:
-        emitAssignment(node, !next                            ? testedAfter
-                             : next->sort == Node::Sort::Loop ? std::optional(next->offset)
-                                                              : std::nullopt);
-        break;
-      case Node::Sort::Loop: emitLoop(node); break;
-      case Node::Sort::Probe:
-        as.mov(x86::rdi, environment);
-        as.mov(x86::esi, node.amount);
-        as.mov(x86::rdx, work);
-        as.call(asmjit::imm(enterZone));
-        break;
-      case Node::Sort::Count: as.add(work, node.amount); break;
-      case Node::Sort::Poll:
-        as.mov(x86::rax, field(offsetof(Environment, mustStop)));
-        as.cmp(x86::byte_ptr(x86::rax), 0);
-        as.jne(stop);
-        break;
-      default:
-        as.mov(x86::rdi, environment);
-        loadCell(x86::esi, node.offset);
-        as.call(node.sort == Node::Sort::Read ? asmjit::imm(readCell) : asmjit::imm(writeCell));
-        if (node.sort == Node::Sort::Read)
-          as.mov(cell(node.offset), narrow(x86::eax));
-      }
+      arrive(levels.back().current);
+      if (isReached && !facts.passes(node))
+        emitNode(node);
+      ++levels.back().current.second;
+    }
+    arrive(levels.back().current);
+    levels.pop_back();
+  }
+
+  void emitNode(const Node& node) {
+    switch (node.sort) {
+    case Node::Sort::Check: return emitCheck(node);
+    case Node::Sort::Assign: return emitAssignment(node);
+    case Node::Sort::Loop: return emitLoop(node);
+    case Node::Sort::Count: as.add(work, node.amount); return;
+    case Node::Sort::Poll:
+      as.mov(x86::rax, field(offsetof(Environment, mustStop)));
+      as.cmp(x86::byte_ptr(x86::rax), 0);
+      as.jne(stop);
+      return;
+    case Node::Sort::Probe:
+      as.mov(x86::esi, node.amount);
+      as.mov(x86::rdx, work);
+      return emitCall(asmjit::imm(enterZone));
+    case Node::Sort::Write: loadCell(x86::esi, node.offset); return emitCall(asmjit::imm(writeCell));
+    case Node::Sort::Read:
+      loadCell(x86::esi, node.offset);
+      emitCall(asmjit::imm(readCell));
+      as.mov(cell(node.offset), narrow(x86::eax));
+      facts.forgetCell(node.offset);
     }
   }
 
+  void emitCall(const asmjit::Imm& function) {
+    as.mov(x86::rdi, environment);
+    as.call(function);
+    facts.copies.clear();
+  }
+
+  asmjit::Label exitOf(const Node& check) { return exits.emplace_back(as.newLabel(), &check).first; }
+  static bool alwaysExits(const Node& node) { return node.sort == Node::Sort::Check && !node.lowest && !node.highest; }
+
   void emitCheck(const Node& check) {
-    asmjit::Label exit = exits.emplace_back(as.newLabel(), &check).first;
-    if (check.lowest) {
-      as.lea(x86::rax, cell(*check.lowest));
+    asmjit::Label exit = exitOf(check);
+    if (check.lowest.value_or(facts.lowest) < facts.lowest) {
+      as.lea(x86::rax, cell(facts.lowest = *check.lowest));
       as.cmp(x86::rax, firstCell);
       as.jb(exit);
     }
-    if (check.highest) {
-      as.lea(x86::rax, cell(*check.highest));
+    if (check.highest.value_or(facts.highest) > facts.highest) {
+      as.lea(x86::rax, cell(facts.highest = *check.highest));
       as.cmp(x86::rax, lastCell);
       as.ja(exit);
     }
-    if (!check.lowest && !check.highest)
+    if (alwaysExits(check)) {
       as.jmp(exit);
+      isReached = false;
+    }
+  }
+
+  /// The first point after the current node at which there is something to do.
+  Point nextPoint(Facts& known) const {
+    for (const Level& level : llvm::reverse(levels)) {
+      auto [body, index] = level.current;
+      for (++index; index < body->size() && known.passes((*body)[index]);)
+        ++index;
+      const Node* loop = level.loop;
+      if (index < body->size() || !loop || loop->stride || !(loop->runsOnce || known.isZero(loop->offset)))
+        return {body, index};
+      known.noteZero(loop->offset);
+    }
+    llvm_unreachable("the outermost level has no loop");
+  }
+
+  asmjit::Label labelOf(Point point, const Facts& known) {
+    auto [entry, isNew] = arrivals.try_emplace(point);
+    isNew ? void(entry->second = {as.newLabel(), known}) : entry->second.facts.meet(known);
+    return entry->second.label;
+  }
+
+  /// For a jump from the current loop when its cell is 0.
+  asmjit::Label labelAfter(const Node& loop) {
+    Facts known = facts;
+    known.noteZero(loop.offset);
+    Point point = nextPoint(known);
+    return labelOf(point, known);
+  }
+
+  void arrive(Point point) {
+    auto arrival = arrivals.extract(point);
+    if (!arrival)
+      return;
+    // The code that falls through may know enough to go further than those that jump here.
+    Facts known = facts;
+    if (isReached && point.second) {
+      --levels.back().current.second;
+      if (Point further = nextPoint(known); further != point) {
+        as.jmp(labelOf(further, known));
+        isReached = false;
+      }
+      ++levels.back().current.second;
+    }
+    as.bind(arrival.mapped().label);
+    std::exchange(isReached, true) ? facts.meet(arrival.mapped().facts) : void(facts = arrival.mapped().facts);
   }
 
   void testCell(int32_t offset) {
-    std::optional<Gp> held = std::exchange(testedValue, {});
-    held ? as.test(narrow(*held), narrow(*held)) : as.cmp(cell(offset), 0);
+    std::optional<unsigned> copy = facts.registerOf(offset);
+    copy ? as.test(narrow(x86::gpd(*copy)), narrow(x86::gpd(*copy))) : as.cmp(cell(offset), 0);
   }
 
-  void emitLoop(const Node& loop) {
+  void loadAndTest(const Gp& reg, int32_t offset) {
+    std::optional<unsigned> copy = facts.registerOf(offset);
+    if (copy != reg.id()) {
+      copy ? void(as.mov(reg, x86::gpd(*copy))) : loadCell(reg, offset);
+      facts.forgetRegister(reg.id());
+      facts.forgetCell(offset);
+      facts.copies.push_back({reg.id(), offset});
+    }
+    testCell(offset);
+  }
+
+  void movePointer(int32_t stride) {
+    if (stride)
+      as.add(pointer, stride * cellBytes);
+    facts.shift(stride);
+  }
+
+  void emitScan(const Node& loop) {
+    // A taken branch is slower than one that is not, so a scan takes several steps in a round.
+    constexpr int stepsPerRound = 4;
     asmjit::Label top = as.newLabel(), end = as.newLabel();
     if (!loop.isEntered) {
       testCell(loop.offset);
       as.je(end);
     }
-    testedValue.reset();
+    facts = {};
     as.bind(top);
-    // A taken branch is slower than one that is not, so a scan takes several steps in a round.
-    for (int copies = loop.body.empty() ? 3 : 0; copies; --copies) {
-      as.add(pointer, loop.stride * cellBytes);
+    for (int step = 1; step <= stepsPerRound; ++step) {
+      movePointer(loop.stride);
       testCell(loop.offset);
-      as.je(end);
-    }
-    emit(loop.body, loop.runsOnce ? std::nullopt : std::optional(loop.offset + loop.stride));
-    if (loop.stride)
-      as.add(pointer, loop.stride * cellBytes);
-    if (!loop.runsOnce) {
-      testCell(loop.offset);
-      as.jne(top);
+      step < stepsPerRound ? as.je(end) : as.jne(top);
     }
     as.bind(end);
+    facts.noteZero(loop.offset);
+  }
+
+  /// Each round starts with the loop's cell in a register.
+  void emitLoop(const Node& loop) {
+    if (loop.body.empty() && !loop.runsOnce)
+      return emitScan(loop);
+    if (!loop.body.empty() && alwaysExits(loop.body.front())) {
+      testCell(loop.offset);
+      as.jne(exitOf(loop.body.front()));
+      return facts.noteZero(loop.offset);
+    }
+    busy.clear();
+    std::optional<unsigned> copy = facts.registerOf(loop.offset);
+    Gp tested = copy ? Gp(x86::gpd(*copy)) : freeRegister();
+    if (!loop.isEntered || !loop.runsOnce)
+      loadAndTest(tested, loop.offset);
+    if (!loop.isEntered)
+      as.je(labelAfter(loop));
+    asmjit::Label top = as.newLabel();
+    as.bind(top);
+    if (!loop.runsOnce)
+      facts = {.copies = {{tested.id(), loop.offset}}};
+    emit(loop.body, &loop);
+    if (!isReached)
+      return;
+    movePointer(loop.stride);
+    if (!loop.runsOnce && !facts.isZero(loop.offset)) {
+      loadAndTest(tested, loop.offset);
+      as.jne(top);
+    }
+    facts.noteZero(loop.offset);
   }
 
   void countUses(const Formula& formula) {
@@ -177,15 +299,25 @@ private:
       }
   }
 
+  /// Takes one that has no copy of a cell, or else the oldest copy.
   Gp freeRegister() {
+    auto isFree = [&](const Gp& reg) {
+      return !llvm::is_contained(busy, reg) && !(countsWork && reg.id() == work.id());
+    };
     for (const Gp& reg : valueRegisters)
-      if (!llvm::is_contained(busy, reg) && !(countsWork && reg.id() == work.id()))
+      if (isFree(reg) && std::ranges::find(facts.copies, reg.id(), &Facts::Copy::reg) == facts.copies.end())
         return busy.emplace_back(reg);
+    for (Facts::Copy copy : facts.copies)
+      if (isFree(x86::gpd(copy.reg))) {
+        facts.forgetRegister(copy.reg);
+        return busy.emplace_back(x86::gpd(copy.reg));
+      }
     for (Value& value : llvm::make_second_range(values))
       if (value.reg) {
         if (!value.slot)
           as.mov(x86::dword_ptr(x86::rsp, 4 * *(value.slot = usedSlots++)), *value.reg);
         fits &= usedSlots <= spillSlots;
+        facts.forgetRegister(value.reg->id());
         return *std::exchange(value.reg, {});
       }
     fits = false;
@@ -206,6 +338,8 @@ private:
     Value& value = values[id];
     assert(value.reg && value.uses > 0 && "an atom is taken as often as its uses were counted");
     bool isLast = !--value.uses;
+    if (isLast)
+      facts.forgetRegister(value.reg->id());
     return {isLast ? *std::exchange(value.reg, {}) : *value.reg, isLast, value.isClean};
   }
 
@@ -225,7 +359,10 @@ private:
     Gp reg;
     if (std::optional<int> slot = values[id].slot) {
       as.mov(reg = freeRegister(), x86::dword_ptr(x86::rsp, 4 * *slot));
-    } else if (atom.sort == Atom::Sort::Cell) {
+      values[id].reg = reg;
+      return;
+    }
+    if (atom.sort == Atom::Sort::Cell) {
       loadCell(reg = freeRegister(), atom.offset);
     } else if (atom.sort == Atom::Sort::Table) {
       Operand index = evaluate(atom.left);
@@ -289,13 +426,21 @@ private:
     prepare(formula);
     std::optional<Gp> total;
     int32_t constant = immediate(formula.constant);
-    for (Formula::Term term : formula.terms) {
+    // A sum starts most cheaply with a term that needs no product.
+    auto terms = formula.terms;
+    if (auto* plain = std::ranges::find(terms, 1U, &Formula::Term::factor); plain != terms.end())
+      std::rotate(terms.begin(), plain, plain + 1);
+    for (Formula::Term term : terms) {
       int32_t factor = immediate(term.factor);
       Operand operand = take(term.atom);
       if (!total) {
         total = operand.isOwned ? operand.reg : freeRegister();
-        factor == 1 ? as.lea(*total, x86::ptr(operand.reg.r64(), std::exchange(constant, 0)))
-                    : as.imul(*total, operand.reg, factor);
+        if (factor == -1 && operand.isOwned)
+          as.neg(*total);
+        else if (factor != 1)
+          as.imul(*total, operand.reg, factor);
+        else if (constant || !operand.isOwned)
+          as.lea(*total, x86::ptr(operand.reg.r64(), std::exchange(constant, 0)));
         continue;
       }
       if (factor == 1 || factor == -1) {
@@ -315,8 +460,7 @@ private:
     return {*total, true, false};
   }
 
-  void emitAssignment(const Node& node, std::optional<int32_t> tested) {
-    values.clear();
+  void emitAssignment(const Node& node) {
     busy.clear();
     usedSlots = 0;
     std::vector<const std::pair<int32_t, Formula>*> order;
@@ -324,11 +468,11 @@ private:
       countUses(assigned.second);
       order.push_back(&assigned);
     }
+    for (auto& [id, value] : values)
+      if (auto copy = algebra[id].sort == Atom::Sort::Cell ? facts.registerOf(algebra[id].offset) : std::nullopt)
+        value.reg = busy.emplace_back(x86::gpd(*copy));
     // Constants go late, as they need no register and their cells' old values are used up by then.
-    llvm::stable_sort(order, [&](auto* a, auto* b) {
-      return std::pair(a->first == tested, a->second.isConstant()) <
-             std::pair(b->first == tested, b->second.isConstant());
-    });
+    std::ranges::stable_partition(order, [](const auto* assigned) { return !assigned->second.isConstant(); });
     for (const auto* assigned : order) {
       const auto& [offset, formula] = *assigned;
       std::optional<Gp> result;
@@ -339,10 +483,14 @@ private:
             algebra[id].offset == offset)
           materialise(id);
       result ? as.mov(cell(offset), narrow(*result)) : as.mov(cell(offset), immediate(formula.constant));
-      if (result)
+      formula.is(0) ? facts.noteZero(offset) : facts.forgetCell(offset);
+      if (result) {
         release(*result);
-      testedValue = offset == tested ? result : std::nullopt;
+        facts.copies.push_back({result->id(), offset});
+      }
     }
+    values.clear();
+    busy.clear();
   }
 
   x86::Assembler as;
@@ -356,8 +504,10 @@ private:
   std::map<AtomId, Value> values;
   llvm::SmallVector<Gp, valueRegisters.size()> busy;
   int usedSlots = 0;
-  /// The register that still holds the cell that is tested next.
-  std::optional<Gp> testedValue;
+  Facts facts;
+  bool isReached = true;
+  llvm::SmallVector<Level> levels;
+  std::map<Point, Arrival> arrivals;
   bool fits = true;
 };
 

@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(leaving_it_out_is_not_silent) {
   backends::Artifact whole = take(driver::buildArtifact(job));
   BOOST_CHECK_EQUAL(whole.warning, "");
   job.emit.maxSize = whole.size * 2 / 3;
-  BOOST_CHECK(mentions(take(driver::buildArtifact(job)).warning, "no room for the garbage collector"));
+  BOOST_CHECK(mentions(take(driver::buildArtifact(job)).warning, "garbage collector is left out"));
 }
 
 BOOST_AUTO_TEST_CASE(endless_recursion_that_allocates_ends) {

@@ -124,6 +124,18 @@ BOOST_AUTO_TEST_CASE(the_known_traps_of_optimisers_are_avoided) {
   BOOST_CHECK_EQUAL(folder.shell("timeout -s INT 0.3 nzc run odd.bf").status, 124);
 }
 
+BOOST_AUTO_TEST_CASE(a_loop_that_was_taken_for_a_branch_may_go_round) {
+  // A long loop has one round 200 times, and then three. Each round prints a count.
+  std::string padding = llvm::join(std::vector<std::string>(50, ">>+<<"), "");
+  std::string text = "+>+<[[-]" + std::string(200, '+') + "[>[->+." + padding + "<]+<-]>++>>>>>>[-<<<<<<<+>>>>>>>]<<<<<<<]";
+  text.insert(0, ">>>>>>>+<<<<<<<");
+  std::string expected;
+  for (int round = 1; round <= 200 + 3 + 199; ++round)
+    expected += char(round);
+  for (Engine engine : {Engine::Native, Engine::Portable})
+    BOOST_CHECK(outputOf(text, {.engine = engine}) == expected);
+}
+
 BOOST_AUTO_TEST_CASE(leaving_the_tape_is_an_error_with_its_place) {
   checkEveryEngine("+[.\n><<]", "\1t:2:3: error: the head moved left of cell 0");
   checkEveryEngine("+>+>+[[<]]", "t:1:8: error: the head moved left of cell 0");

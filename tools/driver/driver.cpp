@@ -51,7 +51,7 @@ llvm::Error tooLarge(const Job& job, const backends::Artifact& artifact) {
 
 void warnOfNoCollector(backends::Artifact& artifact) {
   if (artifact.warning.empty())
-    artifact.warning = "there is no room for the garbage collector, so a long run may end in MemoryError";
+    artifact.warning = "the garbage collector is left out to save room, so a long run may end in MemoryError";
 }
 
 } // namespace
@@ -100,7 +100,7 @@ std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Modu
   return artifact && artifact->size <= options.maxSize ? std::optional(std::move(*artifact)) : std::nullopt;
 }
 
-/// Which way is smallest shows only in the writing. The collector goes only if the program would not fit with it.
+/// Which way is smallest shows only in the writing. A short tape needs the collector, if there is room for it.
 llvm::Expected<backends::Artifact> buildEachWay(const Job& job, const backends::EmitOptions& options) {
   std::optional<backends::Artifact> best;
   auto consider = [&](std::optional<backends::Artifact> artifact) {
@@ -108,7 +108,7 @@ llvm::Expected<backends::Artifact> buildEachWay(const Job& job, const backends::
       best = std::move(artifact);
   };
   for (Saving saving : {Saving::Nothing, Saving::Speed, Saving::Collector}) {
-    if (saving == Saving::Collector && best->size <= options.maxSize)
+    if (saving == Saving::Collector && options.settings.count("max-tape") && best->size <= options.maxSize)
       break;
     llvm::Expected<ir::Module> module = lower(job, saving);
     llvm::Expected<backends::Artifact> artifact = module ? job.backend->emit(*module, options) : module.takeError();
