@@ -68,6 +68,13 @@ BOOST_AUTO_TEST_CASE(nothing_else_is_smaller) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_limit_that_is_missed_names_the_least_size) {
+  driver::Job job = smallest("a, b = map(int, input().split())\nprint(a + b)");
+  std::string least = std::to_string(sizeOf(job));
+  job.emit.maxSize = 100;
+  BOOST_CHECK(mentions(errorOf(driver::buildArtifact(job)), "the program takes " + least + " bytes"));
+}
+
 BOOST_AUTO_TEST_CASE(garbage_is_collected_within_the_tape) {
   std::string input = "1000\nthe word 7\n";
   for (int line = 0; line < 1000; ++line)
