@@ -40,6 +40,8 @@ struct Artifact {
   std::string instructionSet, assembly;
   /// It is far slower or has far less memory than it might, because it would not fit otherwise.
   bool isCramped = false;
+  /// A guess at the seconds that lack of room costs it on a large input.
+  double secondsLost = 0;
   std::string warning;  ///< The program is right, but its author would want to know this.
   runtime::Files files; ///< Any others that the options ask for.
 

@@ -16,6 +16,8 @@ enum class ErrorStream : uint8_t {
 
 struct Options {
   unsigned intBits = 32;
+  /// With 64 bits: an integer that does not fit goes to the heap.
+  bool isUnbounded = false;
   bool checked = true;
   /// Off, memory is never used again, which saves the collector's code.
   bool mayCollectGarbage = true;

@@ -51,7 +51,10 @@ Program::Program(const Source& mainSource, const Options& options, Diagnostics& 
     preludes.push_back(findLibrary("_nazuki"));
     this->options.checked = false;
     this->options.intBits = 32;
+    this->options.isUnbounded = false;
   }
+  // The debugger would show a handle for the integer.
+  this->options.isUnbounded &= !options.forDebugging;
   preludes.push_back(findLibrary("builtins"));
 }
 

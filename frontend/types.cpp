@@ -161,6 +161,8 @@ TypeRef Types::merge(TypeRef a, TypeRef b) {
 }
 
 TypeRef Types::mergeIntegers(TypeRef a, TypeRef b) {
+  if (a->isUnbounded() || b->isUnbounded())
+    return unbounded;
   if (a->is(TypeKind::Sized) && b->is(TypeKind::Sized))
     for (IntFormat format : {a->as<IntFormat>(), b->as<IntFormat>(), IntFormat{16, true}, IntFormat{32, true}})
       if (format.holds(a->as<IntFormat>()) && format.holds(b->as<IntFormat>()))

@@ -75,6 +75,11 @@ struct IntFormat {
   static std::optional<IntFormat> named(llvm::StringRef name);
 };
 
+/// Marks an `int` that may be long; see ir/long_integers.h.
+struct Unbounded {
+  bool operator==(const Unbounded&) const = default;
+};
+
 enum class TypeKind : uint8_t {
   Unknown,  ///< Nothing is known yet; once inference has settled, no such value ever exists.
   Conflict, ///< Of a variable that has several types here, and that nothing has been seen to read.
@@ -101,8 +106,8 @@ struct Type;
 using TypeRef = const Type*;
 
 struct Type {
-  using Identity = std::variant<std::monostate, IntFormat, ir::Range, const Class*, Site*, const Definition*, Instance*,
-                                SourceModule*, std::string>;
+  using Identity = std::variant<std::monostate, IntFormat, ir::Range, Unbounded, const Class*, Site*, const Definition*,
+                                Instance*, SourceModule*, std::string>;
 
   TypeKind kind;
   Identity identity = {};
@@ -128,6 +133,7 @@ struct Type {
   /// Of a record: where the field is among the parts.
   size_t indexOfField(llvm::StringRef name) const;
   bool isBounded() const { return std::holds_alternative<ir::Range>(identity); }
+  bool isUnbounded() const { return std::holds_alternative<Unbounded>(identity); }
   /// Whether this type or one of its parts is of that kind.
   bool holds(TypeKind other) const;
 
@@ -194,7 +200,7 @@ private:
 public:
   const TypeRef unknown = make(TypeKind::Unknown), conflict = make(TypeKind::Conflict), none = make(TypeKind::None),
                 notImplemented = make(TypeKind::NotImplemented), boolean = make(TypeKind::Bool),
-                integer = make(TypeKind::Int);
+                integer = make(TypeKind::Int), unbounded = make(TypeKind::Int, Unbounded{});
 };
 
 bool same(TypeRef a, TypeRef b);

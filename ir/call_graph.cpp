@@ -15,6 +15,7 @@ void CallGraph::visit(const Module& module, FunctionId function) {
   assert(function < nodes.size() && !nodes[function].visitTime);
   Node& node = nodes[function];
   node.visitTime = node.earliest = ++clock;
+  node.isPinned = module.functions[function].standsFor.has_value();
   size_t firstMember = open.size();
   open.push_back(function);
   forEachStmt(module.functions[function].body, [&](const Stmt& stmt) {

@@ -19,14 +19,14 @@ public:
   unsigned longestChain() const;
   /// Whether a call from `caller` to `callee` can come back to `caller`.
   bool inOneCycle(FunctionId caller, FunctionId callee) const { return nodes[caller].cycle == nodes[callee].cycle; }
-  /// Whether something that the graph does not show may call it.
-  bool isRoot(FunctionId function) const { return llvm::is_contained(roots, function); }
+  /// Whether something that the graph does not show may call it, or relies on its staying as it is.
+  bool isRoot(FunctionId function) const { return nodes[function].isPinned || llvm::is_contained(roots, function); }
 
 private:
   struct Node {
     std::vector<FunctionId> callees;
     unsigned callSites = 0, visitTime = 0, earliest = 0, cycle = 0;
-    bool isRecursive = false;
+    bool isRecursive = false, isPinned = false;
   };
 
   void visit(const Module& module, FunctionId function);

@@ -18,6 +18,9 @@ struct Evaluation {
 
 constexpr Wide floorDivide(Wide a, Wide b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
 
+/// `ReadHead` takes another digit only while the magnitude is below this, so it never overflows.
+constexpr int64_t roomForDigit(unsigned bits) { return int64_t(1) << (bits - 5); }
+
 inline Evaluation fitWord(Wide exact, Safety safety, unsigned bits) {
   int64_t wrapped = llvm::SignExtend64(uint64_t(exact), bits);
   return {wrapped, wrapped != exact && safety == Safety::Checked ? &error::overflow : nullptr};
@@ -47,6 +50,11 @@ inline Evaluation fitWord(Wide exact, Safety safety, unsigned bits) {
   case Op::Xor: return {a ^ b};
   case Op::Eq: return {a == b};
   case Op::Lt: return {a < b};
+  case Op::Within: return {-Wide(b) <= a && a < b};
+  case Op::MulOrMax: {
+    Evaluation product = fitWord(Wide(a) * b, Safety::Checked, bits);
+    return {product.error ? llvm::maxIntN(bits) : product.value};
+  }
   default: return {a == 0};
   }
 }

@@ -12,12 +12,16 @@ inline constexpr std::pair<llvm::StringLiteral, std::optional<unsigned> Module::
     {"allocator", &Module::allocator}, {"call_depth", &Module::callDepth}};
 inline constexpr std::pair<llvm::StringLiteral, bool Module::*> moduleFlags[] = {
     {"open_lines", &Module::mayLeaveLineOpen},
+    {"may_do_with_words", &Module::mayDoWithWords},
     {"tracks", &Module::hasTracks},
     {"verify_each_pass", &Module::verifiesEachPass}};
 inline constexpr std::pair<llvm::StringLiteral, unsigned Function::*> functionCounts[] = {
     {"locals", &Function::locals}, {"labels", &Function::labels}};
 inline constexpr std::pair<llvm::StringLiteral, bool Function::*> functionFlags[] = {
-    {"large", &Function::isLarge}, {"for_device", &Function::isForDevice}, {"native", &Function::isNative}};
+    {"large", &Function::isLarge},
+    {"for_device", &Function::isForDevice},
+    {"native", &Function::isNative},
+    {"cold", &Function::isCold}};
 /// In the order of their enumerations.
 inline constexpr llvm::StringLiteral deviceOperands[] = {"word", "text"},
                                      deviceEffects[] = {"reads", "writes", "waits", "anything"};

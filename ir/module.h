@@ -90,6 +90,10 @@ struct Function {
   Body body = {};           ///< Ends in a terminator or an endless loop.
   bool isForDevice = false; ///< Copied to each call unless it loops, so that the device sees the constant arguments.
   bool isNative = false;    ///< Where the rest of the program is tokens. No pass mixes the two kinds.
+  /// It is this operation on integers of any length; see long_integers.h. Only until the module is optimised.
+  std::optional<Op> standsFor = {};
+  /// Only long integers lead here, so it is taken to run hardly ever.
+  bool isCold = false;
 
   bool operator==(const Function&) const = default;
 };
@@ -119,6 +123,8 @@ struct Module {
 
   /// Where the program first asks for all that is left of its input, whose end some interpreters cannot report.
   std::optional<Place> readsToEnd;
+  /// It has integers of any length, but it reads much and nothing in it suggests that any will be long.
+  bool mayDoWithWords = false;
   /// The program is right, but its author would want to know these.
   std::vector<std::pair<Place, std::string>> warnings;
 

@@ -46,6 +46,10 @@ constexpr const OpInfo& info(Op op) { return operations[size_t(op)]; }
 constexpr bool isValue(Op op) { return info(op).kind < OpKind::Statement; }
 constexpr bool isFallible(Op op) { return info(op).kind == OpKind::Fallible; }
 constexpr bool isArithmetic(Op op) { return isFallible(op) || info(op).kind == OpKind::Total; }
+/// Whether that result of the statement is always 0 or 1.
+constexpr bool givesFlag(Op op, size_t result) {
+  return (op == Op::ReadInt || op == Op::ReadHead) && result >= 1 && result <= 3;
+}
 
 /// The errors that operations raise by themselves, as Python names them.
 namespace error {

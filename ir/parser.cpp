@@ -210,6 +210,8 @@ private:
         function.*field = std::max(function.*field, count());
     for (auto [keyword, field] : keywords::functionFlags)
       function.*field = accept(keyword);
+    if (accept("stands_for"))
+      function.standsFor = oneOf<Op>(llvm::to_vector(llvm::map_range(operations, std::mem_fn(&OpInfo::mnemonic))));
     open.push_back(&function.body);
     place = {};
   }

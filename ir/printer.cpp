@@ -135,6 +135,8 @@ private:
     for (auto [name, field] : keywords::functionFlags)
       if (function.*field)
         out << ' ' << name;
+    if (function.standsFor)
+      out << " stands_for " << info(*function.standsFor).mnemonic;
     out << '\n';
     place = {};
     print(function.body, 1);

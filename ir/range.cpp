@@ -138,6 +138,14 @@ RangeOutcome evaluate(Op op, Safety safety, unsigned bits, Range a, Range b) {
   case Op::Index: return index(safety, bits, a, b);
   case Op::Eq: return {truth(true, !meet(a, b).isEmpty())};
   case Op::Lt: return {truth(a.high >= b.low, a.low < b.high)};
+  case Op::Within: {
+    auto allowedBy = [](int64_t limit) { return limit > 0 ? Range{-limit, limit - 1} : Range::none(); };
+    return {truth(!a.within(allowedBy(b.low)), !meet(a, allowedBy(b.high)).isEmpty())};
+  }
+  case Op::MulOrMax: {
+    RangeOutcome product = evaluate(Op::Mul, Safety::Checked, bits, a, b);
+    return {product.canFail ? join(product.range, Range::exactly(llvm::maxIntN(bits))) : product.range};
+  }
   case Op::Not: return {truth(true, a.contains(0))};
   default: return {bitwise(op, a, b)};
   }

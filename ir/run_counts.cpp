@@ -5,10 +5,12 @@
 namespace nzc::ir {
 namespace {
 
-constexpr double shareOfBranch = 0.6, shareOfSeldom = 1e-5;
+constexpr double shareOfBranch = 0.6, shareOfSeldom = 1e-5, callsOfCold = 1e-7;
 
 bool mayLeave(const Stmt& stmt) {
-  auto leaves = [](const Body& body) { return !fallsThrough(body) && body.back().op != Op::Trap; };
+  auto leaves = [](const Body& body) {
+    return (!fallsThrough(body) && body.back().op != Op::Trap) || (!body.empty() && mayLeave(body.back()));
+  };
   return stmt.op == Op::If && (leaves(stmt.body) || leaves(stmt.otherwise));
 }
 
@@ -35,6 +37,12 @@ public:
       if (&stmt == seldomPart && !(isCounted && seldomPart == body.begin()))
         runs *= shareOfSeldom;
       visit(stmt, runs);
+      // This tests for a short integer, which nearly all are.
+      if (stmt.op == Op::If && stmt.operands[0].op == Op::Within) {
+        walk(stmt.body, runs);
+        walk(stmt.otherwise, runs * shareOfSeldom);
+        continue;
+      }
       double times = stmt.op == Op::If     ? shareOfBranch
                      : stmt.op != Op::Loop ? 1
                      : rounds              ? rounds(stmt, runs)
@@ -75,6 +83,17 @@ void forEachStmtWithRuns(llvm::ArrayRef<Stmt> body, double runs, llvm::function_
   Counter(visit, rounds).walk(body, runs);
 }
 
+bool fillsMemory(const Module& module) {
+  constexpr double manyStores = 100;
+  double stores = 0;
+  std::vector<double> calls = estimateCalls(module, roundsOnLargeInput);
+  for (auto [function, runs] : llvm::zip(module.functions, calls))
+    forEachStmtWithRuns(
+        function.body, runs, [&](const Stmt& stmt, double count) { stores += stmt.op == Op::Store ? count : 0; },
+        roundsOnLargeInput);
+  return stores > manyStores;
+}
+
 std::vector<double> estimateCalls(const Module& module, Rounds rounds) {
   CallGraph graph(module);
   std::vector<double> calls(module.functions.size());
@@ -83,7 +102,7 @@ std::vector<double> estimateCalls(const Module& module, Rounds rounds) {
     // A recursion is like two loops, one within the other.
     const Stmt loop{Op::Loop};
     double depth = !graph.isRecursive(id) ? 1 : roundsPerLoop * (rounds ? rounds(loop, calls[id]) : roundsPerLoop);
-    calls[id] *= depth;
+    calls[id] = module.functions[id].isCold ? callsOfCold : calls[id] * depth;
     forEachStmtWithRuns(
         module.functions[id].body, calls[id],
         [&](const Stmt& stmt, double runs) {

@@ -20,5 +20,7 @@ std::vector<double> estimateCalls(const Module& module, Rounds rounds = {});
 /// Visits each statement with the number of times that it runs for `runs` runs of `body`.
 void forEachStmtWithRuns(llvm::ArrayRef<Stmt> body, double runs, llvm::function_ref<void(const Stmt&, double)> visit,
                          Rounds rounds = {});
+/// Whether a large input is likely to make the program use much memory.
+bool fillsMemory(const Module& module);
 
 } // namespace nzc::ir

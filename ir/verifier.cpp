@@ -1,6 +1,7 @@
 #include "ir/verifier.h"
 
 #include "ir/errors.h"
+#include "ir/long_integers.h"
 
 namespace nzc::ir {
 namespace {
@@ -11,6 +12,9 @@ public:
     check(function.body);
     Op last = function.body.empty() ? Op::Const : function.body.back().op;
     require(!fallsThrough(function.body) || last == Op::Loop || last == Op::Block, Op::Return, "is missing at the end");
+    if (std::optional<Op> op = function.standsFor)
+      require(hasLongForm(*op) && function.parameters == 2 && function.results == 1 && module.wordBits == 64, *op,
+              "is not what this function can stand for");
   }
 
   std::string problem;

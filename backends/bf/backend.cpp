@@ -46,7 +46,7 @@ public:
     // Below this size, native code may be the smallest that there is, and so what an error should speak of.
     size_t room = std::max(options.maxSize, size_t(64) << 10);
     if (ir::countInstructions(fast) * leastBytes <= room || options.isForDebugging) {
-      if (writeNative(std::move(fast), cells, goal) || options.isForDebugging)
+      if ((writeNative(std::move(fast), cells, goal) && !best->isCramped) || options.isForDebugging)
         return true;
       if (lastSize < 2 * room &&
           writeNative(backends::optimized(module, ir::Goal::Size, optionalPasses), cells, ir::Goal::Size))
@@ -94,7 +94,9 @@ private:
 
   bool consider(std::optional<Artifact> artifact) {
     lastSize = artifact ? artifact->size : 0;
-    if (artifact && (!best || artifact->size < best->size))
+    bool isRoomier = artifact && best && best->isCramped && !artifact->isCramped && !options.wantsSmallest &&
+                     artifact->size <= options.maxSize;
+    if (artifact && (!best || artifact->size < best->size || isRoomier))
       best = std::move(artifact);
     return fits() && !options.wantsSmallest;
   }

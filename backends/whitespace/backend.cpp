@@ -20,8 +20,9 @@ bool isLowMask(const ir::Expr& operand) {
 
 /// Interpreters differ on how negative numbers divide, so that is left to the IR's routines too.
 ir::Support support(Op op, ir::Safety, llvm::ArrayRef<ir::Expr> operands) {
-  bool isMissing =
-      llvm::is_contained(std::array{Op::Div, Op::Mod, Op::Shl, Op::Shr, Op::Index, Op::Or, Op::Xor, Op::ReadInt}, op);
+  bool isMissing = llvm::is_contained(std::array{Op::Div, Op::Mod, Op::Shl, Op::Shr, Op::Index, Op::Or, Op::Xor,
+                                                 Op::Within, Op::MulOrMax, Op::ReadInt, Op::ReadHead},
+                                      op);
   if (op == Op::DivMod || op == Op::And)
     isMissing = op == Op::And ? !isLowMask(operands[1]) : !ir::isNaturalDivision(operands);
   return isMissing ? ir::Support::Missing : ir::Support::Inline;

@@ -32,7 +32,16 @@ ir::Expr Integers::wrap(ir::Expr word, IntFormat format) {
   return sign ? compute(Op::Sub, compute(Op::Xor, low, sign), sign) : low;
 }
 
-ir::Expr Integers::fitInt(ir::Expr word) {
+Value Integers::narrow(const Value& value, IntFormat format) {
+  Value low = value.type->isUnbounded() ? longIntegers.operate(Op::And, value, integer(UINT32_MAX), true) : value;
+  return low.isUnknown() ? low : sized(wrap(low.word(), format), format);
+}
+
+Value Integers::fitInt(const Value& value) {
+  return program.options.isUnbounded ? longIntegers.fromWord(value) : integer(fitWord(value.word()));
+}
+
+ir::Expr Integers::fitWord(ir::Expr word) {
   unsigned bits = program.options.intBits;
   if (bits == module.wordBits || (word.isConstant() && llvm::isIntN(bits, word.immediate)))
     return word;
@@ -82,10 +91,13 @@ bool Integers::isMarked(Mark mark) {
 Value Integers::operate(Op op, const Value& left, const Value& right, bool inPlace) {
   assert(left.type->isInteger() && right.type->isInteger());
   if (TypeRef type = typeOfResult(op, left, right, inPlace); type->is(TypeKind::Sized))
-    return narrow(compute(op, left.word(), right.word(), Safety::Wrapping), type->as<IntFormat>());
+    return narrow(integer(compute(op, left.word(), right.word(), Safety::Wrapping)), type->as<IntFormat>());
 
   // The library's own bookkeeping is checked whatever the options say, and may use the whole word.
   bool followsOptions = isUsersArithmetic();
+  bool isOnWords = isMarked(Mark::Wrapping) || isMarked(Mark::NeverOverflows);
+  if (program.options.isUnbounded && !isOnWords && longIntegers.mayBeLong(op, left, right, followsOptions))
+    return longIntegers.operate(op, left, right, followsOptions);
   Safety safety = Safety::Checked;
   if ((followsOptions && !program.options.checked) || isMarked(Mark::Wrapping))
     safety = Safety::Wrapping;
@@ -95,7 +107,7 @@ Value Integers::operate(Op op, const Value& left, const Value& right, bool inPla
   if (!ir::isFallible(op) && left.is(TypeKind::Bool) && right.is(TypeKind::Bool))
     return boolean(word);
   if (followsOptions && ir::isFallible(op) && op != Op::Mod && op != Op::Shr)
-    word = fitInt(word);
+    word = fitWord(word);
   if ((left.type->isBounded() || right.type->isBounded()) && rangeOf(left) && rangeOf(right))
     if (ir::Range range = ir::evaluate(op, safety, program.options.intBits, *rangeOf(left), *rangeOf(right)).range;
         !range.isEmpty())
@@ -104,8 +116,11 @@ Value Integers::operate(Op op, const Value& left, const Value& right, bool inPla
 }
 
 Value Integers::invert(const Value& operand) {
-  return operand.is(TypeKind::Sized) ? narrow(compute(Op::Xor, operand.word(), -1), operand.type->as<IntFormat>())
-                                     : integer(compute(Op::Sub, -1, operand.word()));
+  if (operand.type->isUnbounded())
+    return operate(Op::Sub, integer(-1), operand);
+  return operand.is(TypeKind::Sized)
+             ? narrow(integer(compute(Op::Xor, operand.word(), -1)), operand.type->as<IntFormat>())
+             : integer(compute(Op::Sub, -1, operand.word()));
 }
 
 Value Integers::compare(Op op, const Value& left, const Value& right) {
@@ -117,6 +132,8 @@ Value Integers::compare(Op op, const Value& left, const Value& right) {
     warn("this test always gives the same answer, since a `" + describe(variable.type) + "` is from " +
          llvm::Twine(range.low) + " to " + llvm::Twine(range.high));
   }
+  if (op == Op::Lt && left.type->isUnbounded() && right.type->isUnbounded())
+    return longIntegers.operate(op, left, right, false);
   return boolean(compute(op, left.word(), right.word()));
 }
 

@@ -65,6 +65,14 @@ bool isOneForEach(TypeRef type) {
   return loop.body().children.front().is(Kind::Expression);
 }
 
+/// Whether the call that led the walk into the library may run more than once.
+bool callRepeats(const Activation& activation) {
+  const Definition* definition = activation.instance.definition;
+  if (!definition || !definition->module->isLibrary || !activation.caller)
+    return activation.repeats();
+  return activation.flow.isInLoop() || callRepeats(*activation.caller);
+}
+
 /// What has no address, such as a function, still has to be hashed.
 ir::Expr addressOf(const Value& value) {
   return value.words.empty() || value.type->holds(TypeKind::Function) ? 0 : value.words.front();
@@ -88,8 +96,9 @@ struct Primitives::Operands {
 
 struct Primitives::Row {
   llvm::StringLiteral name;
-  /// A letter for each: `v` any value, `a` a value that is taken one alternative at a time, which must come first, `i`
-  /// an integer and `s` a string literal. After the last, `?` makes it optional and `*` allows any number of it.
+  /// A letter for each: `v` any value, `a` a value that is taken one alternative at a time, which must come first, `n`
+  /// an integer, `i` the word of one, and `s` a string literal. After the last, `?` makes it optional and `*` allows
+  /// any number of it.
   llvm::StringLiteral parameters;
   Value (*lower)(Primitives&, const Operands&);
 
@@ -107,7 +116,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
 #define GIVES(...) DOES(return __VA_ARGS__;)
 #define PERFORMS(...) DOES(__VA_ARGS__; return self.none();)
 #define OPERATION(op, region) GIVES(self.operate(Op::op, region, given.words))
-  static constexpr auto narrow = GIVES(self.integers.narrow(given.words[0], *IntFormat::named(given.name)));
+  static constexpr auto narrow = GIVES(self.integers.narrow(given.values[0], *IntFormat::named(given.name)));
   static constexpr auto exit = GIVES(self.leave(given));
   static constexpr Row rows[] = {
     // Python's own, which every program sees.
@@ -120,8 +129,8 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"callable",   "a",  GIVES(self.boolean(isCode(given.values[0].type) || self.walk.hasMember(given.values[0], "__call__")))},
     {"super",      "v*", GIVES(self.error("`super()` must be followed by the name of a method"))},
     {"exit", "v?", exit}, {"quit", "v?", exit},
-    {"u4", "i", narrow}, {"u8", "i", narrow}, {"u16", "i", narrow}, {"u32", "i", narrow},
-    {"i8", "i", narrow}, {"i16", "i", narrow}, {"i32", "i", narrow},
+    {"u4", "n", narrow}, {"u8", "n", narrow}, {"u16", "n", narrow}, {"u32", "n", narrow},
+    {"i8", "n", narrow}, {"i16", "n", narrow}, {"i32", "n", narrow},
 
     // Questions about types, which are answered while compiling.
     {"_has",               "as", GIVES(self.boolean(self.walk.hasMember(given.values[0], given.literals[0])))},
@@ -153,6 +162,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_note_reading_to_end", "",  PERFORMS(self.module.readsToEnd = self.module.readsToEnd.value_or(self.at.userPlace))},
     {"_note_flush",          "",  PERFORMS(self.printer.noteFlush())},
     {"_set_recursion_limit", "",  PERFORMS(self.raiseRecursionLimit())},
+    {"_call_repeats",        "",  GIVES(self.boolean(callRepeats(*self.at.active)))},
     {"_int_bits",            "",  GIVES(self.integer(self.program.options.intBits))},
     {"_word_max",            "",  GIVES(self.integer(self.module.word().high))},
     {"_address_limit",       "",  GIVES(self.integer(self.module.addresses().high))},
@@ -165,8 +175,13 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_raise_if", "vvv*", nullptr},
 
     // Integers.
-    {"_integer", "i",   GIVES(self.integer(given.words[0]))},
-    {"_fit",     "i",   GIVES(self.integer(self.integers.fitInt(given.words[0])))},
+    {"_integer", "n",   GIVES(given.values[0])},
+    {"_raw",     "i",   GIVES(self.integer(given.words[0]))},
+    {"_fit",     "n",   GIVES(self.integers.fitInt(given.values[0]))},
+    {"_unbounded",   "n", GIVES(self.integers.longIntegers.asUnbounded(given.values[0]))},
+    {"_may_be_long", "v", GIVES(self.boolean(reaches(given.values[0].type, std::mem_fn(&Type::isUnbounded))))},
+    {"_is_handle",   "i", GIVES(self.integers.longIntegers.isHandle(given.words[0]))},
+    {"_is_long",     "n", GIVES(given.values[0].type->isUnbounded() ? self.integers.longIntegers.isHandle(given.values[0].word()) : self.boolean(0))},
     {"_bounded", "iii", GIVES(self.integers.bounded(given.words[0], given.boundsAfterFirst()))},
     {"_assume",  "iii", DOES(ir::Expr word = given.words[0];
                              word.range = word.isConstant() ? word.range : given.boundsAfterFirst();
@@ -208,6 +223,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_root",       "i",  OPERATION(Root, 0)},
     {"_read_byte",  "",   OPERATION(ReadByte, 0)},
     {"_read_int",   "",   OPERATION(ReadInt, 0)},
+    {"_read_head",  "",   OPERATION(ReadHead, 0)},
     {"_write_byte", "i",  OPERATION(WriteByte, 0)},
     {"_write_int",  "i",  OPERATION(WriteInt, 0)},
     {"_device",     "si*", GIVES(self.useDevice(given))},
@@ -274,11 +290,14 @@ Value Primitives::call(llvm::StringRef name, const Arguments& arguments) {
 
 /// False if an integer is needed and this is none.
 bool Primitives::addOperand(char letter, const Value& argument, Operands& operands) {
-  if (letter != 'i')
+  if (letter != 'i' && letter != 'n')
     return operands.values.push_back(argument), true;
   std::optional<ir::Expr> word = asInteger(argument);
-  if (word)
+  bool mayBeLong = llvm::any_of(alternatives(argument.type), std::mem_fn(&Type::isUnbounded));
+  if (word && letter == 'i')
     operands.words.push_back(*word);
+  else if (word)
+    operands.values.push_back({mayBeLong ? types.unbounded : types.integer, {*word}});
   return word.has_value();
 }
 
@@ -356,7 +375,6 @@ Value Primitives::asOneValue(llvm::ArrayRef<Value> results) {
   return results.empty() ? none() : results.size() == 1 ? results.front() : tuple(results);
 }
 
-/// Results after the first are flags.
 Value Primitives::operate(Op op, ir::Region region, std::vector<ir::Expr> words) {
   if (ir::isValue(op)) {
     ir::Expr node(op, region);
@@ -365,7 +383,7 @@ Value Primitives::operate(Op op, ir::Region region, std::vector<ir::Expr> words)
   }
   std::vector<Value> results;
   for (ir::Variable result : code().perform(op, region, std::move(words)))
-    results.push_back(results.empty() ? integer(result) : boolean(result));
+    results.push_back(ir::givesFlag(op, results.size()) ? boolean(result) : integer(result));
   return asOneValue(results);
 }
 

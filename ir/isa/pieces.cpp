@@ -22,6 +22,22 @@ bool ends(const Body& body) {
   return ends(body.back().body) && ends(body.back().otherwise);
 }
 
+/// Puts what follows `if c: jump` in its other branch. A piece that ends in its last statement has nothing to skip.
+void nestAfterJumps(Body& body, unsigned depth = 0) {
+  constexpr unsigned deepest = 32;
+  auto jumps = [](const Body& branch) { return ends(branch) && branch.back().op != Op::Trap; };
+  auto fork = llvm::find_if(
+      body, [&](const Stmt& stmt) { return stmt.op == Op::If && (jumps(stmt.body) || jumps(stmt.otherwise)); });
+  if (fork == body.end() || depth == deepest)
+    return;
+  Body& goingOn = jumps(fork->body) ? fork->otherwise : fork->body;
+  if (!ends(goingOn))
+    std::move(fork + 1, body.end(), std::back_inserter(goingOn));
+  body.erase(fork + 1, body.end());
+  nestAfterJumps(body.back().body, depth + 1);
+  nestAfterJumps(body.back().otherwise, depth + 1);
+}
+
 class Cutter {
 public:
   Cutter(const Module& module, const std::vector<bool>& isNumbered, Rounds rounds)
@@ -43,6 +59,9 @@ public:
       if (isNumbered[piece.function])
         returnByNumber(piece);
     spliceLonePieces();
+    if (pieces.all.size() > 1)
+      for (Piece& piece : pieces.all)
+        nestAfterJumps(piece.body);
   }
 
   Pieces pieces;
@@ -55,9 +74,13 @@ private:
 
   /// Appends `statements` to `out` up to the first that holds a call; the rest go to new pieces. Then comes `next`.
   void cut(llvm::MutableArrayRef<Stmt> statements, Body& first, unsigned next) {
+    constexpr double rareShare = 1e-3;
     Body* out = &first;
     for (Stmt& stmt : statements) {
-      if (!endsPiece(stmt) && !holdsEnd(stmt.body) && !holdsEnd(stmt.otherwise)) {
+      bool isLast = &stmt == &statements.back();
+      // The rare way on from a branch gets a piece of its own, so that the usual one need not skip it.
+      bool precedesRareWay = stmt.op == Op::If && !isLast && runs[&stmt + 1] < rareShare * runs[&stmt];
+      if (!endsPiece(stmt) && !holdsEnd(stmt.body) && !holdsEnd(stmt.otherwise) && !precedesRareWay) {
         llvm::MutableArrayRef<Stmt> kept = out->emplace_back(std::move(stmt));
         forEachStmt(kept, [&](Stmt& inner) {
           if (inner.op == Op::Break && targets.contains(inner.immediate))
@@ -65,8 +88,7 @@ private:
         });
         continue;
       }
-      bool isLast = &stmt == &statements.back();
-      unsigned after = isLast ? next : newPiece(runs[&stmt]);
+      unsigned after = isLast ? next : newPiece(runs[&stmt + precedesRareWay]);
       cutAround(stmt, *out, after);
       if (isLast)
         return;

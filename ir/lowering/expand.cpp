@@ -60,7 +60,7 @@ public:
       rewriteStmts(function.body, [&](Stmt& stmt, Body& out) { expand(function, stmt, out); });
       // Only now, as divisions had to be paired first.
       forEachStmt(function.body, [&](Stmt& stmt) {
-        if ((stmt.op == Op::DivMod || stmt.op == Op::WriteInt || stmt.op == Op::ReadInt) &&
+        if ((stmt.op == Op::DivMod || stmt.op == Op::WriteInt || stmt.op == Op::ReadInt || stmt.op == Op::ReadHead) &&
             isMissing(stmt.op, Safety::Proven, stmt.operands))
           routines.redirect(stmt);
       });
@@ -95,6 +95,12 @@ private:
       return multiplyByAdding(code, std::move(node.operands[0]), amount.immediate, node.safety);
     if (node.op == Op::Shl && amount.isConstant() && Range{1, 2}.contains(amount.immediate))
       return multiplyByAdding(code, std::move(node.operands[0]), 1 << amount.immediate, node.safety);
+    if (node.op == Op::Within && amount.range.isNatural()) {
+      Expr value = code.share(std::move(node.operands[0])), limit = code.share(std::move(node.operands[1]));
+      Variable holds = code.let(less(value, limit));
+      code.when(less(value, 0 - limit), [&] { code.set(holds, 0); });
+      return holds;
+    }
     bool isConstantShift = node.op == Op::Shr && node.operands[1].isConstant() && node.operands[1].immediate > 0;
     if (node.op != Op::Div && node.op != Op::Mod && node.op != Op::Eq && !isConstantShift)
       return routines.call(code, node);
@@ -169,6 +175,12 @@ void expandMissing(Module& module, const Capabilities& capabilities, Goal goal) 
 }
 
 void shareLargeOperations(Module& module, const Capabilities& capabilities) {
+  // A product that is known to fit can use the same code as those that may not.
+  if (contains(module, Op::MulOrMax))
+    for (Function& function : module.functions)
+      forEachExpr(function.body, [](Expr& node) {
+        node.op = node.op == Op::Mul && node.safety == Safety::Proven ? Op::MulOrMax : node.op;
+      });
   std::map<RoutineKind, unsigned> uses;
   auto usesOf = [&](Op op, Safety safety, llvm::ArrayRef<Expr> operands) -> unsigned* {
     return capabilities(op, safety, operands) == Support::Shared ? &uses[kindOf(op, safety, operands)] : nullptr;

@@ -45,6 +45,27 @@ void multiply(Builder& code, Safety safety) {
   code.returnValues({product});
 }
 
+/// A product that has wrapped does not give the first factor back when it is divided by the second.
+void multiplyOrMax(Builder& code) {
+  Range word = code.module.word();
+  auto giveProduct = [&] { code.returnValues({apply(Op::Mul, first, second, Safety::Wrapping)}); };
+  Expr half = int64_t(1) << (code.module.wordBits / 2 - 1);
+  code.when(apply(Op::Within, first, half), [&] { code.when(apply(Op::Within, second, half), giveProduct); });
+  code.when(!second, [&] { code.returnValues({0}); });
+  code.when(equal(second, -1), [&] {
+    code.when(equal(first, word.low), [&] { code.returnValues({word.high}); });
+    code.returnValues({0 - first});
+  });
+  Variable product = code.let(apply(Op::Mul, first, second, Safety::Wrapping));
+  code.when(equal(code.perform(Op::DivMod, 0, {product, second})[0], first), [&] { code.returnValues({product}); });
+  code.returnValues({word.high});
+}
+
+void within(Builder& code) {
+  code.when(less(0, second), [&] { code.returnValues({apply(Op::Within, first, atLeast(1, second))}); });
+  code.returnValues({0});
+}
+
 /// Takes off the largest doubling of the divisor that fits, again and again, so small quotients are quick.
 void divideNaturals(Builder& code) {
   Variable quotient = code.let(0);
@@ -158,10 +179,17 @@ void writeInteger(Builder& code) {
 }
 
 /// The digits are summed as a negative number, which has room for one more.
-void readInteger(Builder& code) {
+void readInteger(Builder& code, Op op) {
   auto checked = [](Op op, Expr a, Expr b) { return apply(op, std::move(a), std::move(b), Safety::Checked); };
   // `sign` is not 0 once a digit has to come: after a sign or an underscore.
   Variable value = code.let(0), found = code.let(0), sign = code.let(0);
+  auto finish = [&](Expr isFound, Expr lineEnded, Expr wasAtEnd, Expr digitLeft) {
+    code.when(!equal(sign, '-'), [&] { code.set(value, checked(Op::Sub, 0, value)); });
+    std::vector<Expr> results{value, std::move(isFound), std::move(lineEnded), std::move(wasAtEnd),
+                              std::move(digitLeft)};
+    results.resize(info(op).pushes);
+    code.returnValues(std::move(results));
+  };
   code.loop([&](Label) {
     Variable byte = code.perform(Op::ReadByte)[0];
     code.block([&](Label next) {
@@ -172,6 +200,8 @@ void readInteger(Builder& code) {
         code.leave(next);
       });
       code.when(less('/', byte), [&] {
+        if (op == Op::ReadHead)
+          code.when(!less(-roomForDigit(code.module.wordBits), value), [&] { finish(1, 0, 0, byte); });
         code.set(value, checked(Op::Add, checked(Op::Mul, value, 10), '0' - byte));
         code.set(found, 1);
         code.leave(next);
@@ -184,8 +214,7 @@ void readInteger(Builder& code) {
       });
       code.when(byte, [&] { code.trapIf(less(byte, '\t') + less('\r', byte) - equal(byte, ' '), error::value); });
       code.when(!found, [&] { code.trapIf(sign, error::value); });
-      code.when(!equal(sign, '-'), [&] { code.set(value, checked(Op::Sub, 0, value)); });
-      code.returnValues({value, found, !!(equal(byte, '\n') + !byte), !(byte + found)});
+      finish(found, !!(equal(byte, '\n') + !byte), !(byte + found), 0);
     });
   });
 }
@@ -201,7 +230,10 @@ void buildRoutine(Builder& code, RoutineKind kind) {
   case Op::Shr: return shift(code, kind.op, kind.safety);
   case Op::Index: return index(code, kind.safety);
   case Op::WriteInt: return writeInteger(code);
-  case Op::ReadInt: return readInteger(code);
+  case Op::MulOrMax: return multiplyOrMax(code);
+  case Op::Within: return within(code);
+  case Op::ReadHead:
+  case Op::ReadInt: return readInteger(code, kind.op);
   default: assert(kind.op == Op::And || kind.op == Op::Or || kind.op == Op::Xor); return combineBits(code, kind.op);
   }
 }

@@ -133,14 +133,15 @@ private:
           stmt, [&](Expr& node) { node.immediate = node.isLocal() ? copyOf(node.immediate) : node.immediate; });
       auto results = stmt.results;
       for (Local& result : stmt.results)
-        result = stmt.op == Op::Call || stmt.op == Op::ReadInt ? function.locals++ : copyOf(result);
+        result = stmt.op == Op::Call || givesFlag(stmt.op, 1) ? function.locals++ : copyOf(result);
       auto carriers = stmt.results;
       Builder around(module, function, out, stmt.place);
       // Its flags must arrive in flag slots, whatever else is assigned to their locals.
-      if (stmt.op == Op::ReadInt) {
+      if (Op op = stmt.op; givesFlag(op, 1)) {
         around.emit(std::move(stmt));
         for (size_t index = 0; index < results.size(); ++index)
-          around.set({copyOf(results[index])}, {Op::Local, carriers[index], index ? Range{0, 1} : Range()});
+          around.set({copyOf(results[index])},
+                     {Op::Local, carriers[index], givesFlag(op, index) ? Range{0, 1} : Range()});
         return;
       }
       if (stmt.op != Op::Call)
@@ -182,10 +183,10 @@ private:
     llvm::BitVector isWhole(function.locals, convention.shortValues.isEmpty());
     forEachStmt(function.body, [&](const Stmt& stmt) {
       for (const auto& result : llvm::enumerate(stmt.results)) {
-        Range range = stmt.op == Op::SetLocal                    ? stmt.operands[0].range
-                      : stmt.op == Op::ReadByte                  ? Range{0, UINT8_MAX}
-                      : stmt.op == Op::ReadInt && result.index() ? Range{0, 1}
-                                                                 : Range();
+        Range range = stmt.op == Op::SetLocal              ? stmt.operands[0].range
+                      : stmt.op == Op::ReadByte            ? Range{0, UINT8_MAX}
+                      : givesFlag(stmt.op, result.index()) ? Range{0, 1}
+                                                           : Range();
         set[result.value()] = join(set[result.value()], range);
         // Other statements write all of a word.
         if (stmt.op != Op::SetLocal && stmt.op != Op::ReadByte)

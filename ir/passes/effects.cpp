@@ -46,8 +46,9 @@ bool isWorthKeeping(const Expr& expr) {
   forEachNode(expr, [&](const Expr& node) {
     isRepeatable &= info(node.op).kind != OpKind::Reader || (node.op == Op::Load && node.immediate != anyRegion);
   });
-  bool isSlow = expr.op == Op::Load || expr.op == Op::Div || expr.op == Op::Mod ||
-                ((expr.op == Op::Mul || expr.op == Op::Shl) && !expr.operands[1].isConstant());
+  bool isSlow =
+      expr.op == Op::Load || expr.op == Op::Div || expr.op == Op::Mod ||
+      ((expr.op == Op::Mul || expr.op == Op::MulOrMax || expr.op == Op::Shl) && !expr.operands[1].isConstant());
   return isSlow && isRepeatable;
 }
 

@@ -42,6 +42,8 @@ private:
       return {};
     }
     Expr& right = node.operands[1];
+    if (node.op == Op::MulOrMax && !evaluate(Op::Mul, Safety::Checked, bits, left.range, right.range).canFail)
+      return std::move(left) * std::move(right);
     if (left.isConstant() && !right.isConstant() && isCommutative(node.op))
       std::swap(left, right);
     if (node.op == Op::Index && node.safety != Safety::Checked && left.range.isNatural() && !right.canTrap())

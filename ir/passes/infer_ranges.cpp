@@ -2,7 +2,9 @@
 //
 // Locals are followed along the control flow. Parameters, results, globals, regions and loop heads each have one
 // range for the whole run, which only grows; the module is walked until none does, and once more to write the result.
+#include "ir/builder.h"
 #include "ir/call_graph.h"
+#include "ir/long_integers.h"
 #include "ir/passes/passes.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -191,6 +193,8 @@ private:
       assumeComparison(expr.op, range.low, left, right);
       assume(expr.operands[0], left);
       assume(expr.operands[1], right);
+    } else if (expr.op == Op::Within && range.low == 1 && expr.operands[1].isConstant()) {
+      assume(expr.operands[0], {-expr.operands[1].immediate, expr.operands[1].immediate - 1});
     } else if (expr.op == Op::Add && expr.safety != Safety::Wrapping && expr.operands[1].isConstant()) {
       assume(expr.operands[0],
              evaluate(Op::Sub, Safety::Checked, module.wordBits, range, expr.operands[1].range).range);
@@ -254,7 +258,11 @@ private:
   Range rangeOfResult(Op op, size_t index, llvm::ArrayRef<Range> operands) const {
     if (op == Op::DivMod)
       return evaluate(index ? Op::Mod : Op::Div, Safety::Wrapping, module.wordBits, operands[0], operands[1]).range;
-    return op == Op::ReadByte ? Range{0, 254} : op == Op::ReadInt && index ? Range{0, 1} : module.word();
+    if (givesFlag(op, index))
+      return {0, 1};
+    if (op == Op::ReadHead && !index)
+      return {-10 * roomForDigit(module.wordBits), 10 * roomForDigit(module.wordBits)};
+    return op == Op::ReadByte || op == Op::ReadHead ? Range{0, 254} : module.word();
   }
 
   void walkCall(Stmt& stmt, llvm::ArrayRef<Range> arguments) {
@@ -263,9 +271,26 @@ private:
     for (auto [summary, range] : llvm::zip(callee.parameters, arguments))
       feed(summary, range);
     walkFunction(stmt.immediate);
+    if (std::optional<Op> op = module.functions[stmt.immediate].standsFor)
+      return walkLongOperation(stmt, *op, arguments[0], arguments[1]);
     here->locals.isReachable = callee.returns;
     for (auto [local, summary] : llvm::zip(stmt.results, callee.results))
       here->locals.set(local, summary.range);
+  }
+
+  void walkLongOperation(Stmt& call, Op op, Range a, Range b) {
+    if (isSettled && isRightOnWords(op, a, b)) {
+      Expr plain = apply(op, std::move(call.operands[0]), std::move(call.operands[1]), Safety::Checked);
+      call = {.op = Op::SetLocal,
+              .operands = {std::move(plain)},
+              .results = call.results,
+              .place = call.place,
+              .isSeldom = call.isSeldom};
+      return walk(call);
+    }
+    Range result = evaluateLong(op, a, b);
+    here->locals.set(call.results[0], result);
+    here->locals.isReachable = !result.isEmpty();
   }
 
   void walkIf(Stmt& stmt) {

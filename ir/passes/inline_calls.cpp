@@ -36,8 +36,8 @@ void inlineCalls(Module& module, Goal goal, bool smallOnly) {
     size_t& size = sizes[id] = countInstructions(caller.body);
     auto isWanted = [&](FunctionId calleeId) {
       const Function& callee = module.functions[calleeId];
-      if (graph.isRecursive(calleeId) || callee.isNative != caller.isNative ||
-          (goal == Goal::Debugging && isFromUser(callee)))
+      if (graph.isRecursive(calleeId) || callee.isNative != caller.isNative || callee.standsFor ||
+          callee.isCold > caller.isCold || (goal == Goal::Debugging && isFromUser(callee)))
         return false;
       bool isSmall = !callee.isLarge && sizes[calleeId] <= smallSize + callee.parameters + callee.results;
       if ((isSmall || callee.isForDevice) && !contains(callee.body, Op::Loop))

@@ -8,7 +8,7 @@ namespace nzc::ir {
 namespace {
 
 std::vector<int64_t> fingerprint(const Function& function, FunctionId self) {
-  std::vector<int64_t> print{function.parameters, function.results, function.isNative};
+  std::vector<int64_t> print{function.parameters, function.results, function.isNative, function.isCold};
   auto add = [&](Op op, int64_t immediate) {
     print.insert(print.end(), {int64_t(op), op == Op::Call && immediate == self ? -1 : immediate});
   };

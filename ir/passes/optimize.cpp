@@ -25,6 +25,11 @@ public:
       simplify();
       runOptionalFolds(module, optional);
     }
+    if (llvm::any_of(module.functions, std::mem_fn(&Function::isCold))) {
+      run(NZC_PASS(addShortPaths), goal);
+      simplify();
+      inlineFunctions(false);
+    }
     if (goal == Goal::Speed)
       run(NZC_PASS(cacheLoopInvariants));
     finish();

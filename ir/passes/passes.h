@@ -39,6 +39,8 @@ void mergeTests(Function& function);
 void removeUnusedReadings(Module& module);
 /// Narrows `Expr::range` everywhere, proves the checks that cannot fail, and cuts off code that cannot run.
 void inferRanges(Module& module);
+/// Where a function that stands for an operation is called often, tests for short operands and does it in place.
+void addShortPaths(Module& module, Goal goal);
 /// Folds constants and algebraic identities, and turns multiplication and division by powers of two into shifts.
 void foldExpressions(Module& module);
 /// Removes unreachable statements, needless breaks and empty structures.

@@ -85,23 +85,28 @@ private:
     return byte == Streams::endOfInput || byte == 255 ? 0 : byte;
   }
 
-  /// Leaves the value and its three flags in `results`, or gives the error.
-  const llvm::StringLiteral* readInteger(int64_t* results) {
+  /// Leaves the results of `ReadInt` or `ReadHead`, or gives the error.
+  const llvm::StringLiteral* readInteger(Op op, int64_t* results) {
     int byte = readByte();
     int sign = byte == '-' ? -1 : byte == '+';
     if (sign)
       byte = readByte();
     ir::Wide value = 0;
     bool found = false;
+    int digitLeft = 0;
     for (; llvm::isDigit(char(byte)); found = true) {
+      if (op == Op::ReadHead && value >= ir::roomForDigit(module.wordBits)) {
+        digitLeft = std::exchange(byte, ' ');
+        break;
+      }
       if ((value = value * 10 + byte - '0') > ir::Wide(module.word().high) + (sign < 0))
         return &ir::error::overflow;
       if ((byte = readByte()) == '_' && !llvm::isDigit(char(byte = readByte())))
         return &ir::error::value;
     }
     bool lineEnded = byte == '\n' || !byte;
-    std::ranges::copy(std::array<int64_t, 4>{int64_t(sign < 0 ? -value : value), found, lineEnded, !byte && !found},
-                      results);
+    std::array<int64_t, 5> all{int64_t(sign < 0 ? -value : value), found, lineEnded, !byte && !found, digitLeft};
+    std::copy_n(all.begin(), ir::info(op).pushes, results);
     return (sign && !found) || (byte && !llvm::isSpace(char(byte))) ? &ir::error::value : nullptr;
   }
 
@@ -212,8 +217,9 @@ llvm::Expected<IrOutcome> Interpreter::run() {
       break;
     case Op::ReadByte: *top++ = readByte(); break;
     case Op::ReadInt:
-      error = readInteger(top);
-      top += 4;
+    case Op::ReadHead:
+      error = readInteger(step.op, top);
+      top += ir::info(step.op).pushes;
       break;
     case Op::WriteByte: streams.write(uint8_t(*--top)); break;
     case Op::WriteInt: streams.write(llvm::itostr(*--top)); break;

@@ -53,6 +53,8 @@ std::string expectedLine(Op op, Safety safety, unsigned bits, int64_t left, int6
   case Op::Xor: exact = a ^ b; break;
   case Op::Eq: exact = left == right; break;
   case Op::Lt: exact = left < right; break;
+  case Op::Within: exact = a.sge(-b) && a.slt(b); break;
+  case Op::MulOrMax: exact = (a * b).isSignedIntN(bits) ? a * b : llvm::APInt(256, llvm::maxIntN(bits)); break;
   default: exact = !left;
   }
   if (!exact.isSignedIntN(bits) && safety == Safety::Checked)
@@ -226,6 +228,17 @@ BOOST_AUTO_TEST_CASE(on_the_bytes_that_short_values_have) {
     for (int64_t largest : std::array<int64_t, 4>{0xFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF})
       checkOperation(op, Safety::Checked, machine,
                      {.isNatural = true, .keepsOperands = largest % 7 == 0, .largest = largest});
+}
+
+BOOST_AUTO_TEST_CASE(that_tell_short_integers_from_long_ones) {
+  for (Machine machine : allMachines()) {
+    if (machine.bits < 64 || (machine.backend && machine.backend->description().hasFixedSize))
+      continue;
+    for (Op op : {Op::Within, Op::MulOrMax})
+      checkOperation(op, Safety::Proven, machine, {.keepsOperands = true});
+    for (int64_t topByte : {1, 63, 64, 65, 126})
+      checkOperation(Op::Within, Safety::Proven, machine, {.constant = topByte << 56});
+  }
 }
 
 BOOST_AUTO_TEST_CASE(on_bytes_in_cold_code) {

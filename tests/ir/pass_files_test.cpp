@@ -48,6 +48,7 @@ Pass fitting(ReturnStack returnStack) {
 const std::map<std::string, Pass> passes{
     {"addCallTracking", addCallTracking},
     {"addReservedWordsToRoots", addReservedWordsToRoots},
+    {"addShortPaths", [](Module& module) { addShortPaths(module, Goal::Speed); }},
     {"assignSlots", [](Module& module) { assignSlots(module); }},
     {"buildTrees", onEach(buildTrees)},
     {"cacheLoopInvariants", cacheLoopInvariants},

@@ -25,6 +25,20 @@ BOOST_AUTO_TEST_CASE(its_brainfuck_is_right_however_the_input_ends) {
     check(std::string("nzc p.nz --target=bf && ") + interpreter + " p.bf", 0, "-21\n", "-7");
 }
 
+BOOST_AUTO_TEST_CASE(a_contest_has_unbounded_integers_unless_they_only_cost) {
+  const char* twenty = "100000000000000000000";
+  for (const char* options : {"--contest", "--contest --target=bf", "--contest --target=ws", "--int-bits=unbounded"})
+    check(std::string("nzc run p.nz ") + options, 0, "300000000000000000000\n", twenty);
+  check("nzc run p.nz --contest --target=bf --max-size=60000", 1, "OverflowError", twenty);
+  check("nzc p.nz --target=click4 --int-bits=unbounded", 2, "no room for unbounded");
+
+  check("echo 'print(*sorted(set(map(int, input().split()))))' > q.py && nzc q.py --contest --target=bf", 0,
+        "warning: integers have 64 bits");
+  check("nzc run q.py --contest --target=bf --int-bits=unbounded", 0, twenty, twenty);
+  check("echo 'print(3 ** int(input()))' >> q.py && nzc run q.py --contest --target=bf", 0,
+        "\n717897987691852588770249\n", "1\n50\n");
+}
+
 BOOST_AUTO_TEST_CASE(shows_its_stages_and_figures) {
   check("nzc p.nz --emit=ast", 0, "Operator *");
   check("nzc p.nz --emit=ir", 0, "mul.checked");

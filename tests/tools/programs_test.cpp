@@ -43,8 +43,9 @@ BOOST_AUTO_TEST_SUITE(tools_programs)
 
 BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allPrograms()), path) {
   driver::Job job = jobFor(readSource(path), "", path);
-  if (mentions(job.source.text, "# options: --int-bits=64") || mentions(path, "contest"))
+  if (mentions(job.source.text, "# options: --int-bits=") || mentions(path, "contest"))
     job.language.intBits = 64;
+  job.language.isUnbounded = mentions(job.source.text, "# options: --int-bits=unbounded");
   std::vector<Run> runs = runsOf(job.source.text);
   BOOST_REQUIRE(!runs.empty());
   auto checkRuns = [&](const std::string& machine, llvm::function_ref<Transcript(const std::string&)> execute) {

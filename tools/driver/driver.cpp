@@ -2,6 +2,7 @@
 
 #include "runtime/address_space.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/thread.h>
 
@@ -55,6 +56,19 @@ void warnOfNoCollector(backends::Artifact& artifact) {
 }
 
 } // namespace
+
+llvm::Error chooseIntegers(Job& job, llvm::StringRef intBits) {
+  bool hasRoom = !job.backend || !job.backend->description().traits.hasLittleRoom;
+  if (intBits == "unbounded" && !hasRoom)
+    return failure("--target=" + job.backend->description().name + " has no room for unbounded integers");
+  bool savesRoom = job.emit.wantsSmallest || job.emit.settings.count("max-tape") ||
+                   (job.backend && sizeLimit(job) < job.backend->description().defaultMaxSize);
+  job.mayBoundIntegers = intBits.empty() && job.emit.isForContest && job.language.checked && hasRoom && !savesRoom;
+  job.language.isUnbounded = job.mayBoundIntegers || intBits == "unbounded";
+  if (!llvm::to_integer(intBits, job.language.intBits))
+    job.language.intBits = job.language.isUnbounded || job.emit.isForContest ? 64 : 32;
+  return llvm::Error::success();
+}
 
 llvm::Error lowerOnce(Job& job) {
   if (backends::backendForAssembly(job.source.name) || backends::backendForFile(job.source.name))
@@ -129,15 +143,8 @@ llvm::Expected<backends::Artifact> buildEachWay(const Job& job, const backends::
   return std::move(*best);
 }
 
-llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
-  assert(job.backend);
-  backends::EmitOptions options = job.emit;
-  options.maxSize = sizeLimit(job);
-  options.readBeside = job.language.readBeside;
-  if (job.backend == backends::backendForAssembly(job.source.name))
-    return job.backend->assemble(job.source, options);
-  if (options.wantsSmallest)
-    return buildEachWay(job, options);
+/// Gives up one thing after another until the program fits.
+llvm::Expected<backends::Artifact> buildToFit(const Job& job, const backends::EmitOptions& options) {
   std::optional<backends::Artifact> cramped;
   for (Saving saving = Saving::Nothing;;) {
     llvm::Expected<ir::Module> module = lower(job, saving);
@@ -164,6 +171,42 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
       return artifact;
     }
   }
+}
+
+/// The code for long integers takes room from everything else. Where a program does not fit with it, or is far slower
+/// and is unlikely to need it, the integers get 64 bits.
+llvm::Expected<backends::Artifact> buildWithBestIntegers(Job job, const backends::EmitOptions& options) {
+  constexpr double tolerableSeconds = 0.12;
+  if (llvm::Error error = lowerOnce(job))
+    return error;
+  llvm::Expected<backends::Artifact> unbounded = buildToFit(job, options);
+  if (!unbounded)
+    return unbounded;
+  bool fits = unbounded->size <= options.maxSize, mayDoWithWords = job.lowered->mayDoWithWords;
+  if (fits && !(mayDoWithWords && (unbounded->isCramped || unbounded->secondsLost > tolerableSeconds)))
+    return unbounded;
+  job.language.isUnbounded = false;
+  job.lowered.reset();
+  llvm::Optional<backends::Artifact> bounded = llvm::expectedToOptional(buildToFit(job, options));
+  if (!bounded || (fits && bounded->isCramped >= unbounded->isCramped &&
+                   unbounded->secondsLost - bounded->secondsLost <= tolerableSeconds))
+    return unbounded;
+  bounded->warning =
+      llvm::formatv("integers have 64 bits, as longer ones would make this program {0} (see --int-bits){1}{2}",
+                    fits ? "slower" : "too large", bounded->warning.empty() ? "" : "; ", bounded->warning);
+  return std::move(*bounded);
+}
+
+llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
+  assert(job.backend);
+  backends::EmitOptions options = job.emit;
+  options.maxSize = sizeLimit(job);
+  options.readBeside = job.language.readBeside;
+  if (job.backend == backends::backendForAssembly(job.source.name))
+    return job.backend->assemble(job.source, options);
+  if (options.wantsSmallest)
+    return buildEachWay(job, options);
+  return job.mayBoundIntegers ? buildWithBestIntegers(job, options) : buildToFit(job, options);
 }
 
 llvm::Expected<backends::Artifact> buildArtifact(const Job& job) {

@@ -15,7 +15,12 @@ struct Job {
   bool runsPasses = true;          ///< For `buildModule`.
   bool verifiesEachPass = false;
   std::optional<ir::Module> lowered = {};
+  /// Nobody asked for unbounded integers by name, so they may be given up for room or speed, with a warning.
+  bool mayBoundIntegers = false;
 };
+
+/// Takes the value of `--int-bits`, or none. The target and the other options must be set.
+llvm::Error chooseIntegers(Job& job, llvm::StringRef intBits);
 
 /// Runs the front end, for all that is then built from this job. Assembly and finished programs need none.
 llvm::Error lowerOnce(Job& job);

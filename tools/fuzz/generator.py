@@ -10,6 +10,9 @@ from reading import reading_statements
 READING = "input"
 # Forms of these kinds are whole statements or targets, and take no brackets.
 BARE_KINDS = "!BDVWU"
+# Around the edges of a word, of the integers that need no handle, and of their limbs.
+LARGE_CONSTANTS = [2**60, 2**61 - 1, 2**62, 63 << 56, (126 << 56) - 1, 126 << 56, 2**63 - 1, 2**63, 2**64, 2**72 - 1, 2**96,
+                   10**18, 10**19, 10**30]
 SHOWN_AT_END = ["xs", "ys", "s", "t", "d", "dq", "us", "vs", "ps", "grid", "p", "q"]
 
 
@@ -29,7 +32,8 @@ def names(name: str, text: str) -> bool:
 
 
 class Generator:
-    def __init__(self, seed: int, int_bits: int, is_small: bool) -> None:
+    def __init__(self, seed: int, int_bits: int | None, is_small: bool) -> None:
+        """No `int_bits` stands for unbounded integers."""
         self.random = random.Random(seed)
         kinds = [*FEATURES, READING]
         weights = [2 if kind == READING else WEIGHTS.get(kind, 1) for kind in kinds]
@@ -44,8 +48,10 @@ class Generator:
             self.statements_left = len(self.features)
         if self.features == ["arithmetic"]:
             self.statements_left = 8
-            self.constants += [255, 256, int(2 ** (int_bits / 2 - 0.5)), 2 ** (int_bits // 2) - 1, 2 ** (int_bits - 2),
-                               2 ** (int_bits - 1) - 1]
+            bits = int_bits or 64
+            self.constants += [255, 256, int(2 ** (bits / 2 - 0.5)), 2 ** (bits // 2) - 1, 2 ** (bits - 2), 2 ** (bits - 1) - 1]
+        if int_bits is None:
+            self.constants += LARGE_CONSTANTS + [self.random.getrandbits(bits) for bits in (59, 63, 64, 90, 200)]
 
     def constant(self) -> int:
         return self.random.choice(self.constants) * self.random.choice([1, 1, -1])

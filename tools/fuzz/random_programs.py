@@ -17,16 +17,17 @@ from generator import Generator, Program
 from reducer import reduce
 from verdicts import AGREES, DIFFERS, KINDS, RAISES, Verdict, judge, run_in_python
 
+UNBOUNDED = None
 # Each has its weight, and the widths of integer to pick from.
-TARGETS = [
-    (20, "--target=bf", [32, 32, 16, 64]),
-    (14, "--target=bf --contest", [64, 64, 64, 32, 16]),
-    (4, "--target=bf --contest --orders", [64]),
-    (8, "--target=bf --tokens", [32, 16, 64]),
+TARGETS: list[tuple[int, str, list[int | None]]] = [
+    (20, "--target=bf", [32, 32, 32, 16, 64, UNBOUNDED]),
+    (18, "--target=bf --contest", [UNBOUNDED, UNBOUNDED, UNBOUNDED, 64, 64, 32, 16]),
+    (4, "--target=bf --contest --orders", [64, UNBOUNDED]),
+    (8, "--target=bf --tokens", [32, 16, 64, UNBOUNDED]),
     (4, "--target=bf --smallest", [32, 64]),
     (4, "--target=bf --max-tape=60000", [32, 16, 64]),
     (30, "--target=whitespace", [32, 16, 64]),
-    (5, "--target=whitespace --contest", [64]),
+    (8, "--target=whitespace --contest", [64, UNBOUNDED, UNBOUNDED]),
     (15, "--target=click4 --console=port", [32, 32, 32, 16, 16, 64]),
 ]
 SWITCHES = {"--no-shortcuts": 0.25, "--unchecked": 0.12}
@@ -46,7 +47,7 @@ def case_for(seed: int) -> tuple[Program, list[str]]:
     _, target, widths = chance.choices(TARGETS, [weight for weight, _, _ in TARGETS])[0]
     bits = chance.choice(widths)
     switches = [switch for switch, share in SWITCHES.items() if chance.random() < share]
-    return Generator(seed, bits, "click4" in target).program(), [*target.split(), f"--int-bits={bits}", *switches]
+    return Generator(seed, bits, "click4" in target).program(), [*target.split(), f"--int-bits={bits or 'unbounded'}", *switches]
 
 
 def describe(seed: int, source: str, given: str, options: list[str]) -> str:

@@ -29,7 +29,7 @@ llvm::Expected<driver::Job> jobFor(const Json& request) {
   if (!job.backend)
     return failure("there is no such target");
   job.emit.isForContest = request.value("contest", false);
-  job.language.intBits = job.emit.isForContest ? 64 : 32;
+  llvm::cantFail(driver::chooseIntegers(job, ""));
   job.language.target = job.backend->description().traits;
   return job;
 }

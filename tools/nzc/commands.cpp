@@ -30,7 +30,6 @@ llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
   if (!job)
     return job;
   job->backend = line.target();
-  job->language.intBits = line.count("int-bits").value_or(line.has("contest") ? 64 : 32);
   job->runsPasses = !line.has("no-passes");
   job->language.takesShortcuts = !line.has("no-shortcuts");
   job->language.checked = !line.has("unchecked");
@@ -38,6 +37,8 @@ llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
                .isForContest = line.has("contest"),
                .settings = line.options,
                .wantsSmallest = line.has("smallest")};
+  if (llvm::Error error = driver::chooseIntegers(*job, line.options.lookup("int-bits")))
+    return llvm::make_error<UsageError>(llvm::toString(std::move(error)));
   return job;
 }
 

@@ -23,7 +23,10 @@ ir::Capabilities capabilitiesFor(ir::Goal goal) {
     case Op::And:
     case Op::Or:
     case Op::Xor: return sharesBits && !operands[1].is(1) ? Shared : Inline;
-    case Op::Index: return Missing;
+    case Op::Index:
+    case Op::Within:
+    case Op::MulOrMax:
+    case Op::ReadHead: return Missing;
     case Op::ReadInt:
     case Op::ReadByte:
     case Op::WriteInt: return Shared;

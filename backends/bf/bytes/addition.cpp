@@ -64,26 +64,34 @@ void Words::addOrSubtract(Lane target, Word a, Word b, int planes, bool isChecke
   returnOrOverflow();
 }
 
-void Words::giveSign(Lane lane, bool mayBeNegative, bool isChecked) {
+void Words::giveSign(Lane lane, bool mayBeNegative, bool notesOverflow) {
   Cell isWrong = note(0);
   auto keep = [&] {
-    if (!isChecked)
+    if (!notesOverflow)
       return;
     testNegative(lane);
     drain(result(), isWrong);
   };
   auto invert = [&] {
     negate(lane);
-    if (!isChecked)
+    if (!notesOverflow)
       return;
     testLess({zero}, {lane}, allPlanes());
     drain(result(), isWrong);
   };
   mayBeNegative ? when(result(), at(flag), invert, keep) : keep();
-  if (!isChecked)
-    return;
-  drain(isWrong, at(flag));
+}
+
+void Words::stopIfNoted() {
+  drain(note(0), at(flag));
   returnOrOverflow();
+}
+
+void Words::saturateIfNoted(Lane lane) {
+  whenAny(note(0), [&] {
+    forEachPlane(allPlanes(), [&] { set(at(lane), -1); });
+    returnToBase();
+  });
 }
 
 void Words::addSmall(Lane lane, int amount, int planes, bool isChecked) {

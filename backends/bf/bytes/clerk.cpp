@@ -1,5 +1,7 @@
 #include "backends/bf/bytes/clerk.h"
 
+#include "ir/long_integers.h"
+
 namespace nzc::bf::bytes {
 namespace {
 
@@ -103,6 +105,9 @@ void Clerk::act(Action action) {
   case Action::Or: return bf.combineBits(ir::Op::Or, value, left, right, planes);
   case Action::Xor: return bf.combineBits(ir::Op::Xor, value, left, right, planes);
   case Action::TestLess: bf.testLess(left, right, planes); return bf.drain(bf.result(), cell(Verdict));
+  case Action::TestShort:
+    bf.testTopByteWithin(value, int(ir::shortLimit / ir::topByteUnit));
+    return bf.drain(bf.result(), cell(Verdict));
   case Action::TestDiffers: bf.testDiffers(left, right, planes); return bf.drain(bf.result(), cell(Verdict));
   }
 }

@@ -98,14 +98,26 @@ void Words::testDiffers(Word a, Word b, int planes) {
   returnToBase();
 }
 
-void Words::testNegative(Lane lane) {
+/// In the top plane, `prepare` may add to the copy of the word's cell in `sum`, and puts the bound in `spare`.
+void Words::testTopByteBelow(Lane lane, Code prepare) {
   scan(at(rail), stride());
   down();
   load({lane}, at(sum));
-  load({zero}, at(spare));
+  prepare();
   subtractNoting(at(sum), at(spare), at(flag), at(fifth));
   clear(at(sum));
   returnWithFlag();
+}
+
+void Words::testNegative(Lane lane) {
+  testTopByteBelow(lane, [&] { load({zero}, at(spare)); });
+}
+
+void Words::testTopByteWithin(Lane lane, int limit) {
+  testTopByteBelow(lane, [&] {
+    addLarge(at(sum), limit - topBias, at(fifth));
+    setLarge(at(spare), 2 * limit, at(fifth));
+  });
 }
 
 void Words::testLongerThan(Lane lane, int planes) {

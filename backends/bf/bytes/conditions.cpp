@@ -1,5 +1,6 @@
 // Conditions, which end in `result()` and need no lane.
 #include "backends/bf/bytes/expressions.h"
+#include "ir/long_integers.h"
 
 namespace nzc::bf::bytes {
 
@@ -43,6 +44,10 @@ bool Expressions::testOrOpposite(const Expr& expr) {
     return testComparison(expr);
   if (expr.isConstant()) {
     bf.add(bf.result(), expr.immediate != 0);
+  } else if (expr.op == Op::Within) {
+    Word word = evaluate(expr.operands[0], bf.allPlanes());
+    bf.testTopByteWithin(word.lane, int(expr.operands[1].immediate / ir::topByteUnit));
+    release(word);
   } else if (std::optional<Cell> flag = expr.isLocal() ? places.flag(expr.immediate) : std::nullopt) {
     bf.addTo(bf.result(), *flag, bf.at(bf.spare));
   } else if (evaluateInCell(expr)) {

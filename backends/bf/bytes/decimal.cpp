@@ -33,7 +33,28 @@ void Words::appendDigit(Lane number, Lane marks) {
   returnToBase();
 }
 
-void Words::readInteger(Lane target, Lane marks, ReadFlags flags, Code reject) {
+/// If the number is too large for another digit, clears `flag`, and the digit in `sum` goes to `digitLeft` as its byte.
+/// What is left in `sum` then stands for a blank.
+void Words::leaveDigitIfFull(Lane number, Lane marks, Lane digitLeft) {
+  int top = allPlanes() - 1, fullTopByte = int(ir::roomForDigit(wordBits) >> top * byteBits);
+  unlessZero(at(marks, top), at(sixth, top), [&] {
+    set(at(sum, top), fullTopByte - 1);
+    addTo(at(spare, top), at(number, top), at(fifth, top));
+    subtractNoting(at(sum, top), at(spare, top), at(flag, top), at(fifth, top));
+    clear(at(sum, top));
+    when(at(flag, top), [&] {
+      when(at(flag), [&] {
+        drain(at(sum), at(digitLeft));
+        addLarge(at(digitLeft), '0', at(spare));
+        add(at(sum), ' ' - '0');
+      });
+    });
+  });
+}
+
+void Words::readInteger(Lane target, Lane marks, ReadFlags flags, std::optional<Lane> digitLeft, Code reject) {
+  if (digitLeft)
+    setConstant(*digitLeft, 0, allPlanes());
   forEachPlane(allPlanes(), [&] {
     clear(at(target));
     clear(at(marks));
@@ -54,6 +75,8 @@ void Words::readInteger(Lane target, Lane marks, ReadFlags flags, Code reject) {
       set(at(spare), ten);
       subtractNoting(byte, at(spare), isDigit, at(go));
       add(byte, ten);
+      if (digitLeft)
+        leaveDigitIfFull(target, marks, *digitLeft);
       when(isDigit, at(go), takeDigit, [&] {
         add(byte, '0');
         drain(byte, reader.byte());
@@ -61,10 +84,18 @@ void Words::readInteger(Lane target, Lane marks, ReadFlags flags, Code reject) {
     });
   });
   forEachPlane(allPlanes(), [&] { load({zero}, at(target)); });
-  drain(at(target), at(flag));
-  returnOrOverflow();
+  if (digitLeft) {
+    returnToBase();
+    // After an underscore, the digit that was left is the one that had to come.
+    unlessZero(at(*digitLeft), at(spare), [&] { set(flags.found, 1); });
+  } else {
+    drain(at(target), at(flag));
+    returnOrOverflow();
+  }
   reader.finish(reject);
-  giveSign(target, /*mayBeNegative=*/true, /*isChecked=*/true);
+  giveSign(target, /*mayBeNegative=*/true, /*notesOverflow=*/!digitLeft);
+  if (!digitLeft)
+    stopIfNoted();
 }
 
 void Workshop::writeInteger(Factor number) {

@@ -38,7 +38,9 @@ int Expressions::planesFor(ir::Range range) const {
 int Expressions::planesNeeded(const Expr& expr) const {
   if (expr.op == Op::Shr)
     return planesFor(expr.operands[0].range);
-  return expr.op == Op::Mul || expr.op == Op::Root || expr.safety == Safety::Checked ? bf.allPlanes() : 0;
+  return expr.op == Op::Mul || expr.op == Op::MulOrMax || expr.op == Op::Root || expr.safety == Safety::Checked
+             ? bf.allPlanes()
+             : 0;
 }
 
 std::optional<Home> Expressions::homeOf(const Expr& expr) const {
@@ -172,7 +174,8 @@ bool Expressions::evaluateMask(const Expr& expr, Lane target, int planes) {
 
 /// Leaves the value in `result()` if it is one that is computed in a cell.
 bool Expressions::evaluateInCell(const Expr& expr) {
-  if (expr.op == Op::Eq || expr.op == Op::Lt || expr.op == Op::Not || (expr.isLocal() && places.flag(expr.immediate))) {
+  if (expr.op == Op::Eq || expr.op == Op::Lt || expr.op == Op::Not || expr.op == Op::Within ||
+      (expr.isLocal() && places.flag(expr.immediate))) {
     test(expr);
     return true;
   }
@@ -210,9 +213,14 @@ void Expressions::evaluateInto(const Expr& expr, Lane target, int planes) {
     release(a);
     return release(b);
   }
-  case Op::Mul: {
+  case Op::Mul:
+  case Op::MulOrMax: {
     Factor a = evaluateFactor(expr.operands[0]), b = evaluateFactor(expr.operands[1]);
-    Workshop(bf).multiply(target, a, b, expr.safety);
+    Workshop(bf).multiply(target, a, b, /*notesOverflow=*/expr.op == Op::MulOrMax || expr.safety == Safety::Checked);
+    if (expr.op == Op::MulOrMax)
+      bf.saturateIfNoted(target);
+    else if (expr.safety == Safety::Checked)
+      bf.stopIfNoted();
     release(a.word);
     return release(b.word);
   }

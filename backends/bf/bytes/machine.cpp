@@ -40,7 +40,8 @@ public:
     case Op::Device:
       return module.texts[stmt.immediate] == orderDevice ? clerk.give(stmt.operands[0].immediate) : writeAccess(stmt);
     case Op::ReadByte: return writeReadByte(places.slot(stmt.results[0]));
-    case Op::ReadInt: return writeReadInt(stmt);
+    case Op::ReadInt:
+    case Op::ReadHead: return writeReadInt(stmt);
     case Op::WriteByte: return bf.write(bf.at(values.evaluate(stmt.operands[0], bf.shortPlanes()).lane));
     case Op::WriteInt: return Workshop(bf).writeInteger(values.evaluateFactor(stmt.operands[0]));
     case Op::WriteText: return bf.writeText(module.texts[stmt.immediate]);
@@ -178,11 +179,12 @@ private:
   void writeReadInt(const Stmt& stmt) {
     auto flag = [&](size_t result) {
       std::optional<Cell> cell = places.flag(stmt.results[result]);
-      assert(cell && "all results but the number are flags");
+      assert(cell && "these results are flags");
       bf.clear(*cell);
       return *cell;
     };
-    bf.readInteger(places.slot(stmt.results[0]).lane, values.temporary(), {flag(1), flag(2), flag(3)}, [&] {
+    auto digitLeft = stmt.op == Op::ReadHead ? std::optional(places.slot(stmt.results.back()).lane) : std::nullopt;
+    bf.readInteger(places.slot(stmt.results[0]).lane, values.temporary(), {flag(1), flag(2), flag(3)}, digitLeft, [&] {
       ways.halt({module.errorLine(ir::error::value), Exits::failed});
     });
   }

@@ -64,9 +64,8 @@ void Workshop::takeExcess() {
   up();
 }
 
-void Workshop::multiply(Lane product, Factor a, Factor b, ir::Safety safety) {
+void Workshop::multiply(Lane product, Factor a, Factor b, bool notesOverflow) {
   Cell isWrong = bf.note(0), negatives = bf.note(1);
-  bool isChecked = safety == ir::Safety::Checked;
   for (auto [factor, shelf] : {std::pair(a, Left), std::pair(b, Right)}) {
     takeSign(factor, [&] { bf.add(negatives, 1); });
     unpack(factor, shelf);
@@ -77,7 +76,7 @@ void Workshop::multiply(Lane product, Factor a, Factor b, ir::Safety safety) {
     multiplyShelves();
     settleCarries();
     takeExcess();
-    isChecked ? bf.drain(at(Carry), isWrong + -entrance()) : bf.clear(at(Carry));
+    notesOverflow ? bf.drain(at(Carry), isWrong + -entrance()) : bf.clear(at(Carry));
   });
   pack(Third, product);
   // Two negatives cancel.
@@ -86,7 +85,7 @@ void Workshop::multiply(Lane product, Factor a, Factor b, ir::Safety safety) {
       bf.add(bf.result(), 1);
       bf.drain(negatives, Share(bf.result(), -1));
     });
-  bf.giveSign(product, a.isSigned || b.isSigned, isChecked);
+  bf.giveSign(product, a.isSigned || b.isSigned, notesOverflow);
 }
 
 } // namespace nzc::bf::bytes

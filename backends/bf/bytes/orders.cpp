@@ -1,6 +1,7 @@
 #include "backends/bf/bytes/orders.h"
 
 #include "ir/builder.h"
+#include "ir/long_integers.h"
 #include "ir/run_counts.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -40,6 +41,8 @@ public:
     isOpposite ^= condition.op == Op::Not || condition.op == Op::Eq;
     if (condition.op == Op::Not)
       return test(condition.operands[0], isOpposite);
+    if (condition.op == Op::Within)
+      return condition.operands[1].is(ir::shortLimit) && change(condition.operands[0], Action::TestShort, 0, 0);
     if (condition.op != Op::Eq && condition.op != Op::Lt)
       return combine(condition, 0, Action::TestDiffers, 0);
     return combine(condition.operands[0], condition.operands[1],

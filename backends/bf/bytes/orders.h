@@ -11,7 +11,8 @@
 
 namespace nzc::bf::bytes {
 
-/// Those from `Add` on take two operands. A test gives no value but the *verdict*, which the next piece branches on.
+/// Those from `Add` to `TestDiffers` take two operands. A test gives no value but the *verdict*, which the next piece
+/// branches on.
 enum class Action : uint8_t {
   None,
   Increment,
@@ -27,6 +28,7 @@ enum class Action : uint8_t {
   Xor,
   TestLess,
   TestDiffers,
+  TestShort,
 };
 
 /// What the last order gave.

@@ -4,11 +4,16 @@
 #include "backends/bf/bytes/words.h"
 #include "backends/bf/memory/courier.h"
 #include "ir/call_graph.h"
+#include "ir/long_integers.h"
 
 namespace nzc::bf::bytes {
 namespace {
 
 using ir::Op;
+
+bool isTestOfTopByte(const ir::Expr& limit) {
+  return isConstantIn(limit, {1, ir::Range().high}) && limit.immediate % ir::topByteUnit == 0;
+}
 
 ir::Support supportOf(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
   using enum ir::Support;
@@ -24,6 +29,9 @@ ir::Support supportOf(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operand
   case Op::DivMod: return !ir::isNaturalDivision(operands) ? Missing : isSmallDivision(operands) ? Inline : Shared;
   case Op::Shl: return isCount(operands[1]) && !operands[1].is(1) && safety != ir::Safety::Checked ? Inline : Missing;
   case Op::Shr: return isCount(operands[1]) ? Inline : Missing;
+  case Op::Within: return isTestOfTopByte(operands[1]) ? Inline : Missing;
+  case Op::MulOrMax:
+  case Op::ReadHead:
   case Op::ReadInt:
   case Op::WriteInt: return Shared;
   default: return Inline;
@@ -37,8 +45,8 @@ bool isRare(const ir::Module& module, llvm::ArrayRef<Op> operations) {
   std::vector<double> calls = ir::estimateCalls(module, ir::roundsOnLargeInput);
   auto count = [&](const ir::Stmt& stmt, double runs) {
     auto note = [&](Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
-      bool isCheap = op == Op::Mul ? supportOf(op, safety, operands) == ir::Support::Missing
-                                   : ir::isNaturalDivision(operands) && isSmallDivision(operands);
+      bool isCheap = op == Op::Mul || op == Op::MulOrMax ? supportOf(op, safety, operands) == ir::Support::Missing
+                                                         : ir::isNaturalDivision(operands) && isSmallDivision(operands);
       total += isCheap ? 0 : runs;
     };
     if (llvm::is_contained(operations, stmt.op))
@@ -54,13 +62,12 @@ bool isRare(const ir::Module& module, llvm::ArrayRef<Op> operations) {
 }
 
 /// The workshop's code for a product or a quotient takes bytes that the hops could have.
-ir::Capabilities capabilitiesFor(const ir::Module& module) {
-  bool hasHops = ir::usesMemory(module);
-  bool multiplies = !hasHops || !isRare(module, Op::Mul);
+ir::Capabilities capabilitiesFor(const ir::Module& module, bool hasHops) {
+  bool multiplies = !hasHops || !isRare(module, {Op::Mul, Op::MulOrMax});
   bool divides = !hasHops || !isRare(module, {Op::Div, Op::Mod, Op::DivMod});
   return [=](Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
     ir::Support support = supportOf(op, safety, operands);
-    bool isLeftOut = (op == Op::Mul && !multiplies) || (op == Op::DivMod && !divides);
+    bool isLeftOut = ((op == Op::Mul || op == Op::MulOrMax) && !multiplies) || (op == Op::DivMod && !divides);
     return isLeftOut && support == ir::Support::Shared ? ir::Support::Missing : support;
   };
 }
@@ -72,7 +79,8 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
   if (goal == ir::Goal::Speed)
     ir::multiplyByAdding(module);
   expandShifts(module, goal);
-  ir::MachineModel machine = machineModel(capabilitiesFor(module), goal);
+  bool needsLongHops = ir::fillsMemory(module) || (ir::usesMemory(module) && ir::CallGraph(module).hasRecursion());
+  ir::MachineModel machine = machineModel(capabilitiesFor(module, needsLongHops), goal);
   machine.rounds = ir::roundsOnLargeInput;
   machine.leastUsesOfGlobal = ir::runsForEachItem / 30;
   ir::Recursion recursion = ir::fitToMachine(module, machine, goal);
@@ -82,6 +90,7 @@ Plan makePlan(ir::Module module, ir::Goal goal) {
             .isForBytes = true,
             .storedValues = findStoredValues(module)};
   plan.hopLengths = Courier::pageLengths(mostWordsOfMemory(module.wordBits));
+  plan.needsLongHops = needsLongHops;
   if (goal == ir::Goal::Speed)
     ir::countByEquality(module);
   callForMemory(module);

@@ -78,13 +78,19 @@ public:
   /// In its lane, and unchecked.
   void negate(Lane lane) { subtractWords(lane, {zero}, {lane}, allPlanes(), /*isChecked=*/false); }
   /// Makes a signed word of an unsigned one. If it may be negative, `result()` says whether it is.
-  void giveSign(Lane lane, bool mayBeNegative, bool isChecked);
+  /// If asked to, it adds to `note(0)` where that overflows.
+  void giveSign(Lane lane, bool mayBeNegative, bool notesOverflow);
+  /// Each uses up such a note.
+  void stopIfNoted();
+  void saturateIfNoted(Lane lane);
 
   // comparison.cpp: each leaves 1 in `result()` if it holds. They take a single plane even in a loop.
 
   void testLess(Word a, Word b, int planes);
   void testDiffers(Word a, Word b, int planes);
   void testNegative(Lane lane);
+  /// Whether the top byte, with its sign, is from -limit to limit - 1.
+  void testTopByteWithin(Lane lane, int limit);
   /// Whether the word is negative, or has more than so many bytes.
   void testLongerThan(Lane lane, int planes);
 
@@ -109,8 +115,8 @@ public:
   // decimal.cpp
 
   /// Borrows the lane `marks`. The flags are 0 before. `reject` runs if the text is no number, and must stop the
-  /// program.
-  void readInteger(Lane target, Lane marks, ReadFlags flags, Code reject);
+  /// program. With `digitLeft`, this is `ReadHead`.
+  void readInteger(Lane target, Lane marks, ReadFlags flags, std::optional<Lane> digitLeft, Code reject);
 
   // The steps of an operation.
 
@@ -131,11 +137,13 @@ public:
 private:
   void addOrSubtract(Lane target, Word a, Word b, int planes, bool isChecked, bool subtracts);
   void returnWithFlag();
+  void testTopByteBelow(Lane lane, Code prepare);
   void untilFirstDifference(Word a, Word b, int planes, bool isFromTop, llvm::function_ref<void(int plane)> found);
   void shiftByBytes(unsigned count, Code shiftByOne);
   void shiftBitsRight(Lane lane, unsigned bits, int planes);
   void andCells(Cell target);
   void appendDigit(Lane number, Lane marks);
+  void leaveDigitIfFull(Lane number, Lane marks, Lane digitLeft);
 };
 
 } // namespace nzc::bf::bytes

@@ -30,7 +30,7 @@ public:
 
   // Each writes all planes of its targets, which may be the lanes of its operands.
 
-  void multiply(Lane product, Factor a, Factor b, ir::Safety safety);
+  void multiply(Lane product, Factor a, Factor b, bool notesOverflow);
   /// Of natural words, with `b` not 0.
   void divide(Lane quotient, Lane remainder, Factor a, Factor b);
   void writeInteger(Factor number);

@@ -23,7 +23,9 @@ struct Plan {
   unsigned orderCells = 0;
   double orderRuns = 0;                       ///< A guess at how many orders are obeyed.
   ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
-  std::vector<int> hopLengths = {};           ///< What the courier's longest hop may be, the longest first.
+  /// It is likely to use so much memory that longer hops are worth slower code.
+  bool needsLongHops = false;
+  std::vector<int> hopLengths = {}; ///< What the courier's longest hop may be, the longest first.
   /// Only the machine of bits keeps to these two.
   std::optional<size_t> mostCells = {}; ///< Of the tape.
   bool wantsSmallest = false;

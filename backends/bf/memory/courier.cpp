@@ -31,8 +31,9 @@ int longestHopWithin(int pageWords) {
 
 std::vector<int> Courier::pageLengths(int64_t words) {
   // Those that are no power of two leave a few pages empty, as an address is divided a byte at a time. These leave few.
-  std::vector<int> lengths{13 * 512, 11 * 512, 10 * 512, 8 * 512, 15 * 256, 13 * 256, 12 * 256,
-                           11 * 256, 10 * 256, 9 * 256,  8 * 256, 7 * 256,  6 * 256,  5 * 256};
+  std::vector<int> lengths{14 * 512, 13 * 512, 25 * 256, 23 * 256, 11 * 512, 21 * 256, 10 * 512,
+                           9 * 512,  17 * 256, 8 * 512,  15 * 256, 14 * 256, 13 * 256, 12 * 256,
+                           11 * 256, 10 * 256, 9 * 256,  8 * 256,  7 * 256,  6 * 256,  5 * 256};
   for (int length = 1024; length >= shortestPage; length /= 2)
     lengths.push_back(length);
   llvm::erase_if(lengths, [&](int length) { return int64_t(length) * shortestPage > words; });

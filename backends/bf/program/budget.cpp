@@ -27,6 +27,7 @@ public:
 
   bool fitsTape() const { return writer.fitsTape(); }
   bool hasCourier() const { return !plan.storedValues.isEmpty(); }
+  double secondsOfHopsOf(int length) const { return plan.needsLongHops ? secondsOfHops / length : 0; }
 
   /// The size of all but the hops, with few hot statements.
   size_t leanSize() { return sizeWithoutHops(hotChoices().back()); }
@@ -36,7 +37,7 @@ public:
     double ofOrders = plan.orderRuns * secondsOfOrder;
     for (int length : hopLengths())
       if (sizeWithoutHops(hotChoicesBeside(length).back()) + bytesOfHops(length) <= options.maxSize)
-        return ofOrders + (hasCourier() ? secondsOfHops / length : 0);
+        return ofOrders + secondsOfHopsOf(length);
     return std::numeric_limits<double>::infinity();
   }
 
@@ -77,6 +78,7 @@ private:
     Artifact artifact = hopLength == shortest() ? draft(hot) : writer.write({hopLength, hot});
     artifact.isCramped = hasCourier() && hopLength == shortest() && plan.hopLengths.size() > 1 &&
                          sizeWithoutHops(hot) + writer.bytesOfHops(plan.hopLengths.end()[-2]) > options.maxSize;
+    artifact.secondsLost = plan.orderRuns * secondsOfOrder + secondsOfHopsOf(hopLength);
     artifact.instructionSet = print(plan.module, plan.pieces);
     return artifact;
   }
@@ -107,7 +109,7 @@ std::optional<Artifact> writeWithin(const Plan& plan, const backends::EmitOption
   }
   for (double mostRuns : mostRunsOfOrders) {
     Plan ordered = bytes::withOrders(plan, mostRuns);
-    double least = ordered.orderRuns * secondsOfOrder + (best->hasCourier() ? secondsOfHops / plan.hopLengths[0] : 0);
+    double least = ordered.orderRuns * secondsOfOrder + best->secondsOfHopsOf(plan.hopLengths[0]);
     if (least >= best->guessSeconds())
       break;
     auto next = std::make_unique<Budget>(std::move(ordered), options);

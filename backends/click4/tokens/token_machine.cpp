@@ -45,9 +45,10 @@ unsigned callDepth(const ir::TokenProgram& program, size_t functions) {
 } // namespace
 
 ir::Support tokenSupport(Op op, Safety, llvm::ArrayRef<ir::Expr>) {
-  bool isMissing = llvm::is_contained(
-      std::array{Op::Mul, Op::Div, Op::Mod, Op::DivMod, Op::Shl, Op::Shr, Op::Index, Op::Eq, Op::ReadInt, Op::WriteInt},
-      op);
+  bool isMissing =
+      llvm::is_contained(std::array{Op::Mul, Op::Div, Op::Mod, Op::DivMod, Op::Shl, Op::Shr, Op::Index, Op::Eq,
+                                    Op::Within, Op::MulOrMax, Op::ReadInt, Op::ReadHead, Op::WriteInt},
+                         op);
   return isMissing ? ir::Support::Missing : ir::Support::Inline;
 }
 

@@ -85,6 +85,8 @@ Value InputFusion::streamOf(const Read& read) {
 
 /// A generator of the words, which `reader` makes from a `_Split`.
 Value InputFusion::wordsOf(const Read& read, Hook reader) {
+  if (read.isWhole)
+    module.readsToEnd = module.readsToEnd.value_or(at.userPlace);
   Value split =
       record(library.getClass(Hook::Split),
              {streamOf(read), library.get(read.kind), integer(read.isWhole ? 0 : '\n'), boolean(read.needsLine),
@@ -92,10 +94,12 @@ Value InputFusion::wordsOf(const Read& read, Hook reader) {
   return library.call(reader, {split});
 }
 
-Value InputFusion::integersOf(const Read& read) {
+Value InputFusion::integersOf(const Read& read, bool areFew) {
   if (!read.isPlain())
     return wordsOf(read, Hook::IntegersOf);
   library.call(Hook::NoteReading, {streamOf(read)});
+  if (!areFew || at.active->repeats())
+    library.noteTrait(trait::readsMuch);
   return read.isWhole ? library.call(Hook::IntegersOfAll)
                       : library.call(Hook::IntegersOfLine, {boolean(read.needsLine)});
 }
@@ -158,17 +162,17 @@ std::optional<InputFusion::Read> InputFusion::matchConvertedWords(const Node& it
              : std::nullopt;
 }
 
-std::optional<Value> InputFusion::fuseNumbers(const Node& iterable) {
+std::optional<Value> InputFusion::fuseNumbers(const Node& iterable, bool areFew) {
   std::optional<Read> read = matchConvertedWords(iterable);
   if (!read)
     return {};
   if (auto generator = ast::match<ast::Generator>(iterable)) {
-    Value numbers = integersOf(*read);
+    Value numbers = integersOf(*read, areFew);
     return walk.call(walk.evaluate(generator->function()), {{numbers}});
   }
   const Node& function = ast::Call(iterable).arguments().front();
-  return function.is(Kind::Lambda) ? library.call(Hook::Map, {walk.evaluate(function), integersOf(*read)})
-                                   : integersOf(*read);
+  return function.is(Kind::Lambda) ? library.call(Hook::Map, {walk.evaluate(function), integersOf(*read, areFew)})
+                                   : integersOf(*read, areFew);
 }
 
 std::optional<Value> InputFusion::fuseWords(const Node& expression) {
@@ -208,9 +212,9 @@ std::optional<Value> InputFusion::compareWord(const Value& word, const Node& lit
   return library.call(Hook::IsSpelled, {word.part(0), boolean(isNumber), integer(code)});
 }
 
-Value InputFusion::evaluateForImmediateUse(const Node& iterable) {
+Value InputFusion::evaluateForImmediateUse(const Node& iterable, bool areFew) {
   std::optional<Value> fused;
-  if (flow().isReachable() && ((fused = fuseNumbers(iterable)) || (fused = fuseWords(iterable))))
+  if (flow().isReachable() && ((fused = fuseNumbers(iterable, areFew)) || (fused = fuseWords(iterable))))
     return *fused;
   return walk.evaluate(iterable);
 }
@@ -223,6 +227,8 @@ std::optional<Value> InputFusion::fuseCall(ast::Call call, const Value& callee) 
     if (!read->isPlain())
       return library.call(Hook::OnlyInteger, {integersOf(*read)});
     library.call(Hook::NoteReading, {streamOf(*read)});
+    if (at.active->repeats())
+      library.noteTrait(trait::readsMuch);
     return library.call(Hook::IntegerLine, {boolean(read->needsLine)});
   }
   // A `map` that is kept converts each word when it is asked to, whatever is done with the words of other lines.

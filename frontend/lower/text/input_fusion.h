@@ -19,7 +19,8 @@ public:
       : Part(shared), walk(walk), library(library), exceptions(exceptions) {}
 
   /// Evaluates an iterable that the caller will take all of at once.
-  Value evaluateForImmediateUse(const Node& iterable);
+  /// `areFew` says that the program names each of its items.
+  Value evaluateForImmediateUse(const Node& iterable, bool areFew = false);
   /// Makes the call if it can be fused with its argument. Otherwise does nothing.
   std::optional<Value> fuseCall(ast::Call call, const Value& callee);
   /// The list of words, if the expression splits what it reads. Otherwise does nothing.
@@ -48,13 +49,13 @@ private:
   std::optional<Read> matchSplit(const Node& node);
   Value streamOf(const Read& read);
   Value wordsOf(const Read& read, Hook reader);
-  Value integersOf(const Read& read);
+  Value integersOf(const Read& read, bool areFew = false);
   std::optional<Value> fuseWords(const Node& expression);
   std::optional<Read> matchConvertedWords(const Node& iterable);
   bool onlyConvertsItsArgument(const Node& function);
   bool onlyConvertsItsWords(ast::Function comprehension);
   bool isArithmeticOnWord(const Node& element, llvm::StringRef word, bool& convertsWord);
-  std::optional<Value> fuseNumbers(const Node& iterable);
+  std::optional<Value> fuseNumbers(const Node& iterable, bool areFew = false);
 
   Walk& walk;
   Library& library;

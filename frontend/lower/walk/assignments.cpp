@@ -9,8 +9,10 @@ bool isPattern(const Node& target) { return target.is(Kind::Tuple) || target.is(
 
 void Lowering::lowerAssign(ast::Assign assignment) {
   bool hasOneTarget = assignment.targets().size() == 1, unpacks = isPattern(assignment.targets().front());
-  Value value =
-      hasOneTarget && unpacks ? inputFusion.evaluateForImmediateUse(assignment.value()) : evaluate(assignment.value());
+  bool namesEach =
+      llvm::none_of(assignment.targets().front().children, [](const Node& part) { return part.is(Kind::Starred); });
+  Value value = hasOneTarget && unpacks ? inputFusion.evaluateForImmediateUse(assignment.value(), namesEach)
+                                        : evaluate(assignment.value());
   // A generator among the values could otherwise run twice, or after some of the targets have changed.
   if (!hasOneTarget || (unpacks && value.is(TypeKind::Tuple)))
     value = settle(value);

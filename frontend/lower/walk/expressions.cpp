@@ -17,7 +17,8 @@ Value Lowering::evaluate(const Node& expression) {
 }
 
 Value Lowering::lowerExpression(const Node& node) {
-  if (std::optional<Constant> constant = foldInteger(node))
+  if (std::optional<Constant> constant = foldInteger(node);
+      constant && !integers.longIntegers.isBetterComputed(*constant, node))
     return lowerIntegerConstant(*constant);
   if (std::optional<Fragments> fragments = formatter.lowerIfFormat(node))
     return formatter.concatenate(*fragments);
@@ -91,13 +92,17 @@ TypeRef Lowering::peekType(const Node& expression) {
 
 Value Lowering::lowerIntegerConstant(const Constant& constant) {
   unsigned bits = inLibrary() ? 64 : program.options.intBits;
+  if (program.options.isUnbounded && !inLibrary())
+    return constant.isTooLarge
+               ? error("this literal has more than " + llvm::Twine(constantBits) + " bits", "write `int(\"...\")`")
+               : integers.longIntegers.constant(constant.value);
   if (!constant.isTooLarge && constant.value.isSignedIntN(bits))
     return integer(constant.value.getSExtValue());
   if (!constant.isTooLarge && !program.options.checked && constant.value.isIntN(bits))
     return integer(constant.value.trunc(bits).getSExtValue());
   return error("this constant does not fit in " + llvm::Twine(bits) + " bits",
                bits < 64 ? "compile with --int-bits=64"
-                         : "--int-bits goes up to 64; for a bound, write `float(\"inf\")`");
+                         : "compile with --int-bits=unbounded; for a bound, write `float(\"inf\")`");
 }
 
 /// The library keeps a float as a signed mantissa of 53 bits and the power of two that it is multiplied by.
@@ -128,7 +133,7 @@ std::optional<Value> Lowering::foldConversion(ast::Call call, const Value& calle
   const Node* argument = call.onlyArgument();
   if (std::optional<double> literal = argument ? floatLiteral(*argument) : std::nullopt;
       literal && roleOf(callee.type).is(Hook::Int) && *literal < std::ldexp(1, int(program.options.intBits) - 1))
-    return integer(int64_t(*literal));
+    return lowerIntegerConstant({llvm::APInt(64, int64_t(*literal))});
   if (!argument || !argument->is(Kind::String) || !roleOf(callee.type).is(Hook::Float))
     return {};
   llvm::StringRef spelling = argument->value;

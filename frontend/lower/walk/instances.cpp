@@ -130,6 +130,7 @@ void Lowering::prepareFunction(Instance& instance) {
   if (definition.role.has(Mark::Seldom))
     for (ir::Stmt& stmt : module.functions[instance.function].body)
       stmt.isSeldom = true;
+  module.functions[instance.function].isCold = definition.role.has(Mark::Cold);
   if (definition.role.has(Mark::Amortized))
     amortized.insert(instance.function);
   if (definition.role.has(Mark::Allocator))

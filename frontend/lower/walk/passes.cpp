@@ -3,6 +3,7 @@
 #include "frontend/lower/walk/lowering.h"
 #include "ir/call_graph.h"
 #include "ir/error_stream.h"
+#include "ir/growth.h"
 #include "ir/resumable.h"
 
 namespace nzc::frontend {
@@ -15,13 +16,15 @@ ir::Module lower(Program& program) {
 
 Lowering::Lowering(Shared& shared)
     : Part(shared), library(shared, *this), heap(shared, *this, library), exceptions(shared, *this, library),
-      integers(shared, library), formatter(shared, *this, library, heap),
+      integers(shared, library, globals), formatter(shared, *this, library, heap),
       printer(shared, *this, library, heap, formatter), inputFusion(shared, *this, library, exceptions),
       primitives(shared, *this, library, heap, exceptions, integers, formatter, printer) {
   types.longTupleClass = &library.getClass(Hook::LongTuple);
   types.arrayClass = &library.getClass(Hook::Array);
   if (program.options.target.hasLittleRoom)
     library.noteTrait(trait::littleRoom);
+  if (program.options.isUnbounded)
+    library.noteTrait(trait::unbounded);
   if (program.options.hasTracks)
     library.noteTrait(trait::hasTracks);
   if (program.options.errorStream == ErrorStream::Prints)
@@ -68,6 +71,9 @@ bool Lowering::run() {
   if (!program.diagnostics.hasErrors() && !heap.finish())
     program.diagnostics.error(program.main->tree.text, "an array that may be made twice cannot be a track", "");
   module.mayLeaveLineOpen = library.wasNoted(trait::openLines);
+  module.mayDoWithWords = program.options.isUnbounded && !program.diagnostics.hasErrors() &&
+                          library.wasNoted(trait::readsMuch) && !library.wasNoted(trait::expectsLong) &&
+                          !ir::makesLongIntegers(module);
   module.files = program.userFiles;
   module.sources = program.diagnostics.textsOf(module.files);
   return true;
