@@ -76,8 +76,10 @@ private:
 
   Artifact write(int hopLength, size_t hot) {
     Artifact artifact = hopLength == shortest() ? draft(hot) : writer.write({hopLength, hot});
-    artifact.isCramped = hasCourier() && hopLength == shortest() && plan.hopLengths.size() > 1 &&
-                         sizeWithoutHops(hot) + writer.bytesOfHops(plan.hopLengths.end()[-2]) > options.maxSize;
+    // The shortest hops reach little memory.
+    int roomyHop = llvm::ArrayRef(plan.hopLengths).take_back(3).front();
+    artifact.isCramped =
+        hasCourier() && hopLength < roomyHop && sizeWithoutHops(hot) + bytesOfHops(roomyHop) > options.maxSize;
     artifact.secondsLost = plan.orderRuns * secondsOfOrder + secondsOfHopsOf(hopLength);
     artifact.instructionSet = print(plan.module, plan.pieces);
     return artifact;
