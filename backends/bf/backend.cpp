@@ -192,7 +192,7 @@ public:
       return mostCells ? failure("tracks have no end") : emitWithTracks(module, options);
     Emitter emitter(options);
     // The machine of bits needs less code before it does anything, and far less tape.
-    bool triesBytes = options.isForContest && !options.wantsSmallest && !mostCells;
+    bool triesBytes = options.isForContest && !mostCells;
     if (!triesBytes || !emitter.write(module, Cells::Bytes))
       emitter.write(module, Cells::Bits);
     if (!emitter.best) {

@@ -68,6 +68,17 @@ BOOST_AUTO_TEST_CASE(nothing_else_is_smaller) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(nor_is_what_is_tuned_to_a_judge) {
+  driver::Job job = smallest("print(min(map(int, input().split())) // 7 * 123456789)");
+  job.language.intBits = 64;
+  driver::Job tuned = job;
+  tuned.emit.isForContest = true;
+  size_t least = sizeOf(tuned);
+  BOOST_CHECK_LE(least, sizeOf(job));
+  tuned.emit.wantsSmallest = false;
+  BOOST_CHECK_LE(least, sizeOf(tuned));
+}
+
 BOOST_AUTO_TEST_CASE(a_limit_that_is_missed_names_the_least_size) {
   driver::Job job = smallest("a, b = map(int, input().split())\nprint(a + b)");
   std::string least = std::to_string(sizeOf(job));

@@ -13,8 +13,8 @@ namespace {
 enum class Saving : uint8_t { Nothing, Speed, Collector };
 
 bool spendsRoom(const Job& job) {
-  return job.emit.isForContest && job.language.intBits == 64 && !job.emit.wantsSmallest &&
-         !job.emit.settings.count("max-tape") && (!job.backend || job.backend->description().traits.hasRoomToSpend);
+  return job.emit.isForContest && job.language.intBits == 64 && !job.emit.settings.count("max-tape") &&
+         (!job.backend || job.backend->description().traits.hasRoomToSpend);
 }
 
 llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing, bool hasTracks = false) {
@@ -102,10 +102,9 @@ llvm::Expected<ir::Module> buildModule(const Job& job) {
 std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Module& flat,
                                                   const backends::EmitOptions& options) {
   constexpr size_t mostInstructions = 6000;
-  if (!job.backend->description().traits.hasTracks || (options.isForContest && !options.wantsSmallest) ||
-      options.isForDebugging || options.settings.count("tokens") || !job.language.hasLoneObjects ||
-      flat.wordBits < 32 || !ir::usesMemory(flat) || ir::contains(flat, ir::Op::Root) ||
-      ir::countInstructions(flat) > mostInstructions)
+  if (!job.backend->description().traits.hasTracks || options.isForContest || options.isForDebugging ||
+      options.settings.count("tokens") || !job.language.hasLoneObjects || flat.wordBits < 32 || !ir::usesMemory(flat) ||
+      ir::contains(flat, ir::Op::Root) || ir::countInstructions(flat) > mostInstructions)
     return {};
   llvm::Optional<ir::Module> module = llvm::expectedToOptional(lower(job, Saving::Nothing, /*hasTracks=*/true));
   if (!module || !module->hasTracks)
@@ -134,12 +133,17 @@ llvm::Expected<backends::Artifact> buildEachWay(const Job& job, const backends::
     if (saving == Saving::Nothing)
       consider(buildWithTracks(job, *module, options));
   }
-  // To wrap a value can take more code than to check it.
-  if (Job checked = job; !std::exchange(checked.language.checked, true)) {
-    checked.lowered.reset();
-    if (llvm::Optional<backends::Artifact> artifact = llvm::expectedToOptional(buildEachWay(checked, options)))
+  auto considerJob = [&](Job other) {
+    other.lowered.reset();
+    if (llvm::Optional<backends::Artifact> artifact = llvm::expectedToOptional(buildSmallest(other)))
       consider(std::move(*artifact));
-  }
+  };
+  // To wrap a value can take more code than to check it, and what is tuned to a judge may be larger or smaller.
+  if (Job checked = job; !std::exchange(checked.language.checked, true))
+    considerJob(checked);
+  if (Job untuned = job;
+      job.backend->description().traits.hasRoomToSpend && std::exchange(untuned.emit.isForContest, false))
+    considerJob(untuned);
   return std::move(*best);
 }
 

@@ -25,9 +25,8 @@ struct Plan {
   ir::Range storedValues = ir::Range::none(); ///< Empty unless a courier serves the memory.
   /// It is likely to use so much memory that longer hops are worth slower code.
   bool needsLongHops = false;
-  std::vector<int> hopLengths = {}; ///< What the courier's longest hop may be, the longest first.
-  /// Only the machine of bits keeps to these two.
-  std::optional<size_t> mostCells = {}; ///< Of the tape.
+  std::vector<int> hopLengths = {};     ///< What the courier's longest hop may be, the longest first.
+  std::optional<size_t> mostCells = {}; ///< Of the tape. Only for the machine of bits.
   bool wantsSmallest = false;
 
   // The last steps, once the module has only what the machine can write.

@@ -64,7 +64,8 @@ private:
     return hotChoices().take_front(length > longEnoughHop ? 1 : hotChoices().size());
   }
   llvm::ArrayRef<size_t> hotChoices() const {
-    return plan.isForBytes && !options.isForDebugging ? llvm::ArrayRef(hotStatements) : noHotStatements;
+    return plan.isForBytes && !options.isForDebugging && !plan.wantsSmallest ? llvm::ArrayRef(hotStatements)
+                                                                             : noHotStatements;
   }
 
   const Artifact& draft(size_t hot) {
@@ -99,7 +100,7 @@ std::optional<Artifact> writeWithin(const Plan& plan, const backends::EmitOption
   auto best = std::make_unique<Budget>(plan, options);
   if (plan.mostCells && !best->fitsTape())
     return {};
-  if (!plan.isForBytes || options.isForDebugging)
+  if (!plan.isForBytes || options.isForDebugging || plan.wantsSmallest)
     return best->spend();
   if (std::isinf(best->guessSeconds())) {
     // If not even this fits, nothing in between is worth writing.
