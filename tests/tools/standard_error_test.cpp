@@ -1,5 +1,6 @@
 // The expected texts are what CPython 3.11 writes, without the carets.
 #include "tests/support/project.h"
+#include "tools/driver/traceback.h"
 
 using namespace nzc;
 using namespace nzc::testing;
@@ -48,6 +49,15 @@ BOOST_AUTO_TEST_CASE(it_ends_with_the_message) {
   BOOST_CHECK(errorsOf("print(int(input()) ** 2)", "99999\n")
                   .ends_with("OverflowError\nnote: integers have 32 bits; try --int-bits=64\n"));
   BOOST_CHECK_EQUAL(errorsOf("print('ValueError')\nexit(1)", ""), "");
+}
+
+BOOST_AUTO_TEST_CASE(an_overflow_has_its_line_if_the_build_bounded_the_integers) {
+  driver::Job job = jobFor("n = int(input())\nprint(n * n)", "bf");
+  job.emit.isForContest = true;
+  BOOST_REQUIRE(!driver::chooseIntegers(job, "") && !driver::lowerOnce(job));
+  std::optional<driver::Traceback> traceback = driver::traceBack(job, "9999999999\n", "OverflowError\n");
+  BOOST_REQUIRE(traceback && traceback->frames.size() == 1);
+  BOOST_CHECK_EQUAL(traceback->frames[0].line, 2U);
 }
 
 BOOST_AUTO_TEST_CASE(prints_appear_there) {

@@ -100,6 +100,10 @@ std::optional<Traceback> traceBack(const Job& job, llvm::StringRef input, llvm::
       traceback.advice = llvm::formatv("integers have {0} bits; try --int-bits=64", job.language.intBits);
     return traceback;
   }
+  // The build may have given up unbounded integers.
+  if (Job bounded = job; lastLine == ir::error::overflow && job.backend && job.mayBoundIntegers &&
+                         std::exchange(bounded.language.isUnbounded, false))
+    return traceBack(bounded, input, printed.str() + '\n');
   if (job.backend && (lastLine == "MemoryError" || lastLine == ir::error::recursion))
     return Traceback{{}, lastLine.str(), "the target has too little memory for this input"};
   return {};
