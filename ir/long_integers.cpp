@@ -19,11 +19,14 @@ Range withAllHandles(Range range) {
 bool isRightOnWords(Op op, Range a, Range b) {
   if (op == Op::Lt)
     return isShort(a) || isShort(b);
+  if (Range neutral = Range::exactly(op == Op::Mul); (op == Op::Add || op == Op::Mul) && (a == neutral || b == neutral))
+    return true;
   // A handle is as good a count or divisor as its integer: both are further from 0 than `a` is.
   if (!isShort(a) || (!isShort(b) && op != Op::Shr && op != Op::Div))
     return false;
-  // A result that wraps can be any word, and so is not short.
-  return isShort(evaluate(op, Safety::Wrapping, wordBits, a, b).range);
+  // Two constants may wrap to a short word.
+  Range wrapped = evaluate(op, Safety::Wrapping, wordBits, a, b).range;
+  return isShort(wrapped) && wrapped == evaluate(op, Safety::Checked, wordBits, a, b).range;
 }
 
 Range evaluateLong(Op op, Range a, Range b) {
