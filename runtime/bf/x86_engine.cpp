@@ -472,7 +472,8 @@ private:
       if (auto copy = algebra[id].sort == Atom::Sort::Cell ? facts.registerOf(algebra[id].offset) : std::nullopt)
         value.reg = busy.emplace_back(x86::gpd(*copy));
     // Constants go late, as they need no register and their cells' old values are used up by then.
-    std::ranges::stable_partition(order, [](const auto* assigned) { return !assigned->second.isConstant(); });
+    std::stable_partition(order.begin(), order.end(),
+                          [](const auto* assigned) { return !assigned->second.isConstant(); });
     for (const auto* assigned : order) {
       const auto& [offset, formula] = *assigned;
       std::optional<Gp> result;
