@@ -49,6 +49,7 @@ BOOST_AUTO_TEST_CASE(passes_in_step_are_linear) {
            numbers + "def rises(v):\n  return sum(x < y for x, y in zip(v, v[1:]))\nprint(rises(a), rises(b))",
            numbers + "s = [0]\nfor x in a:\n  s.append(s[-1] + x % 9)\nprint(*s[::-1])",
            std::string("s = input()\nprint(''.join(chr(ord(c) + 1) for c in s), s == input(), s.count('1'))"),
+           std::string("t = ''\nfor c in input():\n  t += chr(ord(c) + 1)\nprint(t)"),
        }) {
     driver::Job job = jobFor(source, "bf");
     BOOST_CHECK_MESSAGE(stepsOf(job, inputOf(400)) < 12 * stepsOf(job, inputOf(40)), source);

@@ -104,7 +104,7 @@ std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Modu
   constexpr size_t mostInstructions = 6000;
   if (!job.backend->description().traits.hasTracks || options.isForContest || options.isForDebugging ||
       options.settings.count("tokens") || !job.language.hasLoneObjects || flat.wordBits < 32 || !ir::usesMemory(flat) ||
-      ir::contains(flat, ir::Op::Root) || ir::countInstructions(flat) > mostInstructions)
+      ir::countInstructions(flat) > mostInstructions)
     return {};
   llvm::Optional<ir::Module> module = llvm::expectedToOptional(lower(job, Saving::Nothing, /*hasTracks=*/true));
   if (!module || !module->hasTracks)

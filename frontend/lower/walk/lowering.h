@@ -194,6 +194,8 @@ private:
   std::optional<Value> lowerJoinOfLists(ast::Binary sum);
   void assignEndsAndRest(ast::Nodes targets, int64_t star, const Value& list);
   void reserveForAppends(ast::For loop, const Value& iterable);
+  void withGrowingText(const Node& loop, Code lowerLoop);
+  bool allocatesWhileTextGrows() const;
 
   // subscripts.cpp
   /// What stands in the brackets: one value, or the three bounds of a slice.
@@ -359,7 +361,7 @@ private:
   /// lowered.
   std::map<std::pair<const Scope*, llvm::StringRef>, Value> flags;
   size_t flagsRead = 0;
-  std::set<ir::FunctionId> allocators, amortized;
+  std::set<ir::FunctionId> calledWhileTextGrows, allocators, amortized;
   std::set<ir::Place> lastingPlaces; ///< Of `SourceModule::lastingStatements`.
   std::vector<const Instance*> storedGenerators;
   /// Where a starred call gave errors for one number of arguments, and has others left to try.

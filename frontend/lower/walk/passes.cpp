@@ -70,6 +70,8 @@ bool Lowering::run() {
   guardGenerators();
   if (!program.diagnostics.hasErrors() && !heap.finish())
     program.diagnostics.error(program.main->tree.text, "an array that may be made twice cannot be a track", "");
+  if (!program.diagnostics.hasErrors() && module.hasTracks && (allocatesRepeatedly() || allocatesWhileTextGrows()))
+    program.diagnostics.error(program.main->tree.text, "a program with tracks must not allocate in a loop", "");
   module.mayLeaveLineOpen = library.wasNoted(trait::openLines);
   module.mayDoWithWords = program.options.isUnbounded && !program.diagnostics.hasErrors() &&
                           library.wasNoted(trait::readsMuch) && !library.wasNoted(trait::expectsLong) &&
@@ -99,6 +101,7 @@ void Lowering::runPass() {
   namedConstants.clear();
   flags.clear();
   allocators.clear();
+  calledWhileTextGrows.clear();
   amortized.clear();
   lastingPlaces.clear();
   storedGenerators.clear();

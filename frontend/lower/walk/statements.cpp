@@ -51,7 +51,7 @@ void Lowering::lowerStatement(const Node& node) {
   case Kind::Del: return deleteTarget(ast::Wrapper(node).value());
   case Kind::If:
     return void(forEachTypeTested(ast::If(node).condition(), [&] { return lowerIf(ast::If(node)), none(); }));
-  case Kind::While: return lowerWhile(ast::While(node));
+  case Kind::While: return withGrowingText(node, [&] { lowerWhile(ast::While(node)); });
   case Kind::For: return lowerFor(ast::For(node));
   case Kind::Def: return writeName(ast::Function(node).name(), defineFunction(ast::Function(node)));
   case Kind::Class: return writeName(ast::Class(node).name(), defineClass(ast::Class(node)));
@@ -131,12 +131,14 @@ void Lowering::lowerFor(ast::For loop) {
     });
   }
   reserveForAppends(loop, iterable);
-  flow().withJoin(&endVariant, [&](Join& onBreak) {
-    iterate(iterable, [&](const Value& item) {
-      assign(loop.target(), item);
-      lowerLoopBody(loop.body(), onBreak);
+  withGrowingText(loop.node(), [&] {
+    flow().withJoin(&endVariant, [&](Join& onBreak) {
+      iterate(iterable, [&](const Value& item) {
+        assign(loop.target(), item);
+        lowerLoopBody(loop.body(), onBreak);
+      });
+      lowerSuite(loop.otherwise());
     });
-    lowerSuite(loop.otherwise());
   });
 }
 
