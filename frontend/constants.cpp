@@ -67,6 +67,24 @@ std::optional<Constant> combine(llvm::StringRef symbol, const APInt& a, const AP
   return symbol == "**" ? std::optional(power(a, b)) : std::nullopt;
 }
 
+/// CPython does not fold an operation that may give an integer of over 128 bits.
+bool isTooLongToFold(ast::Binary binary) {
+  constexpr uint64_t mostBits = 128;
+  llvm::StringRef symbol = binary.symbol();
+  if (symbol != "*" && symbol != "**" && symbol != "<<")
+    return false;
+  std::optional<Constant> left = foldInteger(binary.left()), right = foldInteger(binary.right());
+  if (!left || !right)
+    return false;
+  if (left->isTooLarge || right->isTooLarge)
+    return true;
+  if (left->value.isZero() || right->value.isZero() || (symbol != "*" && right->value.isNegative()))
+    return false;
+  uint64_t bits = left->value.abs().getActiveBits(), count = right->value.getLimitedValue(mostBits + 1);
+  return (symbol == "**" ? bits * count : bits + (symbol == "<<" ? count : right->value.abs().getActiveBits())) >
+         mostBits;
+}
+
 } // namespace
 
 std::optional<Constant> foldInteger(const Node& node) {
@@ -108,9 +126,9 @@ bool isLiteral(const Node& node) {
   case Kind::String:
   case Kind::Bytes:
   case Kind::Operator: return true;
+  case Kind::Binary: return llvm::all_of(node.children, isLiteral) && !isTooLongToFold(ast::Binary(node));
   case Kind::Unary:
   case Kind::Not:
-  case Kind::Binary:
   case Kind::Subscript:
   case Kind::Tuple: return llvm::all_of(node.children, isLiteral);
   default: return false;
