@@ -186,8 +186,8 @@ private:
               .offset = state.head,
               .isEntered = state.stored.contains(state.head),
               .runsOnce = endsOnZero(loop)};
-    bool isTakenForBranch = loop.close - loop.open > longestDoubtedBranch &&
-                            roundsSeen(&loop - program.loops.data()) == Rounds::One;
+    bool isTakenForBranch =
+        loop.close - loop.open > longestDoubtedBranch && roundsSeen(&loop - program.loops.data()) == Rounds::One;
     node.runsOnce |= isTakenForBranch;
     if (!node.runsOnce) {
       std::set<int32_t> written;

@@ -127,7 +127,8 @@ BOOST_AUTO_TEST_CASE(the_known_traps_of_optimisers_are_avoided) {
 BOOST_AUTO_TEST_CASE(a_loop_that_was_taken_for_a_branch_may_go_round) {
   // A long loop has one round 200 times, and then three. Each round prints a count.
   std::string padding = llvm::join(std::vector<std::string>(50, ">>+<<"), "");
-  std::string text = "+>+<[[-]" + std::string(200, '+') + "[>[->+." + padding + "<]+<-]>++>>>>>>[-<<<<<<<+>>>>>>>]<<<<<<<]";
+  std::string text =
+      "+>+<[[-]" + std::string(200, '+') + "[>[->+." + padding + "<]+<-]>++>>>>>>[-<<<<<<<+>>>>>>>]<<<<<<<]";
   text.insert(0, ">>>>>>>+<<<<<<<");
   std::string expected;
   for (int round = 1; round <= 200 + 3 + 199; ++round)
