@@ -1,5 +1,7 @@
 #include "frontend/standard_names.h"
 
+#include <llvm/ADT/Twine.h>
+
 namespace nzc::frontend {
 
 StandardNames::StandardNames(const Node& file, llvm::function_ref<bool(llvm::StringRef)> isPythons)

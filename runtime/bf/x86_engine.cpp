@@ -18,6 +18,17 @@ using x86::Gp;
 constexpr Gp pointer = x86::rbx, firstCell = x86::r12, lastCell = x86::r13, tableBase = x86::r14,
              environment = x86::r15;
 constexpr std::array savedRegisters{pointer, firstCell, lastCell, tableBase, environment, Gp(x86::rbp)};
+
+// The static analyzer takes what asmjit's own `gpd()`, `r8()` and their kind give to be uninitialised.
+Gp withId(Gp reg, unsigned id) {
+  reg.setId(id);
+  return reg;
+}
+Gp numbered(unsigned id) { return withId(x86::eax, id); }
+Gp asByte(const Gp& reg) { return withId(x86::al, reg.id()); }
+Gp asWord(const Gp& reg) { return withId(x86::ax, reg.id()); }
+Gp asQuad(const Gp& reg) { return withId(x86::rax, reg.id()); }
+
 /// `eax` is kept for division and for values on their way somewhere.
 constexpr std::array<Gp, 9> valueRegisters{x86::ecx, x86::edx, x86::esi,  x86::edi, x86::ebp,
                                            x86::r8d, x86::r9d, x86::r10d, x86::r11d};
@@ -104,7 +115,7 @@ private:
 
   static x86::Mem field(size_t offset) { return x86::qword_ptr(environment, int32_t(offset)); }
   x86::Mem cell(int32_t offset) const { return x86::ptr(pointer, offset * cellBytes, cellBytes); }
-  Gp narrow(const Gp& reg) const { return cellBytes == 1 ? Gp(reg.r8()) : cellBytes == 2 ? Gp(reg.r16()) : reg; }
+  Gp narrow(const Gp& reg) const { return cellBytes == 1 ? asByte(reg) : cellBytes == 2 ? asWord(reg) : reg; }
   int32_t immediate(uint32_t value) const { return int32_t(llvm::SignExtend32(value, 8 * cellBytes)); }
   void loadCell(const Gp& target, int32_t offset) {
     cellBytes == 4 ? as.mov(target, cell(offset)) : as.movzx(target, cell(offset));
@@ -221,13 +232,13 @@ private:
 
   void testCell(int32_t offset) {
     std::optional<unsigned> copy = facts.registerOf(offset);
-    copy ? as.test(narrow(x86::gpd(*copy)), narrow(x86::gpd(*copy))) : as.cmp(cell(offset), 0);
+    copy ? as.test(narrow(numbered(*copy)), narrow(numbered(*copy))) : as.cmp(cell(offset), 0);
   }
 
   void loadAndTest(const Gp& reg, int32_t offset) {
     std::optional<unsigned> copy = facts.registerOf(offset);
     if (copy != reg.id()) {
-      copy ? void(as.mov(reg, x86::gpd(*copy))) : loadCell(reg, offset);
+      copy ? void(as.mov(reg, numbered(*copy))) : loadCell(reg, offset);
       facts.forgetRegister(reg.id());
       facts.forgetCell(offset);
       facts.copies.push_back({reg.id(), offset});
@@ -271,7 +282,7 @@ private:
     }
     busy.clear();
     std::optional<unsigned> copy = facts.registerOf(loop.offset);
-    Gp tested = copy ? Gp(x86::gpd(*copy)) : freeRegister();
+    Gp tested = copy ? numbered(*copy) : freeRegister();
     if (!loop.isEntered || !loop.runsOnce)
       loadAndTest(tested, loop.offset);
     if (!loop.isEntered)
@@ -308,9 +319,9 @@ private:
       if (isFree(reg) && std::ranges::find(facts.copies, reg.id(), &Facts::Copy::reg) == facts.copies.end())
         return busy.emplace_back(reg);
     for (Facts::Copy copy : facts.copies)
-      if (isFree(x86::gpd(copy.reg))) {
+      if (isFree(numbered(copy.reg))) {
         facts.forgetRegister(copy.reg);
-        return busy.emplace_back(x86::gpd(copy.reg));
+        return busy.emplace_back(numbered(copy.reg));
       }
     for (Value& value : llvm::make_second_range(values))
       if (value.reg) {
@@ -366,12 +377,11 @@ private:
       loadCell(reg = freeRegister(), atom.offset);
     } else if (atom.sort == Atom::Sort::Table) {
       Operand index = evaluate(atom.left);
-      // Not `r64()`, whose result the static analyzer takes to be uninitialised.
       Gp wideIndex = x86::rax;
       if (index.isClean)
-        wideIndex.setId(index.reg.id());
+        wideIndex = asQuad(index.reg);
       else
-        as.movzx(x86::eax, index.reg.r8());
+        as.movzx(x86::eax, asByte(index.reg));
       reg = index.isOwned ? index.reg : freeRegister();
       auto [entry, isNew] = tableOffsets.try_emplace(atom.table, tables.size() * tableSpacing);
       if (isNew)
@@ -395,17 +405,17 @@ private:
       as.test(narrow(left), narrow(left));
       as.cmovne(left, right.reg);
     } else if (atom.sort == Atom::Sort::Less) {
-      as.cmp(left.r8(), right.reg.r8());
-      as.setb(left.r8());
-      as.movzx(left, left.r8());
+      as.cmp(asByte(left), asByte(right.reg));
+      as.setb(asByte(left));
+      as.movzx(left, asByte(left));
     } else {
       assert(atom.sort == Atom::Sort::Quotient && "no symbol outlives the study of its loop");
       asmjit::Label done = as.newLabel();
       as.mov(x86::eax, left);
-      as.movzx(left, right.reg.r8());
+      as.movzx(left, asByte(right.reg));
       as.test(left, left);
       as.je(done);
-      as.div(x86::ax, left.r8());
+      as.div(x86::ax, asByte(left));
       as.movzx(left, x86::al);
       as.bind(done);
     }
@@ -440,13 +450,13 @@ private:
         else if (factor != 1)
           as.imul(*total, operand.reg, factor);
         else if (constant || !operand.isOwned)
-          as.lea(*total, x86::ptr(operand.reg.r64(), std::exchange(constant, 0)));
+          as.lea(*total, x86::ptr(asQuad(operand.reg), std::exchange(constant, 0)));
         continue;
       }
       if (factor == 1 || factor == -1) {
         factor == 1 ? as.add(*total, operand.reg) : as.sub(*total, operand.reg);
       } else if (factor == 2 || factor == 4 || factor == 8) {
-        as.lea(*total, x86::ptr(total->r64(), operand.reg.r64(), llvm::Log2_32(factor)));
+        as.lea(*total, x86::ptr(asQuad(*total), asQuad(operand.reg), llvm::Log2_32(factor)));
       } else {
         as.imul(x86::eax, operand.reg, factor);
         as.add(*total, x86::eax);
@@ -470,7 +480,7 @@ private:
     }
     for (auto& [id, value] : values)
       if (auto copy = algebra[id].sort == Atom::Sort::Cell ? facts.registerOf(algebra[id].offset) : std::nullopt)
-        value.reg = busy.emplace_back(x86::gpd(*copy));
+        value.reg = busy.emplace_back(numbered(*copy));
     // Constants go late, as they need no register and their cells' old values are used up by then.
     std::stable_partition(order.begin(), order.end(),
                           [](const auto* assigned) { return !assigned->second.isConstant(); });
