@@ -73,8 +73,19 @@ double roundsOnLargeInput(const Stmt& loop, double runs) {
   // One that is seldom reached from such a loop catches up with it, as growing an array does.
   constexpr double fewestRuns = 0.01, mostRuns = 200;
   double rounds = runs < fewestRuns || runs > mostRuns ? roundsPerLoop : runsForEachItem / std::max(runs, 1.0);
-  for (const Stmt& stmt : loop.body)
-    rounds = std::min(rounds, std::max(stepsOfCounter(stmt).value_or(rounds), 1.0));
+  for (const Stmt& stmt : loop.body) {
+    std::optional<double> steps = stepsOfCounter(stmt);
+    if (!steps || *steps >= rounds)
+      continue;
+    // A counter that is also set otherwise starts again and again, as that of the bytes in a word does.
+    unsigned assignments = 0;
+    forEachStmt(loop.body, [&](const Stmt& inner) {
+      assignments += llvm::is_contained(inner.results, stmt.results[0]) &&
+                     !(inner.op == Op::SetLocal && inner.operands[0].sameAs({Op::Local, stmt.results[0]}));
+    });
+    if (assignments == 1)
+      rounds = std::max(*steps, 1.0);
+  }
   return rounds;
 }
 
