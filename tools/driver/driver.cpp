@@ -12,6 +12,8 @@ namespace {
 /// What a program does without so as to fit. Each includes those before it.
 enum class Saving : uint8_t { Nothing, Speed, Collector };
 
+constexpr llvm::StringLiteral boundedIntegers = "integers have 64 bits";
+
 bool spendsRoom(const Job& job) {
   return job.emit.isForContest && job.language.intBits == 64 && !job.emit.settings.count("max-tape") &&
          (!job.backend || job.backend->description().traits.hasRoomToSpend);
@@ -89,6 +91,10 @@ size_t sizeLimit(const Job& job) {
   const backends::Description& target = job.backend->description();
   bool isGiven = job.emit.maxSize && !(target.hasFixedSize && job.emit.maxSize > target.defaultMaxSize);
   return isGiven ? job.emit.maxSize : target.defaultMaxSize;
+}
+
+bool hasBoundedIntegers(const backends::Artifact& artifact) {
+  return llvm::StringRef(artifact.warning).startswith(boundedIntegers);
 }
 
 llvm::Expected<ir::Module> buildModule(const Job& job) {
@@ -196,7 +202,7 @@ llvm::Expected<backends::Artifact> buildWithBestIntegers(Job job, const backends
                    unbounded->secondsLost - bounded->secondsLost <= tolerableSeconds))
     return unbounded;
   bounded->warning =
-      llvm::formatv("integers have 64 bits, as longer ones would make this program {0} (see --int-bits){1}{2}",
+      llvm::formatv("{0}, as longer ones would make this program {1} (see --int-bits){2}{3}", boundedIntegers,
                     fits ? "slower" : "too large", bounded->warning.empty() ? "" : "; ", bounded->warning);
   return std::move(*bounded);
 }

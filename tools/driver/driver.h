@@ -33,6 +33,8 @@ llvm::Expected<backends::Artifact> buildArtifact(const Job& job);
 /// Like `buildArtifact`, but the result may be over the limit.
 llvm::Expected<backends::Artifact> buildSmallest(const Job& job);
 size_t sizeLimit(const Job& job);
+/// Whether the build made use of `Job::mayBoundIntegers`.
+bool hasBoundedIntegers(const backends::Artifact& artifact);
 
 /// A program that is ready to run, any number of times.
 struct Executable {
@@ -59,7 +61,9 @@ llvm::Expected<Result> run(const Job& job, runtime::Streams::Source input, runti
 llvm::Expected<std::string> readFile(llvm::StringRef path);
 /// Replaces the file in one step, so that a failure leaves the old one.
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes);
-/// A job for the program at `path`, which may import from beside it, and then from each of the folders.
+/// Looks beside `path`, and then in each of the folders.
+FileReader readerBeside(llvm::StringRef path, std::vector<std::string> folders = {});
+/// A job for the program at `path`, which imports through that reader.
 llvm::Expected<Job> jobForFile(llvm::StringRef path, std::vector<std::string> folders = {});
 
 /// Deep trees need a deep stack, so every caller of the compiler runs on one.

@@ -56,16 +56,9 @@ llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes) {
   return llvm::Error::success();
 }
 
-llvm::Expected<Job> jobForFile(llvm::StringRef path, std::vector<std::string> folders) {
-  llvm::Expected<std::string> text = readFile(path);
-  if (!text)
-    return text.takeError();
-  Job job{{path.str(), std::move(*text)}};
-  for (const std::string& folder : folders)
-    if (!fs::is_directory(folder))
-      return failure(folder + ": error: there is no such folder");
+FileReader readerBeside(llvm::StringRef path, std::vector<std::string> folders) {
   folders.insert(folders.begin(), llvm::sys::path::parent_path(path).str());
-  job.language.readBeside = [folders = std::move(folders)](llvm::StringRef name) -> std::optional<Source> {
+  return [folders = std::move(folders)](llvm::StringRef name) -> std::optional<Source> {
     for (const std::string& folder : folders) {
       llvm::SmallString<128> file(folder);
       llvm::sys::path::append(file, name);
@@ -74,6 +67,17 @@ llvm::Expected<Job> jobForFile(llvm::StringRef path, std::vector<std::string> fo
     }
     return std::nullopt;
   };
+}
+
+llvm::Expected<Job> jobForFile(llvm::StringRef path, std::vector<std::string> folders) {
+  llvm::Expected<std::string> text = readFile(path);
+  if (!text)
+    return text.takeError();
+  Job job{{path.str(), std::move(*text)}};
+  for (const std::string& folder : folders)
+    if (!fs::is_directory(folder))
+      return failure(folder + ": error: there is no such folder");
+  job.language.readBeside = readerBeside(path, std::move(folders));
   return job;
 }
 

@@ -119,6 +119,11 @@ llvm::Expected<std::vector<Sample>> readSamples(llvm::StringRef folder) {
   return samples;
 }
 
+llvm::StringRef Verdict::name() const {
+  constexpr llvm::StringLiteral names[] = {"accepted", "wrong answer", "error", "too slow"};
+  return names[size_t(sort)];
+}
+
 llvm::Expected<Verdict> judge(const Job& job, const Executable& program, const Sample& sample, const Rules& rules) {
   using enum Verdict::Sort;
   llvm::Expected<Attempt> attempt =

@@ -29,6 +29,10 @@ struct Verdict {
   double seconds;
   std::optional<Difference> difference = {}; ///< Of a wrong answer.
   std::string error = {};                    ///< In lines, for the user.
+
+  llvm::StringRef name() const;
+  /// The lines that differ, or the error.
+  std::string details() const { return difference ? formatDifference(*difference, "expected", "printed") : error; }
 };
 
 /// Fails only if the program cannot be started. The job must have been through `lowerOnce`.

@@ -1,7 +1,7 @@
 // Options come from a table that the targets add to, which also gives the help text.
 #include "tools/nzc/command_line.h"
 
-#include "tools/driver/driver.h"
+#include "tools/driver/options.h"
 #include "tools/nzc/idle_options.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -26,52 +26,11 @@ constexpr llvm::StringLiteral usage = R"(usage: nzc FILE --target=NAME [options]
        nzc targets                         list the targets
 )";
 
-const std::vector<Setting>& generalOptions() {
-  static const std::vector<Setting> options{
-      {"target", "NAME", "what to compile for; `run` without one uses the IR interpreter"},
-      {"output", "FILE", "where to write, or - for standard output; also -o FILE"},
-      {"import-from", "FOLDER", "look for modules there too; also -I FOLDER, and may be repeated"},
-      {"emit", "ast|ir|isa|asm", "print a stage of the compiler instead"},
-      {"int-bits", "16|32|64|unbounded", "the width of `int` (32)"},
-      {"unchecked", "", "no checks of overflow or indices; `int` wraps"},
-      {"no-passes", "", "run or print the IR as it is lowered"},
-      {"no-shortcuts", "", "compile input, printing and loops by the general rules alone"},
-      {"max-size", "N", "the size to fit, in the target's unit"},
-      {"smallest", "", "make the program as small as possible, however slow"},
-      {"contest", "", "for a judge: unbounded integers, and code tuned to its interpreter"},
-      {"stats", "", "print sizes, and after a run its steps, to standard error"},
-      {"profile", "", "after a run, print each line's share of the time and the size"},
-      {"max-steps", "N", "stop a run after this many steps"},
-      {"time-limit", "X", "stop a run after this many seconds; for `test`, 2 with --contest and 10 without"},
-      {"tolerance", "X", "for `test`: how far a number may be off, absolutely or relatively"},
-      {"interpreter", "COMMAND", "for `test`: what runs the compiled file, such as \"tritium -b -e\""},
-      {"no-open", "", "for `ide`: print the address, and open no browser"},
-      {"help", "", "print this"},
-      {"version", "", "print the version"}};
-  return options;
-}
-
 std::vector<Setting> allOptions() {
-  std::vector<Setting> all = generalOptions();
+  std::vector<Setting> all = driver::generalOptions();
   for (const backends::Backend* backend : backends::allBackends())
     llvm::append_range(all, backend->description().settings);
   return all;
-}
-
-llvm::Error checkValue(const Setting& option, llvm::StringRef value) {
-  constexpr uint64_t largestCount = uint64_t(1) << 60;
-  uint64_t count = 0;
-  if (option.values == "N" && (value.getAsInteger(10, count) || !count || count > largestCount))
-    return failure("--" + option.name + " needs a positive number, not `" + value + "`");
-  constexpr double largestAmount = 1e6;
-  double amount = 0;
-  if (option.values == "X" && !(llvm::to_float(value, amount) && amount > 0 && amount <= largestAmount))
-    return failure("--" + option.name + " needs a positive number such as 0.5 or 1e-6, not `" + value + "`");
-  if (option.values.contains('|') && !llvm::is_contained(llvm::split(option.values, '|'), value))
-    return failure("--" + option.name + " is one of " + option.values + ", not `" + value + "`");
-  if (option.name == "target" && !backends::findBackend(value))
-    return failure("there is no target `" + value + "`; `nzc targets` lists them");
-  return llvm::Error::success();
 }
 
 /// Takes one option, and its value if that is the next argument, from the front of `arguments`.
@@ -101,7 +60,7 @@ llvm::Error parseOption(llvm::ArrayRef<const char*>& arguments, CommandLine& lin
   line.options[name] = value.str();
   if (name == "import-from")
     line.importFolders.push_back(value.str());
-  return checkValue(option, value);
+  return driver::checkValue(option, value);
 }
 
 std::string describe(llvm::ArrayRef<Setting> options) {
@@ -166,7 +125,7 @@ llvm::Expected<CommandLine> parseCommandLine(llvm::ArrayRef<const char*> argumen
 }
 
 std::string helpText() {
-  std::string text = usage.str() + "\noptions:\n" + describe(generalOptions());
+  std::string text = usage.str() + "\noptions:\n" + describe(driver::generalOptions());
   for (const backends::Backend* backend : backends::allBackends())
     if (!backend->description().settings.empty())
       text += "\nfor " + backend->description().name.str() + ":\n" + describe(backend->description().settings);

@@ -1,6 +1,7 @@
 #include "tools/nzc/commands.h"
 
 #include "ir/text.h"
+#include "tools/driver/options.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -30,14 +31,7 @@ llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
   if (!job)
     return job;
   job->backend = line.target();
-  job->runsPasses = !line.has("no-passes");
-  job->language.takesShortcuts = !line.has("no-shortcuts");
-  job->language.checked = !line.has("unchecked");
-  job->emit = {.maxSize = line.count("max-size").value_or(0),
-               .isForContest = line.has("contest"),
-               .settings = line.options,
-               .wantsSmallest = line.has("smallest")};
-  if (llvm::Error error = driver::chooseIntegers(*job, line.options.lookup("int-bits")))
+  if (llvm::Error error = driver::applyOptions(*job, line.options))
     return llvm::make_error<UsageError>(llvm::toString(std::move(error)));
   return job;
 }

@@ -1,5 +1,5 @@
 // `nzc test`: a verdict for each sample.
-#include "tools/driver/samples.h"
+#include "tools/driver/options.h"
 #include "tools/nzc/commands.h"
 #include "tools/nzc/process.h"
 
@@ -9,9 +9,6 @@
 namespace nzc::cli {
 namespace {
 
-constexpr double secondsOfContest = 2, usualSeconds = 10;
-constexpr const char* verdictNames[] = {"accepted", "wrong answer", "error", "too slow"};
-
 std::string folderOfSamples(const CommandLine& line) {
   llvm::SmallString<128> beside = llvm::sys::path::parent_path(line.file);
   llvm::sys::path::append(beside, "test");
@@ -19,9 +16,8 @@ std::string folderOfSamples(const CommandLine& line) {
 }
 
 std::string describe(const driver::Verdict& verdict) {
-  std::string text = llvm::formatv("{0,-12} {1,6:f2} s\n", verdictNames[size_t(verdict.sort)], verdict.seconds),
-              details = verdict.difference ? driver::formatDifference(*verdict.difference, "expected", "printed")
-                                           : verdict.error;
+  std::string text = llvm::formatv("{0,-12} {1,6:f2} s\n", verdict.name(), verdict.seconds),
+              details = verdict.details();
   for (llvm::StringRef rest = details; !rest.empty(); rest = rest.split('\n').second)
     text += "  " + rest.split('\n').first.str() + '\n';
   return text;
@@ -55,11 +51,7 @@ llvm::Expected<int> test(const CommandLine& line) {
     return program.takeError();
   report(program->artifact, line);
 
-  driver::Rules rules{.seconds =
-                          line.amount("time-limit").value_or(line.has("contest") ? secondsOfContest : usualSeconds),
-                      .tolerance = line.amount("tolerance"),
-                      .interpreter = line.options.lookup("interpreter"),
-                      .options = {.settings = line.options, .maxSteps = line.count("max-steps")}};
+  driver::Rules rules = driver::rulesFor(line.options);
   size_t widest = 0, accepted = 0;
   for (const driver::Sample& sample : *samples)
     widest = std::max(widest, sample.name.size());
