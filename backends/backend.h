@@ -19,6 +19,10 @@ struct EmitOptions {
   FileReader readBeside = {};
   /// Size is all that counts, even if the program would fit.
   bool wantsSmallest = false;
+  /// It will only be run by nzc, which has room for a game that is too large for its target.
+  bool runsHere = false;
+  /// With `runsHere`: its size is judged on another build, so it is not worth slowing down to make it fit.
+  bool ignoresSize = false;
 };
 
 /// A compiled program.
@@ -30,7 +34,13 @@ struct Artifact {
     ir::Place place;
   };
 
-  std::string bytes; ///< Of the file.
+  /// A choice of the compiler's that costs room, such as a wide variable, and the reason for it.
+  struct Note {
+    ir::Place place;
+    std::string text;
+  };
+
+  std::string bytes; ///< Of the file. Empty for a game that only runs here.
   size_t size = 0;   ///< In the target's unit; it may be over the limit.
   size_t end = 0;    ///< Of the last mark, if the code has gaps.
   std::vector<Mark> marks;
@@ -44,6 +54,9 @@ struct Artifact {
   double secondsLost = 0;
   std::string warning;  ///< The program is right, but its author would want to know this.
   runtime::Files files; ///< Any others that the options ask for.
+  std::vector<Note> notes;
+  /// What a host needs to run a game and to report on it. With no memory in it, the game cannot run even here.
+  std::shared_ptr<runtime::GameMap> game;
 
   /// For the debugger: the address that the machine is working on, at the moments when its globals can be read.
   std::function<std::optional<size_t>(const runtime::Stepper&)> locate = [](const runtime::Stepper& machine) {
@@ -51,6 +64,7 @@ struct Artifact {
   };
   std::function<int64_t(const runtime::Stepper&, unsigned global)> readGlobal;
 
+  bool canRunHere() const { return game && !game->memory.empty(); }
   void mark(size_t address, std::string owner, ir::Place place = {});
   size_t endOf(const Mark& mark) const {
     assert(&mark >= marks.data() && &mark <= &marks.back());
@@ -98,6 +112,11 @@ public:
   /// For the IDE. The streams must outlast the result.
   virtual llvm::Expected<std::unique_ptr<runtime::Stepper>> load(llvm::StringRef name, llvm::StringRef bytes,
                                                                  runtime::Streams& streams) const;
+  /// The same for what has just been compiled, which may be a game that has no file.
+  virtual llvm::Expected<std::unique_ptr<runtime::Stepper>> loadArtifact(llvm::StringRef name, const Artifact& artifact,
+                                                                         runtime::Streams& streams) const {
+    return load(name, artifact.bytes, streams);
+  }
   /// Runs a file's contents, whoever made them.
   virtual llvm::Expected<runtime::Outcome> run(llvm::StringRef name, llvm::StringRef bytes, runtime::Streams& streams,
                                                const runtime::RunOptions& options) const = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/errors.h"
+#include "runtime/game.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
@@ -50,8 +51,6 @@ private:
 /// Options that belong to one target, by name, as the command line gave them.
 using Settings = llvm::StringMap<std::string>;
 
-class Meter;
-
 /// Contents by path, for the caller to write.
 using Files = std::map<std::string, std::string>;
 
@@ -66,6 +65,8 @@ struct RunOptions {
   const std::atomic<bool>* mustStop = nullptr;
   /// For a module that has a standard error.
   Streams::Sink errorStream = {};
+  /// For a game that was compiled here. Its memory runs in place of the file.
+  const GameMap* game = nullptr;
 
   bool isStopped() const { return mustStop && mustStop->load(std::memory_order_relaxed); }
 };
@@ -77,6 +78,7 @@ struct Outcome {
   std::optional<uint64_t> steps = {};
   Files files = {};
   std::optional<uint64_t> tapeCells = {}; ///< The most that were in use, if the steps were counted.
+  std::optional<GameReport> game = {};
 };
 
 } // namespace nzc::runtime

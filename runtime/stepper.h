@@ -23,6 +23,8 @@ public:
   /// Runs at least one instruction, and stops once `steps` has reached the limit. Must not be called after the end.
   virtual llvm::Error runUntil(uint64_t limit) = 0;
   virtual View view() = 0;
+  /// Of the run so far. Null unless it is a game that was compiled here.
+  virtual const GameReport* report() const { return nullptr; }
 
   size_t address = 0; ///< Of the next instruction.
   uint64_t steps = 0;

@@ -7,7 +7,7 @@ constexpr std::array<Nibble::Part, 4> coordinateParts{
     [](unsigned address) { return address % side / 16; }, [](unsigned address) { return address % 16; },
     [](unsigned address) { return address / side / 16; }, [](unsigned address) { return address / side % 16; }};
 
-constexpr unsigned longestSkip = 16, jumpLength = 5;
+constexpr unsigned longestSkip = 16, jumpLength = 5, skipLength = 2;
 
 } // namespace
 
@@ -42,6 +42,17 @@ void Assembler::keepTogether(unsigned cells) {
 void Assembler::mark(std::string owner, ir::Place place) {
   items.push_back({Item::Sort::Mark, unsigned(marks.size())});
   marks.push_back({0, std::move(owner), place});
+}
+
+void Assembler::beginAnnex() {
+  placeAt(annexStart);
+  hasAnnex = true;
+}
+
+void Assembler::noteFailure(std::string message) {
+  assert(items.back().sort >= Item::Sort::Jump && items.back().sort <= Item::Sort::JumpIfNonZero);
+  items.push_back({Item::Sort::Failure, unsigned(failures.size())});
+  failures.push_back(std::move(message));
 }
 
 void Assembler::data(Nibble nibble) {
@@ -180,11 +191,13 @@ void Assembler::ifNonZero(Register condition, llvm::function_ref<void()> body) {
 
 bool Assembler::layOut(Image& image, std::vector<bool>& isLong) const {
   std::vector<unsigned> earlier = std::exchange(image.addresses, std::vector<unsigned>(labels));
-  image = {.addresses = std::move(image.addresses)};
+  image = {.addresses = std::move(image.addresses), .hasAnnex = hasAnnex};
   std::vector<std::pair<size_t, unsigned>> shortJumps; // Each item, with the address after it.
   auto put = [&](llvm::ArrayRef<Nibble> nibbles) {
     for (Nibble nibble : nibbles) {
-      image.nibbles.push_back(nibble.label ? nibble.part(earlier[nibble.label->id] + nibble.value) & 15 : nibble.value);
+      unsigned address = nibble.label ? earlier[nibble.label->id] + nibble.value : 0;
+      bool isInAnnex = hasAnnex && address >= annexStart;
+      image.nibbles.push_back(nibble.label ? nibble.part(address) & (isInAnnex ? 255 : 15) : nibble.value);
       image.isUsed.push_back(true);
       ++image.used;
     }
@@ -205,6 +218,10 @@ bool Assembler::layOut(Image& image, std::vector<bool>& isLong) const {
     case Item::Sort::Nibble: put(nibble); break;
     case Item::Sort::Label: image.addresses[label.id] = image.nibbles.size(); break;
     case Item::Sort::Mark: image.marks.emplace_back(marks[nibble.value]).address = image.nibbles.size(); break;
+    case Item::Sort::Failure:
+      image.failures[image.nibbles.size() - (isLong[index - 1] ? jumpLength : skipLength)] = failures[nibble.value];
+      break;
+    case Item::Sort::FrameEnd: image.frameEnds.push_back(image.nibbles.size()); break;
     case Item::Sort::Together:
       while (image.nibbles.size() % 16 + nibble.value > 16)
         put(code(Opcode::Nop));

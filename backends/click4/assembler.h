@@ -42,6 +42,11 @@ struct Image {
   std::function<std::optional<size_t>(const Console&)> locate;
   std::function<int64_t(const Console&, unsigned global)> readGlobal;
   std::optional<runtime::TokenFetch> tokenFetch;
+  /// The code lies in the annex, and the cartridge only jumps there.
+  bool hasAnnex = false;
+  /// As in `runtime::GameMap`.
+  std::map<size_t, std::string> failures;
+  std::vector<size_t> frameEnds;
 };
 
 class Assembler {
@@ -54,6 +59,12 @@ public:
   /// The next cells lie within one run of 16, so that one register can step through them.
   void keepTogether(unsigned cells);
   void mark(std::string owner, ir::Place place = {});
+  /// What follows goes to the annex, where the high digit of the y of a label is above 15.
+  void beginAnnex();
+  /// To take the jump that has just been added is an error with this message.
+  void noteFailure(std::string message);
+  /// The next instruction runs once each time that `frame()` stops waiting, and at no other time.
+  void noteFrameEnd() { items.push_back({Item::Sort::FrameEnd}); }
 
   void emit(Opcode opcode, llvm::ArrayRef<Nibble> operands = {});
   void data(Nibble nibble);
@@ -99,10 +110,21 @@ public:
 
 private:
   struct Item {
-    enum class Sort : uint8_t { Nibble, Label, Jump, JumpIfZero, JumpIfNonZero, Place, Together, Mark };
+    enum class Sort : uint8_t {
+      Nibble,
+      Label,
+      Jump,
+      JumpIfZero,
+      JumpIfNonZero,
+      Place,
+      Together,
+      Mark,
+      Failure,
+      FrameEnd
+    };
 
     Sort sort;
-    Nibble nibble = 0U; ///< Or the register, address, count or number of the mark.
+    Nibble nibble = 0U; ///< Or the register, address, count or number of the mark or the failure.
     Label label = {};
   };
 
@@ -114,7 +136,9 @@ private:
 
   std::vector<Item> items;
   std::vector<backends::Artifact::Mark> marks;
+  std::vector<std::string> failures;
   unsigned labels = 0;
+  bool hasAnnex = false;
 };
 
 } // namespace nzc::click4

@@ -38,9 +38,25 @@ llvm::Error showBackground(Image& image, llvm::StringRef path, bool overZeros) {
   return llvm::Error::success();
 }
 
+size_t sizeOf(const Image& image) {
+  constexpr size_t jumpToAnnex = 5;
+  size_t used = image.used - (image.hasAnnex ? jumpToAnnex : 0);
+  return image.collision || image.hasAnnex ? std::max<size_t>(used, cartridgeSize + 1) : used;
+}
+
+std::shared_ptr<runtime::GameMap> mapOf(const Image& image) {
+  auto map = std::make_shared<runtime::GameMap>();
+  if (image.collision || image.nibbles.size() > (image.hasAnnex ? annexEnd : cartridgeSize))
+    return map;
+  *map = {image.nibbles, {}, image.tokenFetch, image.failures, image.frameEnds};
+  map->memory.resize(std::max<size_t>(map->memory.size(), cartridgeSize));
+  for (const Artifact::Mark& mark : image.marks)
+    map->stretches.push_back({mark.address, mark.place});
+  return map;
+}
+
 llvm::Expected<Artifact> toArtifact(Image image, const runtime::Settings& settings, bool overZeros = false) {
-  Artifact artifact{.size = image.collision ? std::max<size_t>(image.used, cartridgeSize + 1) : image.used,
-                    .end = image.nibbles.size()};
+  Artifact artifact{.size = sizeOf(image), .end = image.nibbles.size()};
   for (Artifact::Mark& mark : image.marks)
     artifact.mark(mark.address, std::move(mark.owner), mark.place);
   auto consoleOf = [](const runtime::Stepper& machine) -> const Console& {
@@ -61,7 +77,8 @@ llvm::Expected<Artifact> toArtifact(Image image, const runtime::Settings& settin
   if (settings.count("background"))
     if (llvm::Error error = showBackground(image, settings.lookup("background"), overZeros))
       return error;
-  artifact.bytes = encodePicture(image.nibbles);
+  if (!image.hasAnnex)
+    artifact.bytes = encodePicture(image.nibbles);
   if (settings.count("map"))
     artifact.files[settings.lookup("map")] = drawMap(artifact);
   return artifact;
@@ -84,7 +101,9 @@ public:
          {"keys", "SCRIPT", "keys to hold, and for how many updates: \"right:30 none:5 up+left\"", Setting::Running},
          {"screenshot", "FILE", "write the last screen as a PNG", Setting::Running | Setting::WritesFile},
          {"gif", "FILE", "write the whole run as a GIF", Setting::Running | Setting::WritesFile},
-         {"wav", "FILE", "write the sound as a WAV", Setting::Running | Setting::WritesFile}},
+         {"wav", "FILE", "write the sound as a WAV", Setting::Running | Setting::WritesFile},
+         {"trace", "FILE", "write what each update of a game draws and plays; --keys then goes by frame()",
+          Setting::Running | Setting::WritesFile}},
         {.hasLittleRoom = true, .device = device()},
         true,
         {".cs4", ".click4"}};
@@ -98,10 +117,13 @@ public:
     llvm::Expected<Compiled> compiled = isNative ? compileGame(module, options) : compileToTokens(module, options);
     if (!compiled)
       return compiled.takeError();
+    std::shared_ptr<runtime::GameMap> game = isNative ? mapOf(compiled->image) : nullptr;
     llvm::Expected<Artifact> artifact = toArtifact(std::move(compiled->image), options.settings);
     if (artifact) {
       artifact->instructionSet = std::move(compiled->instructionSet);
       artifact->warning = std::move(compiled->warning);
+      artifact->notes = std::move(compiled->notes);
+      artifact->game = std::move(game);
     }
     return artifact;
   }
@@ -130,8 +152,17 @@ public:
     return std::make_unique<Stepper>(*cartridge, streams);
   }
 
+  llvm::Expected<std::unique_ptr<runtime::Stepper>> loadArtifact(llvm::StringRef name, const Artifact& artifact,
+                                                                 runtime::Streams& streams) const override {
+    if (!artifact.canRunHere())
+      return load(name, artifact.bytes, streams);
+    return std::make_unique<Stepper>(artifact.game->memory, streams, artifact.game);
+  }
+
   llvm::Expected<runtime::Outcome> run(llvm::StringRef, llvm::StringRef bytes, runtime::Streams& streams,
                                        const runtime::RunOptions& options) const override {
+    if (options.game)
+      return runSession(options.game->memory, streams, options);
     llvm::Expected<Nibbles> cartridge = decodeCartridge(bytes);
     if (!cartridge)
       return cartridge.takeError();

@@ -14,6 +14,10 @@ inline constexpr unsigned side = 64, cartridgeSize = side * side;
 inline constexpr unsigned memorySize = (255 + 15) * (side + 1) + 1;
 inline constexpr unsigned ticksPerSecond = 122880, ticksPerUpdate = ticksPerSecond / 30;
 
+/// The annex is our own invention: more memory, in which code runs, for a game that is too large for a cartridge. The
+/// high digit of the y of its cells is above 15, so no cartridge can reach it, and code takes the same time there.
+inline constexpr unsigned annexStart = 272 * side, annexEnd = 256 * 16 * side;
+
 using Nibbles = std::array<uint8_t, cartridgeSize>;
 
 enum class Opcode : uint8_t { Nop, Set, Copy, Inc, Dec, Nand, Crsz, Jmp, Rjmp, Load, Save, Input, Draw, Qsnd };

@@ -3,6 +3,7 @@
 #include "runtime/click4/picture.h"
 #include "runtime/click4/recording.h"
 #include "runtime/click4/terminal.h"
+#include "runtime/click4/trace.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -14,84 +15,112 @@ constexpr uint64_t ticksPerSlice = ticksPerSecond / gifFramesPerSecond;
 constexpr uint64_t defaultTicks = uint64_t(10) * ticksPerSecond, longestRecording = uint64_t(600) * ticksPerSecond;
 constexpr unsigned gifScale = 4;
 
-} // namespace
-
-llvm::Expected<std::vector<KeyStep>> parseKeyScript(llvm::StringRef script) {
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(script, words, " ,\t\r\n");
-  std::vector<KeyStep> steps;
-  for (llvm::StringRef word : words) {
-    auto [names, count] = word.split(':');
-    uint32_t updates = 1;
-    if (word.contains(':') && count.getAsInteger(10, updates))
-      return failure("in --keys, `" + word + "` needs a number of updates after the colon");
-    steps.push_back({0, uint64_t(updates) * ticksPerUpdate});
-    for (llvm::StringRef name : llvm::split(names, '+')) {
-      size_t bit = llvm::find(keyNames, name.lower()) - keyNames.begin();
-      if (bit == keyNames.size() && !name.equals_insensitive("none"))
-        return failure("in --keys, `" + name + "` is not up, right, down, left or none");
-      steps.back().keys |= (1 << bit) & 15;
-    }
+class Session {
+public:
+  Session(llvm::ArrayRef<uint8_t> image, Streams& streams, const RunOptions& options)
+      : options(options), settings(options.settings), console(image, &streams), game(console, options.game) {
+    console.hostHasInput = !settings.count("keys");
+    if (options.meter)
+      console.attach(*options.meter);
+    hasLimit = llvm::to_integer(settings.lookup("ticks"), limit, 10);
   }
-  return steps;
-}
 
-llvm::Expected<Outcome> runSession(const Nibbles& cartridge, Streams& streams, const RunOptions& options) {
-  const Settings& settings = options.settings;
-  llvm::Expected<std::vector<KeyStep>> script = parseKeyScript(settings.lookup("keys"));
-  if (!script)
-    return script.takeError();
-  Console console(cartridge, &streams);
-  console.hostHasInput = !settings.count("keys");
-  if (options.meter)
-    console.attach(*options.meter);
-  uint64_t limit = UINT64_MAX, allowed = options.maxSteps.value_or(UINT64_MAX);
-  bool hasLimit = llvm::to_integer(settings.lookup("ticks"), limit, 10),
-       isRecorded = settings.count("gif") || settings.count("wav");
+  llvm::Expected<Outcome> run(llvm::ArrayRef<KeyStep> script) {
+    Outcome outcome;
+    if (settings.count("trace"))
+      outcome.files[settings.lookup("trace")] = trace(script);
+    else
+      play(script);
+    if (options.meter)
+      options.meter->settle(console.ticks);
+    if (options.isStopped() && !console.exitStatus)
+      return stoppedRun();
+    if (now >= allowed && !console.exitStatus)
+      return failure("the program ran past --max-steps");
+    outcome.status = console.exitStatus.value_or(0);
+    outcome.steps = console.ticks;
+    if (game.report())
+      outcome.game = *game.report();
+    if (llvm::Error error = addRecordings(outcome.files))
+      return error;
+    return outcome;
+  }
 
-  std::vector<Nibbles> frames;
-  uint64_t now = 0;
-  auto advance = [&](uint64_t end) {
-    for (end = std::min({end, limit, allowed, isRecorded ? longestRecording : limit});
-         now < end && !console.exitStatus && !options.isStopped();) {
-      console.runUntil(now = std::min(end, (now / ticksPerSlice + 1) * ticksPerSlice));
+private:
+  /// A game that waits for frames is played in the same way whether or not it prints.
+  bool speaksToHost() const { return console.hasUsedPort && (!game.map || game.map->frameEnds.empty()); }
+
+  void keepFrame() { std::copy_n(console.screen.begin(), cartridgeSize, frames.emplace_back().begin()); }
+
+  void advance(uint64_t end) {
+    end = std::min({end, limit, allowed, isRecorded ? longestRecording : limit});
+    while (now < end && !console.exitStatus && !options.isStopped()) {
+      game.runUntil(now = std::min(end, (now / ticksPerSlice + 1) * ticksPerSlice));
       if (settings.count("gif") && now % ticksPerSlice == 0)
-        std::copy_n(console.screen.begin(), cartridgeSize, frames.emplace_back().begin());
+        keepFrame();
       if (!isRecorded)
         console.sounds.clear();
     }
-  };
-  for (KeyStep step : *script) {
-    console.keys = step.keys;
-    advance(now + step.ticks);
   }
-  console.keys = 0;
-  advance(ticksPerSlice);
-  bool isHeadless = hasLimit || isRecorded || !script->empty() || settings.count("screenshot") || !isOnTerminal();
-  if (!isHeadless && !console.hasUsedPort)
-    playInTerminal(console);
-  else if (!hasLimit && (script->empty() || console.hasUsedPort))
-    advance(now + defaultTicks - ticksPerSlice);
-  if (hasLimit || (console.hasUsedPort && console.hostHasInput))
-    advance(limit);
-  if (options.meter)
-    options.meter->settle(console.ticks);
-  if (options.isStopped() && !console.exitStatus)
-    return stoppedRun();
-  if (now >= allowed && !console.exitStatus)
-    return failure("the program ran past --max-steps");
 
-  if (frames.empty())
-    std::copy_n(console.screen.begin(), cartridgeSize, frames.emplace_back().begin());
-  Outcome outcome{console.exitStatus.value_or(0), console.ticks};
-  if (settings.count("screenshot"))
-    outcome.files[settings.lookup("screenshot")] = encodePicture(console.screen);
-  if (settings.count("gif"))
-    if (llvm::Error error = encodeGif(frames, gifScale).moveInto(outcome.files[settings.lookup("gif")]))
-      return error;
-  if (settings.count("wav"))
-    outcome.files[settings.lookup("wav")] = encodeWav(console.sounds, console.ticks);
-  return outcome;
+  void play(llvm::ArrayRef<KeyStep> script) {
+    for (KeyStep step : script) {
+      console.keys = step.keys;
+      advance(now + step.updates * ticksPerUpdate);
+    }
+    console.keys = 0;
+    advance(ticksPerSlice);
+    bool isHeadless = hasLimit || isRecorded || !script.empty() || settings.count("screenshot") || !isOnTerminal();
+    if (!isHeadless && !speaksToHost())
+      return playInTerminal(game, options);
+    if (!hasLimit && (script.empty() || speaksToHost()))
+      advance(now + defaultTicks - ticksPerSlice);
+    if (hasLimit || (speaksToHost() && console.hostHasInput))
+      advance(limit);
+  }
+
+  std::string trace(llvm::ArrayRef<KeyStep> script) {
+    const KeyStep idle{0, defaultTicks / ticksPerUpdate};
+    std::string text = traceGame(game, script.empty() ? idle : script, std::min(limit, allowed), options);
+    now = console.endOfNext() - 1;
+    return text;
+  }
+
+  llvm::Error addRecordings(Files& files) {
+    if (settings.count("screenshot"))
+      files[settings.lookup("screenshot")] = encodePicture(console.screen);
+    if (settings.count("wav"))
+      files[settings.lookup("wav")] = encodeWav(console.sounds, console.ticks);
+    if (!settings.count("gif"))
+      return llvm::Error::success();
+    if (frames.empty())
+      keepFrame();
+    return encodeGif(frames, gifScale).moveInto(files[settings.lookup("gif")]);
+  }
+
+  const RunOptions& options;
+  const Settings& settings;
+  Console console;
+  GameMonitor game;
+  uint64_t now = 0, limit = UINT64_MAX;
+  const uint64_t allowed = options.maxSteps.value_or(UINT64_MAX);
+  bool hasLimit;
+  const bool isRecorded = settings.count("gif") || settings.count("wav");
+  std::vector<Nibbles> frames;
+};
+
+} // namespace
+
+llvm::Expected<Outcome> runSession(llvm::ArrayRef<uint8_t> image, Streams& streams, const RunOptions& options) {
+  const Settings& settings = options.settings;
+  if (settings.count("trace") && !options.game)
+    return failure("--trace needs the source of a game");
+  if (settings.count("trace") && (settings.count("gif") || settings.count("wav")))
+    return failure("--trace takes no notice of time, so it cannot go with --gif or --wav");
+  llvm::Expected<std::vector<KeyStep>> script = parseKeyScript(settings.lookup("keys"));
+  if (!script)
+    return script.takeError();
+  return Session(image, streams, options).run(*script);
 }
 
 } // namespace nzc::runtime::click4

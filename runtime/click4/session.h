@@ -7,16 +7,7 @@
 
 namespace nzc::runtime::click4 {
 
-/// These keys are held for so many ticks.
-struct KeyStep {
-  uint8_t keys;
-  uint64_t ticks;
-};
-
-/// Reads `right:30 none:5 up+left`: keys, and the updates (thirtieths of a second) to hold them, 1 if not given.
-llvm::Expected<std::vector<KeyStep>> parseKeyScript(llvm::StringRef script);
-
-/// Honours the settings `ticks`, `keys`, `screenshot`, `gif` and `wav`.
-llvm::Expected<Outcome> runSession(const Nibbles& cartridge, Streams& streams, const RunOptions& options);
+/// Honours the settings `ticks`, `keys`, `screenshot`, `gif`, `wav` and `trace`. `image` is as `Console` takes it.
+llvm::Expected<Outcome> runSession(llvm::ArrayRef<uint8_t> image, Streams& streams, const RunOptions& options);
 
 } // namespace nzc::runtime::click4

@@ -1,22 +1,23 @@
 #pragma once
 
-#include "runtime/click4/console.h"
+#include "runtime/click4/game_monitor.h"
 #include "runtime/stepper.h"
 
 namespace nzc::runtime::click4 {
 
 class Stepper final : public runtime::Stepper {
 public:
-  Stepper(const Nibbles& cartridge, Streams& streams) : console(cartridge, &streams) {
+  Stepper(llvm::ArrayRef<uint8_t> image, Streams& streams, std::shared_ptr<const GameMap> map = {})
+      : console(image, &streams), map(std::move(map)) {
     console.hostHasInput = streams.peek() != Streams::endOfInput;
   }
 
   llvm::Error runUntil(uint64_t limit) override {
     assert(!status && "the program has ended");
     console.keys = keys;
-    console.step();
+    monitor.step();
     if (limit > console.ticks)
-      console.runUntil(limit);
+      monitor.runUntil(limit);
     std::tie(address, steps, status) = std::tuple(console.pc, console.ticks, console.exitStatus);
     return llvm::Error::success();
   }
@@ -34,7 +35,13 @@ public:
     return view;
   }
 
+  const GameReport* report() const override { return monitor.report(); }
+
   Console console;
+
+private:
+  std::shared_ptr<const GameMap> map;
+  GameMonitor monitor{console, map.get()};
 };
 
 } // namespace nzc::runtime::click4

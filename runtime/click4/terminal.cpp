@@ -1,20 +1,20 @@
 // Each character shows two pixels: an upper half block in one colour on a background of another.
 #include "runtime/click4/terminal.h"
 
-#include <llvm/ADT/ScopeExit.h>
+#include "runtime/click4/raw_terminal.h"
+#include "runtime/click4/terminal_keys.h"
+
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Process.h>
 
-#include <termios.h>
 #include <thread>
-#include <unistd.h>
 
 namespace nzc::runtime::click4 {
 namespace {
 
 constexpr unsigned framesPerSecond = 60;
-/// A terminal reports no releases, so a key counts as held for this long after it is typed or repeated.
-constexpr uint64_t holdTicks = ticksPerSecond / 8;
+constexpr unsigned helpRow = side / 2 + 1, captionRow = helpRow + 1, soundColumn = 50;
 
 std::string changedRows(const Console& console, std::optional<Nibbles>& shown) {
   std::string text;
@@ -35,23 +35,51 @@ std::string changedRows(const Console& console, std::optional<Nibbles>& shown) {
   return text;
 }
 
-/// False if the player wants to stop.
-bool readKeys(Console& console, uint64_t& heldUntil) {
-  constexpr llvm::StringLiteral arrows = "ACBD", letters = "wdsa"; // In the order of the keys' bits.
-  std::array<char, 64> buffer{};
-  llvm::StringRef typed(buffer.data(), std::max<ssize_t>(read(STDIN_FILENO, buffer.data(), buffer.size()), 0));
-  if (console.ticks >= heldUntil)
-    console.keys = 0;
-  for (; !typed.empty(); typed = typed.substr(1)) {
-    bool isArrow = typed.size() > 2 && (typed.consume_front("\33[") || typed.consume_front("\33O"));
-    if (llvm::StringRef("q\3\33").contains(typed[0]))
-      return false;
-    if (size_t bit = (isArrow ? arrows : letters).find(typed[0]); bit != llvm::StringRef::npos) {
-      console.keys = 1 << bit;
-      heldUntil = console.ticks + holdTicks;
-    }
+/// It takes the place of the rest of the row.
+std::string label(unsigned row, unsigned column, llvm::StringRef text) {
+  return llvm::formatv("\33[0m\33[{0};{1}H\33[K{2}", row, column, text);
+}
+
+/// As much of it as fits under the screen, with nothing that would move the cursor.
+std::string lastLineOf(llvm::StringRef printed) {
+  printed = printed.rtrim('\n');
+  std::string line = printed.substr(printed.rfind('\n') + 1, side).str();
+  std::ranges::replace_if(line, std::not_fn(llvm::isPrint), '?');
+  return line;
+}
+
+/// `printed` is where the console's host writes.
+void play(GameMonitor& game, const RunOptions& options, const std::string& printed) {
+  Console& console = game.console;
+  std::string caption = game.map ? game.map->caption : "";
+  RawTerminal terminal;
+  terminal.write(label(helpRow, 1, "arrows or w a s d to play, q to leave") +
+                 (caption.empty() ? "" : label(captionRow, 1, caption)));
+  TerminalKeys keys;
+  std::optional<Nibbles> shown;
+  size_t printedBefore = 0;
+  uint64_t now = console.ticks;
+  auto hasFailed = [&] { return game.report() && game.report()->failure && console.exitStatus; };
+  for (auto due = std::chrono::steady_clock::now(); !options.isStopped() && !hasFailed();) {
+    std::optional<std::string> typed = terminal.read();
+    keys.read(typed.value_or(""), now);
+    if (!typed || keys.wantsToLeave)
+      return;
+    console.keys = keys.held(now);
+    game.runUntil(now += ticksPerSecond / framesPerSecond);
+    console.host->flush();
+    std::string changes = changedRows(console, shown);
+    if (!console.sounds.empty())
+      changes += label(helpRow, soundColumn, "♪ " + soundNames[console.sounds.back().note].str());
+    console.sounds.clear();
+    if (std::exchange(printedBefore, printed.size()) != printed.size())
+      changes += label(captionRow + !caption.empty(), 1, lastLineOf(printed));
+    terminal.write(changes);
+    // After a pause of the process, the game goes on from where it was.
+    due = std::max(due + std::chrono::nanoseconds(std::chrono::seconds(1)) / framesPerSecond,
+                   std::chrono::steady_clock::now() - std::chrono::milliseconds(100));
+    std::this_thread::sleep_until(due);
   }
-  return true;
 }
 
 } // namespace
@@ -60,30 +88,14 @@ bool isOnTerminal() {
   return llvm::sys::Process::StandardInIsUserInput() && llvm::sys::Process::StandardOutIsDisplayed();
 }
 
-void playInTerminal(Console& console) {
-  termios before{};
-  tcgetattr(STDIN_FILENO, &before);
-  termios raw = before;
-  cfmakeraw(&raw);
-  raw.c_cc[VMIN] = 0;
-  tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-  llvm::raw_ostream& out = llvm::outs();
-  out << "\33[?1049h\33[?25l\33[2J\33[33;1Harrows or w a s d to play, q to leave";
-  auto restore = llvm::make_scope_exit([&] {
-    (out << "\33[0m\33[?25h\33[?1049l").flush();
-    tcsetattr(STDIN_FILENO, TCSAFLUSH, &before);
-  });
-  std::optional<Nibbles> shown;
-  uint64_t heldUntil = 0, lastTick = console.ticks;
-  for (auto due = std::chrono::steady_clock::now(); readKeys(console, heldUntil);) {
-    console.runUntil(lastTick += ticksPerSecond / framesPerSecond);
-    out << changedRows(console, shown);
-    if (!console.sounds.empty())
-      out << "\33[0m\33[33;50H\33[K♪ " << soundNames[console.sounds.back().note];
-    console.sounds.clear();
-    out.flush();
-    std::this_thread::sleep_until(due += std::chrono::nanoseconds(std::chrono::seconds(1)) / framesPerSecond);
-  }
+void playInTerminal(GameMonitor& game, const RunOptions& options) {
+  std::string printed;
+  Streams kept("", printed);
+  Streams* host = std::exchange(game.console.host, &kept);
+  game.console.hostHasInput = false;
+  play(game, options, printed);
+  game.console.host = host;
+  host->write(printed);
 }
 
 } // namespace nzc::runtime::click4

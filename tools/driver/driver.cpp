@@ -1,6 +1,8 @@
 #include "tools/driver/driver.h"
 
 #include "runtime/address_space.h"
+#include "tools/driver/game_reports.h"
+#include "tools/driver/prints.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -40,16 +42,46 @@ llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing
   return module;
 }
 
-llvm::Error tooLarge(const Job& job, const backends::Artifact& artifact) {
-  constexpr size_t sharesShown = 8;
+std::string describeExcess(const Job& job, const backends::Artifact& artifact) {
   const backends::Description& target = job.backend->description();
-  std::string message = llvm::formatv(
-      "{0}: error: the program takes {1} {2}, and {3} holds {4}\nnote: the largest parts are", job.source.name,
-      artifact.size, target.unit, job.emit.maxSize ? "--max-size" : "--target=" + target.name.str(), sizeLimit(job));
+  return llvm::formatv("the program takes {0} {1}, and {2} holds {3}", artifact.size, target.unit,
+                       job.emit.maxSize ? "--max-size" : "--target=" + target.name.str(), sizeLimit(job));
+}
+
+llvm::Error tooLarge(Job job, const backends::Artifact& artifact) {
+  constexpr size_t sharesShown = 8, linesShown = 10;
+  std::string message = job.source.name + ": error: " + describeExcess(job, artifact) + "\nnote: the largest parts are";
   std::vector shares = artifact.shares();
   for (const auto& [owner, size] : llvm::ArrayRef(shares).take_front(sharesShown))
     message += llvm::formatv("\n{0,10}  {1}", size, owner);
+  if (artifact.game && !errorToBool(lowerOnce(job)))
+    message += "\n" + llvm::StringRef(formatCosts(job, artifact, linesShown)).rtrim().str();
   return failure(message);
+}
+
+void markAsTooLarge(const Job& job, backends::Artifact& artifact) {
+  artifact.warning = describeExcess(job, artifact) + ", so it runs only here; --stats shows what each line takes" +
+                     (artifact.warning.empty() ? "" : "\nnote: " + artifact.warning);
+  artifact.game->caption =
+      llvm::formatv("too large: {0} of {1} {2}", artifact.size, sizeLimit(job), job.backend->description().unit);
+}
+
+/// Nothing if it is no game, has no prints or cannot run with them in the room that nzc has.
+std::optional<Executable> buildWithFreePrints(Job job) {
+  if (!job.emit.runsHere || !job.backend || !job.backend->description().traits.device || errorToBool(lowerOnce(job)) ||
+      !job.lowered || !ir::contains(*job.lowered, ir::Op::Device))
+    return {};
+  WithoutPrints quiet = leaveOutPrints(job);
+  if (quiet.lines.empty())
+    return {};
+  job.emit.ignoresSize = true;
+  llvm::Optional<backends::Artifact> judged = llvm::expectedToOptional(buildArtifact(quiet.job)),
+                                     running = llvm::expectedToOptional(buildSmallest(job));
+  if (!judged || !judged->game || !running || !running->canRunHere())
+    return {};
+  running->game->freeLines = std::move(quiet.lines);
+  running->game->caption = judged->game->caption;
+  return Executable{job.source.name, job.backend, {}, std::move(*running), false, std::move(*judged)};
 }
 
 void warnOfNoCollector(backends::Artifact& artifact) {
@@ -221,14 +253,19 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
 
 llvm::Expected<backends::Artifact> buildArtifact(const Job& job) {
   llvm::Expected<backends::Artifact> artifact = buildSmallest(job);
-  if (artifact && artifact->size > sizeLimit(job))
+  if (!artifact || artifact->size <= sizeLimit(job))
+    return artifact;
+  if (!job.emit.runsHere || !artifact->canRunHere())
     return tooLarge(job, *artifact);
+  markAsTooLarge(job, *artifact);
   return artifact;
 }
 
 llvm::Expected<Executable> buildExecutable(const Job& job) {
   if (const backends::Backend* machine = backends::backendForFile(job.source.name))
     return Executable{.name = job.source.name, .machine = machine, .artifact = {job.source.text}, .isFinished = true};
+  if (std::optional<Executable> game = buildWithFreePrints(job))
+    return std::move(*game);
   Executable executable{job.source.name, job.backend};
   if (llvm::Error error =
           job.backend ? buildArtifact(job).moveInto(executable.artifact) : buildModule(job).moveInto(executable.module))
@@ -238,6 +275,7 @@ llvm::Expected<Executable> buildExecutable(const Job& job) {
 
 llvm::Expected<runtime::Outcome> Executable::run(runtime::Streams& streams, runtime::RunOptions options) const {
   options.isOurs = !isFinished;
+  options.game = artifact.canRunHere() ? artifact.game.get() : nullptr;
   if (module)
     return runtime::interpret(*module, streams, options);
   return machine->run(name, artifact.bytes, streams, options);

@@ -28,7 +28,7 @@ llvm::Error lowerOnce(Job& job);
 std::vector<Report> warningsOf(const Job& job);
 /// The optimised IR.
 llvm::Expected<ir::Module> buildModule(const Job& job);
-/// Fails, naming what takes the room, if the program does not fit.
+/// Fails, naming what takes the room, if the program does not fit. With `runsHere`, a game gets a warning instead.
 llvm::Expected<backends::Artifact> buildArtifact(const Job& job);
 /// Like `buildArtifact`, but the result may be over the limit.
 llvm::Expected<backends::Artifact> buildSmallest(const Job& job);
@@ -43,7 +43,11 @@ struct Executable {
   std::optional<ir::Module> module = {};      ///< For that.
   backends::Artifact artifact = {};           ///< For a machine. Of a finished program, only the bytes are known.
   bool isFinished = false;
+  /// With `runsHere`, a game's prints are for debugging and take no room.
+  std::optional<backends::Artifact> withoutPrints = {};
 
+  /// The build whose size, notes and warning count.
+  const backends::Artifact& judged() const { return withoutPrints ? *withoutPrints : artifact; }
   llvm::Expected<runtime::Outcome> run(runtime::Streams& streams, runtime::RunOptions options) const;
 };
 

@@ -19,19 +19,10 @@ std::map<LineKey, unsigned> listLines(const Job& job, const backends::Artifact& 
   for (const backends::Artifact::Mark& mark : artifact.marks)
     if (mark.place.line)
       indices.try_emplace({mark.place.file, mark.place.line});
-  llvm::ArrayRef<std::string> files = job.source.name, sources = job.source.text;
-  if (job.lowered && !job.lowered->sources.empty()) {
-    files = job.lowered->files;
-    sources = job.lowered->sources;
-  }
-  std::vector<llvm::SmallVector<llvm::StringRef>> texts(sources.size());
-  for (auto [text, split] : llvm::zip(sources, texts))
-    llvm::StringRef(text).split(split, '\n');
+  SourceLines sources(job);
   for (auto& [key, index] : indices) {
-    auto [file, number] = key;
     index = profile.lines.size();
-    profile.lines.push_back(
-        {files[file], number, number <= texts[file].size() ? texts[file][number - 1].rtrim().str() : ""});
+    profile.lines.push_back({sources.at({key.first, key.second})});
   }
   return indices;
 }

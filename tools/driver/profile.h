@@ -1,15 +1,12 @@
 // Which lines of the source a run spends its work on. That of the library and the memory goes to the line that asked.
 #pragma once
 
-#include "tools/driver/driver.h"
+#include "tools/driver/source_lines.h"
 
 namespace nzc::driver {
 
 struct Profile {
-  struct Line {
-    std::string file;
-    unsigned number;
-    std::string source;
+  struct Line : SourceLine {
     uint64_t work = 0;
     size_t size = 0; ///< Of its own code.
   };

@@ -53,6 +53,10 @@ public:
     frontend::forEachNode(frontend::parsePython(diagnostics.addSource("", source), diagnostics), noteFunction);
   }
 
+  Traceback::Frame frameAt(std::string file, unsigned line) const {
+    return {std::move(file), line, functions[line - 1], lines[line - 1].trim().str()};
+  }
+
   llvm::SmallVector<llvm::StringRef> lines;
   std::vector<std::string> functions;
 };
@@ -63,9 +67,7 @@ std::vector<Traceback::Frame> framesOf(const Replay& run) {
   for (auto [id, place] : run.outcome.calls) {
     if (!place.line || place.file >= outlines.size() || place.line > outlines[place.file].lines.size())
       continue;
-    const Outline& outline = outlines[place.file];
-    Traceback::Frame frame{run.module.files[place.file], place.line, outline.functions[place.line - 1],
-                           outline.lines[place.line - 1].trim().str()};
+    Traceback::Frame frame = outlines[place.file].frameAt(run.module.files[place.file], place.line);
     llvm::StringRef compiled = run.module.functions[id].name;
     if (compiled == "<lambda>")
       frame.function = compiled;
@@ -107,6 +109,17 @@ std::optional<Traceback> traceBack(const Job& job, llvm::StringRef input, llvm::
   if (job.backend && (lastLine == "MemoryError" || lastLine == ir::error::recursion))
     return Traceback{{}, lastLine.str(), "the target has too little memory for this input"};
   return {};
+}
+
+Traceback traceBack(const Job& job, const runtime::GameReport::Failure& failure) {
+  Traceback traceback{{}, failure.message};
+  ir::Place place = failure.place;
+  if (!job.lowered || !place.line || place.file >= job.lowered->sources.size())
+    return traceback;
+  Outline outline(job.lowered->sources[place.file]);
+  if (place.line <= outline.lines.size())
+    traceback.frames.push_back(outline.frameAt(job.lowered->files[place.file], place.line));
+  return traceback;
 }
 
 std::string formatTraceback(const Traceback& traceback) {

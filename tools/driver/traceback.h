@@ -23,6 +23,8 @@ struct Traceback {
 /// For a run that read `input`, and whose output ended with `printed`. Nothing if no error ended it.
 /// The job must have been through `lowerOnce`, as must those below.
 std::optional<Traceback> traceBack(const Job& job, llvm::StringRef input, llvm::StringRef printed);
+/// A game cannot be run again, so its traceback has only the innermost line.
+Traceback traceBack(const Job& job, const runtime::GameReport::Failure& failure);
 /// As CPython prints it.
 std::string formatTraceback(const Traceback& traceback);
 

@@ -1,6 +1,7 @@
 #include "tools/nzc/commands.h"
 
 #include "ir/text.h"
+#include "tools/driver/game_reports.h"
 #include "tools/driver/options.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -33,17 +34,20 @@ llvm::Expected<driver::Job> jobFor(const CommandLine& line) {
   job->backend = line.target();
   if (llvm::Error error = driver::applyOptions(*job, line.options))
     return llvm::make_error<UsageError>(llvm::toString(std::move(error)));
+  job->emit.runsHere = line.command == Command::Run;
   return job;
 }
 
-void report(const backends::Artifact& artifact, const CommandLine& line) {
+void report(const driver::Job& job, const backends::Artifact& artifact, const CommandLine& line) {
   if (!artifact.warning.empty())
     llvm::errs() << line.file << ": warning: " << artifact.warning << '\n';
-  if (!line.has("stats"))
-    return;
-  llvm::errs() << "size: " << artifact.size << '\n';
-  for (const auto& [owner, size] : artifact.shares())
-    llvm::errs() << "size of " << owner << ": " << size << '\n';
+  if (line.has("stats")) {
+    llvm::errs() << "size: " << artifact.size << '\n';
+    for (const auto& [owner, size] : artifact.shares())
+      llvm::errs() << "size of " << owner << ": " << size << '\n';
+  }
+  if (artifact.game && (line.has("stats") || line.has("map")))
+    llvm::errs() << driver::formatCosts(job, artifact);
 }
 
 llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line) {
@@ -84,7 +88,7 @@ llvm::Expected<int> compile(const CommandLine& line) {
     if (llvm::Error error = emitStage(*job, stage).moveInto(files[output]))
       return error;
   } else if (llvm::Expected<backends::Artifact> artifact = driver::buildArtifact(*job)) {
-    report(*artifact, line);
+    report(*job, *artifact, line);
     files = std::move(artifact->files);
     files[output] = std::move(artifact->bytes);
   } else {

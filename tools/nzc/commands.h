@@ -17,8 +17,8 @@ public:
 llvm::Expected<driver::Job> jobFor(const CommandLine& line);
 /// Runs the front end, and prints its warnings.
 llvm::Error lowerAndWarn(driver::Job& job);
-/// Prints its warning, and with --stats its sizes.
-void report(const backends::Artifact& artifact, const CommandLine& line);
+/// Prints its warning, and with --stats its sizes. For a game, that or --map adds what each line takes.
+void report(const driver::Job& job, const backends::Artifact& artifact, const CommandLine& line);
 /// Refuses to replace the file that the command reads.
 llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line);
 

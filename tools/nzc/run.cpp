@@ -1,4 +1,5 @@
 // `nzc run`: the program on the standard streams, and then what the user needs to know of the run.
+#include "tools/driver/game_reports.h"
 #include "tools/driver/profile.h"
 #include "tools/driver/stopwatch.h"
 #include "tools/driver/traceback.h"
@@ -88,19 +89,23 @@ llvm::Expected<int> run(const CommandLine& line) {
   llvm::Expected<runtime::Outcome> outcome = runOnStandardStreams(*program, options, line, record);
   if (speaking && outcome)
     replayErrorStream(*speaking, record.input);
-  if (outcome && outcome->status == ProgramFailed)
+  if (outcome && outcome->game && outcome->game->failure)
+    llvm::errs() << driver::formatTraceback(driver::traceBack(*job, *outcome->game->failure));
+  else if (outcome && outcome->status == ProgramFailed)
     if (std::optional<driver::Traceback> traceback = driver::traceBack(*job, record.input, record.lastOutput))
       llvm::errs() << driver::formatTraceback(*traceback);
   if (profiler)
     llvm::errs() << driver::formatProfile(profiler->profile());
   if (program->machine && !program->isFinished)
-    report(program->artifact, line);
+    report(*job, program->judged(), line);
   if (!outcome)
     return outcome.takeError();
   if (line.has("stats") && outcome->tapeCells)
     llvm::errs() << "cells of tape: " << *outcome->tapeCells << '\n';
   if (line.has("stats") && outcome->steps)
     llvm::errs() << "steps: " << *outcome->steps << '\n';
+  if (line.has("stats") && outcome->game && !program->artifact.game->frameEnds.empty())
+    llvm::errs() << driver::formatLateness(*job, *outcome->game);
   if (llvm::Error error = writeFiles(outcome->files, line))
     return error;
   return outcome->status;

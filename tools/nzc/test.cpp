@@ -49,7 +49,7 @@ llvm::Expected<int> test(const CommandLine& line) {
   llvm::Expected<driver::Executable> program = driver::buildExecutable(*job);
   if (!program)
     return program.takeError();
-  report(program->artifact, line);
+  report(*job, program->artifact, line);
 
   driver::Rules rules = driver::rulesFor(line.options);
   size_t widest = 0, accepted = 0;

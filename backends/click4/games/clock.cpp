@@ -94,6 +94,7 @@ void Clock::waitForFrame() {
   idle(delay.after);
   code.jump(unit);
   code.bind(done);
+  code.noteFrameEnd();
   restart();
 }
 

@@ -144,9 +144,10 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
   if (!ir::CallGraph(game->module).hasRecursion())
     if (llvm::Error error = compileNative(*game).moveInto(smallest))
       return error;
+  std::optional<Compiled> native = smallest;
   // The debugger's own code is no reason to slow a game down.
-  bool mayTrade =
-      !game->layout.isStrict && game->module.wordBits <= 32 && !options.isForDebugging && isWithinReach(game->module);
+  bool mayTrade = !game->layout.isStrict && game->module.wordBits <= 32 && !options.isForDebugging &&
+                  !options.ignoresSize && isWithinReach(game->module);
   auto isSmallEnough = [&](const Compiled& compiled) {
     return compiled.fits(options.maxSize) && !options.wantsSmallest;
   };
@@ -168,7 +169,11 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
       smallest = std::move(*compiled);
     consumeError(compiled.takeError());
   }
-  return std::move(*smallest);
+  if (smallest->fits(cartridgeSize) || !native)
+    return std::move(*smallest);
+  // It is the native code that its author has to cut down, and that can run without a cartridge.
+  game->isInAnnex = true;
+  return options.runsHere ? compileNative(*game) : std::move(*native);
 }
 
 } // namespace nzc::click4

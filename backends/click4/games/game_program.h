@@ -28,6 +28,8 @@ struct Game {
   std::optional<ir::TokenProgram> tokens = {};
   /// Those that tokens use, which are words of the machine.
   llvm::BitVector sharedGlobals = {};
+  /// The code lies in the annex, as it is too large for the cartridge. It can then have no tokens.
+  bool isInAnnex = false;
 
   bool isNative(ir::FunctionId id) const { return !tokens || module.functions[id].isNative; }
   WordMemory words() const { return {module.wordBits, tokens ? tokens->slots : 0, true}; }

@@ -24,6 +24,8 @@ public:
         clock(values.digits, variables, frames.isAnywhere()), routines(module.functions.size()) {
     ir::CallGraph graph(module);
     findCallers(graph);
+    if (game.isInAnnex)
+      jumpToAnnex();
     buildTables(code, game.layout.page(), machine.has_value());
     if (game.usesPatches)
       devices.paintPatches();
@@ -44,17 +46,16 @@ public:
     }
     if (machine)
       machine->emit(game.sprites.firstRow);
-    game.sprites.emit(code);
-    code.mark("tables and variables");
-    for (unsigned cell = game.layout.page() * 16 * side; cell < cartridgeSize; ++cell)
-      code.data(0U);
+    if (!game.isInAnnex)
+      emitEndOfCartridge();
   }
 
   llvm::Expected<Image> finish() {
     if (devices.assemblyError)
       return errorAt(module, devices.assemblyError->first, "this assembly has an error", devices.assemblyError->second);
     Image image = code.finish();
-    if (variables.freeCell + values.mostTemporaryCells > game.variableCells() && image.used <= cartridgeSize)
+    if (variables.freeCell + values.mostTemporaryCells > game.variableCells() &&
+        (image.used <= cartridgeSize || game.isInAnnex))
       return errorAt(module, {}, "the program has too many variables for a game", "give them types such as `u8`");
     if (machine)
       machine->describe(image);
@@ -94,6 +95,20 @@ private:
       return range.isNatural() ? int64_t(value) : llvm::SignExtend64(value, 4 * digits.size());
     }
   };
+
+  void emitEndOfCartridge() {
+    game.sprites.emit(code);
+    code.mark("tables and variables");
+    for (unsigned cell = game.layout.page() * 16 * side; cell < cartridgeSize; ++cell)
+      code.data(0U);
+  }
+
+  void jumpToAnnex() {
+    assert(!machine && "the counter of the tokens reaches only the cartridge");
+    code.emit(Opcode::Jmp, coordinates(annexStart));
+    emitEndOfCartridge();
+    code.beginAnnex();
+  }
 
   void findCallers(const ir::CallGraph& graph) {
     for (ir::FunctionId id : graph.calleesFirst()) {
@@ -207,7 +222,10 @@ private:
       return arrive(end, ir::fallsThrough(stmt.body));
     }
     case Op::Break: chargeFor(ends.at(stmt.immediate)); return values.jump(ends.at(stmt.immediate).junction);
-    case Op::Trap: values.canTrap = true; return code.jump(values.trap);
+    case Op::Trap:
+      values.canTrap = true;
+      code.jump(values.trap);
+      return code.noteFailure(module.texts[stmt.immediate]);
     case Op::Exit: return devices.exit(stmt.immediate);
     default: return;
     }

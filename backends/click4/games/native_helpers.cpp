@@ -1,6 +1,10 @@
 #include "backends/click4/games/cold_code.h"
 #include "backends/click4/games/device.h"
 
+#include <llvm/ADT/StringExtras.h>
+
+#include <set>
+
 namespace nzc::click4 {
 namespace {
 
@@ -32,7 +36,7 @@ public:
       if (deviceOpOf(module, stmt) == DeviceOp::Assembly) {
         stmt = {.op = Op::Call, .immediate = assemblyHelper(stmt), .place = stmt.place};
       } else if (op == Op::Device || op == Op::Trap || (op == Op::DivMod && areNarrow(stmt.operands))) {
-        stmt.immediate = statementHelper(stmt);
+        stmt.immediate = op == Op::Trap ? trapHelper(stmt) : statementHelper(stmt);
         stmt.op = Op::Call;
       }
       out.push_back(std::move(stmt));
@@ -74,6 +78,14 @@ private:
     });
   }
 
+  /// One serves all errors, so its message names each that it may be.
+  ir::FunctionId trapHelper(const Stmt& stmt) {
+    ir::FunctionId id = statementHelper(stmt);
+    errors.insert(module.texts[stmt.immediate]);
+    module.functions[id].body.back().immediate = module.internText(llvm::join(errors, " or "));
+    return id;
+  }
+
   ir::FunctionId statementHelper(const Stmt& stmt) {
     constexpr ir::Range nibble{0, 15};
     bool isDivision = stmt.op == Op::DivMod;
@@ -92,6 +104,7 @@ private:
 
   ir::Module& module;
   std::map<std::pair<Op, int64_t>, ir::FunctionId> made;
+  std::set<std::string> errors;
 };
 
 } // namespace

@@ -165,6 +165,7 @@ Digits NativeValues::computeSum(const Expr& expr, size_t count, DigitsRef wish) 
     Digit sign = temporaries(1)[0];
     digits.spreadSign(sign, result[width - 2]);
     code.jumpIfNonZero(digits.difference(sign, result.back()), trap);
+    code.noteFailure(ir::error::overflow.str());
     canTrap = true;
   }
   return DigitsRef(result).take_front(count);

@@ -7,8 +7,10 @@ namespace nzc::click4 {
 using ir::Op;
 
 void TokenMachine::raise(llvm::StringRef error) {
-  if (memory.isInGame)
-    return code.jump(nativeTrap);
+  if (memory.isInGame) {
+    code.jump(nativeTrap);
+    return code.noteFailure(error.str());
+  }
   setToLabel(operand, tokenLabels[program.errorLabels.find(error)->second]);
   code.jump(handler(Op::Jump));
 }

@@ -9,6 +9,7 @@ namespace nzc::click4 {
 struct Compiled {
   Image image;
   std::string instructionSet, warning;
+  std::vector<backends::Artifact::Note> notes = {};
 
   bool fits(size_t limit) const { return image.used <= limit && !image.collision; }
 };
