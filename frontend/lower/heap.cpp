@@ -59,6 +59,9 @@ Value Heap::text(llvm::StringRef bytes, Hook kind) {
   constexpr int64_t packedBytes = 7, firstPackedPosition = packedBytes << 28;
   if (kind == Hook::Str && !llvm::isASCII(bytes))
     library.noteTrait(trait::nonAsciiLiteral);
+  // A device that draws strings must be able to tell where each ends.
+  if (program.device)
+    module.internText(bytes);
   bool isPacked = library.hasTrait(trait::spendsRoom) && module.wordBits == 64;
   size_t wordBytes = isPacked ? packedBytes : 1;
   int64_t data = wordOf(bytes.take_front(wordBytes));

@@ -255,7 +255,7 @@ print(chr(places[0] | 64), chr(places[1] & 127), chr(places[2] | 64), chr(first[
 BOOST_AUTO_TEST_CASE(an_error_shows_its_statement) {
   BOOST_CHECK_EQUAL(
       errorOf(driver::buildArtifact(jobFor("from click4 import *\nif keys(): text(0, 0, 'é', keys())", "click4"))),
-      "test.nz:2:12: error: the colour of a text must be a constant\n"
+      "test.nz:2:12: error: the colour of a text must be a constant, or one of several\n"
       "    2 | if keys(): text(0, 0, 'é', keys())\n"
       "      |            ^~~~~~~~~~~~~~~~~~~~~~~");
   BOOST_CHECK(

@@ -1,10 +1,10 @@
-// Assumes an optimised module, in which the strings of the device's operations are constants. Leaves only the
-// operations that are native code.
+// Assumes an optimised module, so that what is constant shows. Leaves only the operations that are native code.
 #include "backends/click4/games/game_program.h"
 
 #include "backends/click4/games/fills.h"
 #include "backends/click4/games/number_widths.h"
 #include "backends/click4/games/reach.h"
+#include "backends/click4/games/text_choices.h"
 #include "ir/builder.h"
 
 namespace nzc::click4 {
@@ -15,10 +15,21 @@ using ir::Op;
 
 Picture digitGlyphs() { return renderText("0123456789", 15); }
 
+/// Emits the code of the first choice whose test holds. The last needs no test.
+template <class Choice>
+void choose(ir::Builder& code, llvm::ArrayRef<Choice> choices, llvm::function_ref<Expr(const Choice&)> test,
+            llvm::function_ref<void(const Choice&)> emit) {
+  if (choices.size() == 1)
+    emit(choices.front());
+  else if (!choices.empty())
+    code.when(
+        test(choices.front()), [&] { emit(choices.front()); }, [&] { choose(code, choices.drop_front(), test, emit); });
+}
+
 class DeviceExpander {
 public:
   DeviceExpander(Game& game, llvm::ArrayRef<int64_t> data, const backends::EmitOptions& options)
-      : game(game), module(game.module), data(data), options(options) {}
+      : game(game), module(game.module), original(game.module), texts(original, data), options(options) {}
 
   llvm::Error run() {
     // At the left edge, a digit's place needs no addition.
@@ -28,20 +39,20 @@ public:
     for (size_t id = 0, count = module.functions.size(); id < count; ++id)
       ir::rewriteStmts(module.functions[id].body, [&](ir::Stmt& stmt, ir::Body& out) {
         ir::Builder code(module, module.functions[id], out, stmt.place);
-        expand(code, stmt, widths);
+        expand(code, id, stmt, widths);
       });
     widths.clearAtStart();
     return std::move(errors);
   }
 
 private:
-  void expand(ir::Builder& code, ir::Stmt& stmt, NumberWidths& widths) {
+  void expand(ir::Builder& code, ir::FunctionId function, ir::Stmt& stmt, NumberWidths& widths) {
     if (stmt.op != Op::Device)
       return code.emit(std::move(stmt));
     switch (*deviceOpOf(module, stmt)) {
     case DeviceOp::Sprite: return expandSprite(code, stmt);
     case DeviceOp::Glyphs: return setResults(code, stmt, place(code, digitGlyphs()));
-    case DeviceOp::Text: return expandText(code, stmt.operands);
+    case DeviceOp::Text: return expandText(code, function, stmt.operands);
     case DeviceOp::Fill: return fills.fill(code, stmt.operands);
     case DeviceOp::Clear: return fills.clear(code, widths.noteBackground(code, stmt.operands[0]));
     case DeviceOp::MakeWay:
@@ -62,16 +73,14 @@ private:
     errors = joinErrors(std::move(errors), errorAt(module, code.place, message));
   }
 
-  /// The string in the first two operands. In place of an address, one that is written in the call has the
-  /// complement of its number among the texts, and one of a single byte has that byte.
+  /// The string in the first two operands.
   std::string literal(const ir::Builder& code, llvm::ArrayRef<Expr> operands) {
-    if (!operands[0].isConstant() || !operands[1].isConstant())
-      return fail(code, "this needs a string that is written out here"), "";
-    int64_t start = operands[0].immediate, size = operands[1].immediate;
-    if (start < 0)
-      return module.texts[~start];
-    assert(size <= 1 || size_t(start + size) <= data.size());
-    return size > 1 ? std::string(data.begin() + start, data.begin() + start + size) : std::string(size, char(start));
+    std::optional<std::string> text;
+    if (operands[0].isConstant() && operands[1].isConstant())
+      text = texts.stringAt(operands[0].immediate, operands[1].immediate);
+    if (!text)
+      fail(code, "this needs a string that is written out here");
+    return text.value_or("");
   }
 
   std::vector<Expr> place(const ir::Builder& code, const Picture& picture) {
@@ -102,21 +111,38 @@ private:
     useDevice(code, DeviceOp::Draw, std::move(source));
   }
 
-  /// The operands are the string, x, y and the colour.
-  void expandText(ir::Builder& code, llvm::ArrayRef<Expr> operands) {
+  void drawText(ir::Builder& code, llvm::StringRef text, const Expr& x, const Expr& y, int64_t colour) {
     constexpr size_t perDraw = 4;
-    std::string text = literal(code, operands);
-    if (!operands[4].isConstant())
-      return fail(code, "the colour of a text must be a constant");
-    Expr x = code.share(operands[2]), y = code.share(operands[3]);
     for (size_t start = 0; start < text.size(); start += perDraw)
-      draw(code, place(code, renderText(text.substr(start, perDraw), operands[4].immediate & 15)),
-           x + int64_t(4 * start), y);
+      draw(code, place(code, renderText(text.substr(start, perDraw), colour & 15)), x + int64_t(4 * start), y);
+  }
+
+  /// The operands are the string, x, y and the colour.
+  void expandText(ir::Builder& code, ir::FunctionId function, std::vector<Expr> operands) {
+    llvm::Expected<TextChoices> choices = texts.choicesOf(function, operands);
+    if (!choices)
+      return fail(code, toString(choices.takeError()));
+    for (Expr& operand : operands)
+      operand = code.share(operand);
+    auto isColour = [&](int64_t colour) { return equal(operands[4], colour); };
+    auto isString = [&](const ConstantString& string) {
+      Expr hasAddress = equal(operands[0], string.address), hasSize = equal(operands[1], string.size);
+      if (std::ranges::count(choices->strings, string.size, &ConstantString::size) == 1)
+        return hasSize;
+      bool isAlone = std::ranges::count(choices->strings, string.address, &ConstantString::address) == 1;
+      return isAlone ? hasAddress : hasAddress & hasSize;
+    };
+    choose<int64_t>(code, choices->colours, isColour, [&](int64_t colour) {
+      choose<ConstantString>(code, choices->strings, isString, [&](const ConstantString& string) {
+        drawText(code, string.text, operands[2], operands[3], colour);
+      });
+    });
   }
 
   Game& game;
   ir::Module& module;
-  llvm::ArrayRef<int64_t> data;
+  const ir::Module original; ///< As it was before any expansion.
+  TextChooser texts;
   const backends::EmitOptions& options;
   Fills fills{game};
   llvm::Error errors = llvm::Error::success();
