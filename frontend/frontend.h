@@ -27,6 +27,8 @@ struct Options {
   bool hasLoneObjects = true;
   /// Makes a module with tracks, or fails if some array may be made twice.
   bool hasTracks = false;
+  /// Makes a module with pools.
+  bool hasPools = false;
   /// Off, each form is compiled in its general way. The program must then print the same.
   bool takesShortcuts = true;
   /// Keeps the user's integer variables where the debugger can find them.

@@ -14,6 +14,7 @@ inline constexpr std::pair<llvm::StringLiteral, bool Module::*> moduleFlags[] = 
     {"open_lines", &Module::mayLeaveLineOpen},
     {"may_do_with_words", &Module::mayDoWithWords},
     {"tracks", &Module::hasTracks},
+    {"pools", &Module::hasPools},
     {"verify_each_pass", &Module::verifiesEachPass}};
 inline constexpr std::pair<llvm::StringLiteral, unsigned Function::*> functionCounts[] = {
     {"locals", &Function::locals}, {"labels", &Function::labels}};

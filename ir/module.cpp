@@ -82,6 +82,15 @@ Range rangeReturned(const Body& body, unsigned index) {
   return range;
 }
 
+Range rangeOf(const Table& table, Range addresses) {
+  Range range = Range::none();
+  addresses = meet(addresses, {0, int64_t(table.size()) - 1});
+  for (int64_t address = addresses.low; address <= addresses.high; ++address)
+    if (table[address])
+      range = join(range, Range::exactly(*table[address]));
+  return range;
+}
+
 bool contains(llvm::ArrayRef<Stmt> body, Op op) {
   return llvm::any_of(body, [op](const Stmt& stmt) {
     return stmt.op == op || contains(stmt.body, op) || contains(stmt.otherwise, op) ||

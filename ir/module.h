@@ -32,6 +32,9 @@ inline constexpr Region textRegion = 1; ///< The bytes of strings, `Module::data
 /// In a module with tracks, the text region has one from each multiple of this.
 inline constexpr int64_t wordsInTextTrack = 1 << 24;
 
+/// The words that a region starts with, from address 0. Nothing reads a gap before it is written.
+using Table = std::vector<std::optional<int64_t>>;
+
 struct Expr {
   Op op = Op::Const;
   Safety safety = Safety::Proven;
@@ -107,6 +110,10 @@ struct Module {
   bool mayLeaveLineOpen = false; ///< An error must then start a line of its own.
   /// Each region has addresses of its own, and each array is a *track*: a region for each word of its items, from 0 on.
   bool hasTracks = false;
+  /// Each region has addresses of its own, and each object is a number in the *pool* of its site. See pools/pools.h.
+  bool hasPools = false;
+  std::map<Region, unsigned> poolOfRegion;
+  std::map<Region, Table> tables;
   std::deque<Function> functions; ///< The first is the entry.
   std::vector<std::string> texts; ///< For `WriteText`, `Trap` and `Device`.
   std::vector<int64_t> data;      ///< Memory from address 0 when the program starts.
@@ -198,6 +205,8 @@ size_t countInstructions(const Body& body);
 size_t countInstructions(const Module& module);
 /// Of one result, over all the `Return` statements in `body`.
 Range rangeReturned(const Body& body, unsigned index);
+/// Of the words at these addresses.
+Range rangeOf(const Table& table, Range addresses = {});
 bool contains(llvm::ArrayRef<Stmt> body, Op op);
 bool contains(const Module& module, Op op);
 bool contains(const Expr& expr, Op op);

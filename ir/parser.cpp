@@ -155,6 +155,12 @@ private:
     if (accept("data")) {
       while (hasMore())
         module.data.push_back(number());
+    } else if (accept("pool")) {
+      Region region = count();
+      module.poolOfRegion[region] = count();
+    } else if (accept("table")) {
+      for (Table& table = module.tables[count()]; hasMore();)
+        table.push_back(accept("_") ? std::nullopt : std::optional(number()));
     } else if (accept("unset")) {
       for (char bit : word())
         if (require(bit == '0' || bit == '1', "expected a 0 or a 1 for each word"))

@@ -82,6 +82,14 @@ private:
   }
 
   void printMemory() {
+    for (auto [region, pool] : module.poolOfRegion)
+      out << "pool " << region << ' ' << pool << '\n';
+    for (const auto& [region, table] : module.tables) {
+      out << "table " << region;
+      for (std::optional<int64_t> word : table)
+        out << ' ' << (word ? std::to_string(*word) : "_");
+      out << '\n';
+    }
     if (!module.data.empty()) {
       llvm::interleave(module.data, out << "data ", " ");
       out << '\n';

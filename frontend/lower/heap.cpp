@@ -1,5 +1,6 @@
 #include "frontend/lower/heap.h"
 #include "ir/passes/passes.h"
+#include "ir/pools/markers.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
@@ -29,15 +30,6 @@ int64_t offsetOf(const Site& site, llvm::StringRef name = {}) {
   return offset;
 }
 
-ir::Expr addressOfField(const Value& object, llvm::StringRef name) {
-  return object.word() + offsetOf(object.type->site(), name);
-}
-
-ir::Expr addressOfSetFlag(const Value& object, llvm::StringRef name) {
-  assert(object.type->ownClass()->mayLack(name));
-  return object.word() + (offsetOf(object.type->site(), name) - 1);
-}
-
 /// The first byte is the lowest.
 int64_t wordOf(llvm::StringRef bytes) {
   int64_t word = 0;
@@ -51,6 +43,7 @@ int64_t wordOf(llvm::StringRef bytes) {
 void Heap::startPass() {
   textAddresses.clear();
   regions.clear();
+  pools.clear();
   loneObjects.startPass();
 }
 
@@ -88,6 +81,23 @@ ir::Expr Heap::allocate(ir::Expr words, bool holdsAddresses) {
   return address;
 }
 
+ir::Expr Heap::makeInPool(TypeRef type) { return code().useDevice(ir::marker::make, {poolOf(type)})[0]; }
+
+ir::Expr Heap::addressOfField(const Value& object, llvm::StringRef name) const {
+  return object.word() + (module.hasPools ? 0 : offsetOf(object.type->site(), name));
+}
+
+ir::Expr Heap::addressOfSetFlag(const Value& object, llvm::StringRef name) const {
+  assert(object.type->ownClass()->mayLack(name));
+  return object.word() + (module.hasPools ? 0 : offsetOf(object.type->site(), name) - 1);
+}
+
+ir::Expr Heap::addressOfItem(const Value& array, const ir::Expr& index) {
+  if (module.hasPools)
+    return code().useDevice(ir::marker::item, {poolOf(array.type), array.word(), index})[0];
+  return code().share(array.word() + index * wordsOfItem(array.type));
+}
+
 bool Heap::mayBeLone(TypeRef type) const {
   return program.options.hasLoneObjects && !program.options.target.hasLittleRoom &&
          (!type->isOf(Hook::Array) || module.hasTracks);
@@ -97,6 +107,8 @@ bool Heap::mayBeLone(TypeRef type) const {
 /// the same function on two lists of integers is the same code.
 Heap::Area Heap::areaOf(const Value& object, llvm::StringRef field, bool isSetFlag) const {
   constexpr unsigned levelsToldApart = 2;
+  if (module.hasPools)
+    return {std::to_string(poolOf(object.type)), field, isSetFlag, nullptr, false, poolOf(object.type)};
   return {shapeOf(object.type, levelsToldApart), field, isSetFlag,
           mayBeLone(object.type) ? &object.type->site() : nullptr};
 }
@@ -104,6 +116,8 @@ Heap::Area Heap::areaOf(const Value& object, llvm::StringRef field, bool isSetFl
 ir::Region Heap::regionOf(const Area& area, unsigned word) {
   auto [entry, isNew] = regions.try_emplace({area.shape, area.field.str(), area.isSetFlag, word}, module.regions);
   module.regions += isNew;
+  if (area.pool)
+    module.poolOfRegion[entry->second] = *area.pool;
   return area.site ? loneObjects.partOf(entry->second, *area.site) : entry->second;
 }
 
@@ -117,7 +131,7 @@ Value Heap::loadValue(TypeRef type, const ir::Expr& address, const Area& area) {
       value.words.emplace_back(*constant);
       continue;
     }
-    ir::Expr load = ir::load(address + (isTrack(area) ? 0 : offset++), regionOf(area, word));
+    ir::Expr load = ir::load(address + (isTrack(area) || area.pool ? 0 : offset++), regionOf(area, word));
     load.range = isShort ? module.addresses() : load.range;
     value.words.push_back(code().let(std::move(load)));
   }
@@ -127,7 +141,7 @@ Value Heap::loadValue(TypeRef type, const ir::Expr& address, const Area& area) {
 void Heap::storeValue(const Value& value, const ir::Expr& address, const Area& area) {
   for (unsigned word = 0, offset = 0; word < value.words.size(); ++word)
     if (!constantAt(area, word))
-      code().store(address + (isTrack(area) ? 0 : offset++), value.words[word], regionOf(area, word));
+      code().store(address + (isTrack(area) || area.pool ? 0 : offset++), value.words[word], regionOf(area, word));
 }
 
 TypeRef Heap::siteHere(const Class& objectClass, const void* variant) {
@@ -140,6 +154,12 @@ void Heap::requireAddress(TypeRef type) {
     types.learn(type->site().needsAddress);
 }
 
+void Heap::exposeAddress(TypeRef type) {
+  requireAddress(type);
+  if (module.hasPools && type->is(TypeKind::Object))
+    code().useDevice(ir::marker::heap);
+}
+
 Value Heap::newObject(TypeRef type) {
   requireAddress(type);
   return allocateObject(type);
@@ -149,8 +169,9 @@ Value Heap::allocateObject(TypeRef type) {
   const Site& site = type->site();
   // An object with no fields still needs an address of its own.
   Value object{type,
-               {allocate(std::max<int64_t>(offsetOf(site), 1),
-                         llvm::any_of(llvm::make_second_range(site.fields), holdsAddresses))}};
+               {module.hasPools ? makeInPool(type)
+                                : allocate(std::max<int64_t>(offsetOf(site), 1),
+                                           llvm::any_of(llvm::make_second_range(site.fields), holdsAddresses))}};
   if (mayBeLone(type))
     loneObjects.noteMade(code(), site);
   for (const std::string& field : llvm::make_first_range(site.fields))
@@ -262,6 +283,8 @@ ir::Expr Heap::wordsFor(const ir::Expr& count, TypeRef array) {
 }
 
 Value Heap::newArray(TypeRef type, const ir::Expr& length) {
+  if (module.hasPools)
+    return resizeArray({type, {makeInPool(type)}}, 0, length);
   if (module.hasTracks || (!wordsOfItem(type) && library.hasTrait(trait::spendsRoom)))
     code().trapIf(less(module.addresses().high, length), "MemoryError");
   if (module.hasTracks) {
@@ -273,7 +296,9 @@ Value Heap::newArray(TypeRef type, const ir::Expr& length) {
 
 Value Heap::resizeArray(const Value& array, const ir::Expr& used, const ir::Expr& length) {
   assert(array.type->isOf(Hook::Array));
-  if (module.hasTracks)
+  if (module.hasPools)
+    code().useDevice(ir::marker::room, {poolOf(array.type), length});
+  if (module.hasTracks || module.hasPools)
     return array;
   Value moved =
       library.call(Hook::Reallocate, {integer(array.word()), integer(wordsFor(used, array.type)),
@@ -284,14 +309,14 @@ Value Heap::resizeArray(const Value& array, const ir::Expr& used, const ir::Expr
 Value Heap::loadItem(const Value& array, const ir::Expr& index) {
   assert(array.type->isOf(Hook::Array));
   TypeRef item = types.field(array.type, itemField);
-  return loadValue(item, code().share(array.word() + index * wordsOfItem(array.type)), areaOf(array, itemField));
+  return loadValue(item, addressOfItem(array, index), areaOf(array, itemField));
 }
 
 void Heap::storeItem(const Value& array, const ir::Expr& index, const Value& value) {
   assert(array.type->isOf(Hook::Array));
   Value kept = walk.settle(value);
   kept = walk.coerce(kept, types.widenField(array.type, itemField, kept.type));
-  storeValue(kept, code().share(array.word() + index * wordsOfItem(array.type)), areaOf(array, itemField));
+  storeValue(kept, addressOfItem(array, index), areaOf(array, itemField));
 }
 
 ir::Expr Heap::isBlankItem(const Value& array, const Value& value) {

@@ -6,6 +6,9 @@
 //
 // In a program that spends room, lists and long tuples that are made many times and keep their length are *packed*:
 // there is no object, and the word that stands for one holds its size and the address of its items.
+//
+// In a module with pools, each word of each site has a region to itself, and the markers of ir/pools/markers.h stand
+// for all that depends on the layout.
 #pragma once
 
 #include "frontend/lower/library.h"
@@ -34,6 +37,8 @@ public:
   Value newObject(TypeRef type);
   /// Keeps the values of the type from being packed.
   void requireAddress(TypeRef type);
+  /// The word of a value of the type is about to be used as a number.
+  void exposeAddress(TypeRef type);
   Value copyObject(const Value& object);
   ir::Expr hasField(const Value& object, llvm::StringRef name);
   /// Stops the program if the field is not set.
@@ -67,11 +72,17 @@ private:
     bool isSetFlag = false;
     const Site* site = nullptr; ///< Of an object that may prove to be a lone one.
     bool isCount = false;       ///< Of the items of a sequence.
+    std::optional<unsigned> pool = {};
   };
 
   bool isTrack(const Area& area) const {
     return module.hasTracks && area.site && area.site->objectClass == types.arrayClass;
   }
+  unsigned poolOf(TypeRef type) const { return pools.try_emplace(&type->site(), pools.size()).first->second; }
+  ir::Expr addressOfField(const Value& object, llvm::StringRef name) const;
+  ir::Expr addressOfSetFlag(const Value& object, llvm::StringRef name) const;
+  ir::Expr addressOfItem(const Value& array, const ir::Expr& index);
+  ir::Expr makeInPool(TypeRef type);
   bool mayBeLone(TypeRef type) const;
   Area areaOf(const Value& object, llvm::StringRef field, bool isSetFlag = false) const;
   ir::Region regionOf(const Area& area, unsigned word);
@@ -94,6 +105,7 @@ private:
   // Renewed in every pass:
   LoneObjects loneObjects{module};
   llvm::StringMap<int64_t> textAddresses;
+  mutable std::map<const Site*, unsigned> pools;
   std::map<std::tuple<std::string, std::string, bool, unsigned>, ir::Region> regions;
 };
 

@@ -194,7 +194,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_new_object",  "v",   GIVES(self.heap.newObject(self.heap.siteHere(*given.lastAsClass())))},
     {"_copy_object", "v",   GIVES(self.heap.copyObject(given.values[0]))},
     {"_map_fields",  "vv",  PERFORMS(self.mapFields(given.values[0], given.values[1]))},
-    {"_address",     "v",   DOES(llvm::for_each(alternatives(given.values[0].type), [&](TypeRef type) { self.heap.requireAddress(type); });
+    {"_address",     "v",   DOES(llvm::for_each(alternatives(given.values[0].type), [&](TypeRef type) { self.heap.exposeAddress(type); });
                                  return self.integer(addressOf(given.values[0]));)},
     {"_at_address",  "vi",  GIVES({given.values[0].type, given.words})},
     {"_same_item",   "vv",  GIVES(self.walk.sameItem(given.values[0], given.values[1]))},

@@ -82,6 +82,8 @@ public:
     regions[anyRegion].range = module.word();
     for (int64_t word : module.data)
       regions[textRegion].range = join(regions[textRegion].range, Range::exactly(word));
+    for (const auto& [region, table] : module.tables)
+      regions[region].range = join(regions[region].range, rangeOf(table));
     for (FunctionId id : graph.calleesFirst()) {
       const Function& function = module.functions[id];
       functions[id].isCalled = graph.isRoot(id);

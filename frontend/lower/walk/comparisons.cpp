@@ -44,6 +44,9 @@ Value Lowering::identical(const Value& anyLeft, const Value& anyRight) {
                                                         : "write `==`");
     if (left.words.empty() || left.is(TypeKind::Function))
       return boolean(1);
+    // Each pool counts its objects from 0.
+    if (module.hasPools && left.is(TypeKind::Object) && &left.type->site() != &right.type->site())
+      return boolean(0);
     heap.requireAddress(left.type);
     heap.requireAddress(right.type);
     ir::Expr areEqual = compute(Op::Eq, left.word(), right.word());

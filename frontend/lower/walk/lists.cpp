@@ -54,7 +54,7 @@ Value Lowering::gatherList(llvm::ArrayRef<Value> first, const Value& iterable) {
 /// `[a, b, *items]`, and `[0 for _ in range(n)]`, which is `[0] * n`.
 std::optional<Value> Lowering::lowerGatheredDisplay(ast::Display display) {
   ast::Nodes elements = display.elements();
-  if (!savesHeap() || !display.node().is(Kind::List) || !display.hasStar() ||
+  if (!(savesHeap() || module.hasPools) || !display.node().is(Kind::List) || !display.hasStar() ||
       llvm::any_of(elements.drop_back(), isStarred))
     return {};
   const Node& source = ast::Wrapper(elements.back()).value();

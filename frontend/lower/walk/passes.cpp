@@ -4,6 +4,7 @@
 #include "ir/call_graph.h"
 #include "ir/error_stream.h"
 #include "ir/growth.h"
+#include "ir/pools/markers.h"
 #include "ir/resumable.h"
 
 namespace nzc::frontend {
@@ -27,6 +28,8 @@ Lowering::Lowering(Shared& shared)
     library.noteTrait(trait::unbounded);
   if (program.options.hasTracks)
     library.noteTrait(trait::hasTracks);
+  if (program.options.hasPools)
+    library.noteTrait(trait::hasPools);
   if (program.options.errorStream == ErrorStream::Prints)
     library.noteTrait(trait::hasErrorStream);
   if (program.options.spendsRoom) {
@@ -85,7 +88,7 @@ void Lowering::runPass() {
   constexpr unsigned pythonRecursionLimit = 1000;
   ++pass;
   types.changed = false;
-  module = {.hasTracks = program.options.hasTracks};
+  module = {.hasTracks = program.options.hasTracks, .hasPools = program.options.hasPools};
   module.wordBits = library.hasTrait(trait::wide) ? 64 : program.options.intBits;
   if (program.device) {
     module.addressBits = program.device->addressBits;
@@ -94,6 +97,8 @@ void Lowering::runPass() {
   if (program.options.errorStream != ErrorStream::None)
     module.deviceOperations.push_back(
         {ir::writeErrorDevice.str(), {ir::DeviceOperand::Word}, 0, ir::DeviceEffect::Writes});
+  if (module.hasPools)
+    llvm::append_range(module.deviceOperations, ir::marker::operations());
   module.recursionLimit = program.options.checked ? pythonRecursionLimit : 0;
   problems.clear();
   library.startPass();
