@@ -15,7 +15,9 @@ from pathlib import Path
 from typing import Iterator, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
-SECONDS = 120
+VERDICTS = ["agrees", "raises alike", "stops early", "refused", "invalid", "differs"]
+# What the compiler refuses, and CPython finds only as it runs.
+MISTAKES = ("SyntaxError", "IndentationError", "NameError", "UnboundLocalError", "TypeError", "AttributeError")
 LIMITS = ("OverflowError", "MemoryError", "RecursionError")
 
 
@@ -35,7 +37,7 @@ class Run:
 
 @dataclass
 class Verdict:
-    name: str  # agrees, raises alike, stops early, refused, invalid or differs
+    name: str  # One of VERDICTS.
     detail: str
 
     def is_good(self) -> bool:
@@ -67,13 +69,13 @@ def read_trace(trace: str) -> Iterator[Update]:
                 sounds = []
 
 
-def record(command: Sequence[str | Path], keys: str) -> Run:
+def record(command: Sequence[str | Path], keys: str, seconds: float) -> Run:
     """There are no updates if it wrote no trace."""
     with tempfile.TemporaryDirectory() as folder:
         trace = Path(folder, "trace")
         try:
             done = subprocess.run([*command, "--keys", keys, "--trace", trace], stdin=subprocess.DEVNULL,
-                                  capture_output=True, text=True, errors="replace", timeout=SECONDS)
+                                  capture_output=True, text=True, errors="replace", timeout=seconds)
         except subprocess.TimeoutExpired:
             return Run([], "", "it did not end")
         return Run(list(read_trace(trace.read_text())) if trace.exists() else [], done.stdout, done.stderr)
@@ -109,11 +111,11 @@ def line_of_error(game: Path, run: Run) -> str:
     return str(lines[-1]) if lines else "none"
 
 
-def compare(game: Path, keys: str, nzc: Path, options: Sequence[str] = ()) -> Verdict:
-    expected = record([sys.executable, "-S", ROOT / "tools/python/click4.py", game], keys)
-    if not expected.updates or expected.updates[-1].ending in ("error SyntaxError", "error IndentationError", "error NameError"):
+def compare(game: Path, keys: str, nzc: Path, options: Sequence[str] = (), seconds: float = 120) -> Verdict:
+    expected = record([sys.executable, "-S", ROOT / "tools/python/click4.py", game], keys, seconds)
+    if not expected.updates or expected.updates[-1].ending.removeprefix("error ") in MISTAKES:
         return Verdict("invalid", expected.errors.strip())
-    actual = record([nzc, "run", game, "--target=click4", "--stats", *options], keys)
+    actual = record([nzc, "run", game, "--target=click4", "--stats", *options], keys, seconds)
     if not actual.updates:
         return Verdict("refused" if ": error: " in actual.errors else "differs", actual.errors.strip())
     for number, (wanted, got) in enumerate(zip(expected.updates, actual.updates), 1):
