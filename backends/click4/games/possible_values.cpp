@@ -80,11 +80,8 @@ Set PossibleValues::compute(ir::FunctionId function, const ir::Expr& expr) const
   case Op::Const: return {{expr.immediate}};
   case Op::Local: return locals[function][expr.immediate];
   case Op::Global: return globals[expr.immediate];
-  case Op::Load: {
-    Set words = regions[expr.immediate];
-    words.include(expr.immediate == ir::anyRegion ? any : regions[ir::anyRegion]);
-    return words;
-  }
+  // A store in no one region only clears a word, or moves it within its own.
+  case Op::Load: return expr.immediate == ir::anyRegion ? any : regions[expr.immediate];
   default:
     if (!ir::isArithmetic(expr.op))
       return any;
