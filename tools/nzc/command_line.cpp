@@ -14,8 +14,8 @@ namespace {
 using backends::Setting;
 
 constexpr std::pair<llvm::StringLiteral, Command> commands[] = {
-    {"run", Command::Run}, {"test", Command::Test},      {"check", Command::Check}, {"disasm", Command::Disassemble},
-    {"ide", Command::Ide}, {"targets", Command::Targets}};
+    {"run", Command::Run}, {"test", Command::Test},       {"check", Command::Check},  {"disasm", Command::Disassemble},
+    {"ide", Command::Ide}, {"targets", Command::Targets}, {"module", Command::Module}};
 
 constexpr llvm::StringLiteral usage = R"(usage: nzc FILE --target=NAME [options]    compile
        nzc run FILE [options]              run a source, or a finished program
@@ -24,6 +24,7 @@ constexpr llvm::StringLiteral usage = R"(usage: nzc FILE --target=NAME [options]
        nzc disasm FILE                     show a finished program as assembly
        nzc ide [FILE]                      edit, play and debug in the browser
        nzc targets                         list the targets
+       nzc module -o click4.py             write the module with which CPython runs a game
 )";
 
 std::vector<Setting> allOptions() {
@@ -87,6 +88,8 @@ const backends::Backend* CommandLine::target() const {
   if (has("target"))
     return backends::findBackend(options.lookup("target"));
   const backends::Backend* machine = backends::backendForFile(file);
+  if (!machine && makesPage())
+    return backends::findBackend("click4");
   return machine ? machine : backends::backendForAssembly(file);
 }
 
@@ -114,9 +117,10 @@ llvm::Expected<CommandLine> parseCommandLine(llvm::ArrayRef<const char*> argumen
     line.samples = words.back();
     words.pop_back();
   }
-  if (words.size() > (line.command != Command::Targets))
+  bool takesFile = line.command != Command::Targets && line.command != Command::Module;
+  if (words.size() > takesFile)
     return failure("`" + words.back() + "` is one file too many");
-  if (words.empty() && line.command != Command::Targets && line.command != Command::Ide)
+  if (words.empty() && takesFile && line.command != Command::Ide)
     return failure("no file is named");
   line.file = words.empty() ? "" : words[0].str();
   if (llvm::Error error = refuseIdleOptions(line))

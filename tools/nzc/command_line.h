@@ -4,7 +4,7 @@
 
 namespace nzc::cli {
 
-enum class Command : uint8_t { Compile, Run, Test, Check, Disassemble, Ide, Targets, Help, Version };
+enum class Command : uint8_t { Compile, Run, Test, Check, Disassemble, Ide, Targets, Module, Help, Version };
 
 struct CommandLine {
   Command command = Command::Compile;
@@ -15,6 +15,7 @@ struct CommandLine {
   std::vector<std::string> importFolders;
 
   bool has(llvm::StringRef name) const { return options.count(name); }
+  bool makesPage() const { return options.lookup("emit") == "html"; }
   std::optional<uint64_t> count(llvm::StringRef name) const;
   std::optional<double> amount(llvm::StringRef name) const;
   /// What the program is compiled for or run on. Null for the IR interpreter.

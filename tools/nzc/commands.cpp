@@ -3,12 +3,27 @@
 #include "ir/text.h"
 #include "tools/driver/game_reports.h"
 #include "tools/driver/options.h"
+#include "tools/player/page.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 namespace nzc::cli {
 namespace {
+
+constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> pythonModules[] = {
+#include "python_module.inc"
+};
+
+std::string outputOr(const CommandLine& line, std::string otherwise) {
+  return line.has("output") ? line.options.lookup("output") : std::move(otherwise);
+}
+
+std::string besideSource(const CommandLine& line, llvm::StringRef extension) {
+  llvm::SmallString<128> path(line.file);
+  llvm::sys::path::replace_extension(path, extension);
+  return path.str().str();
+}
 
 llvm::Expected<std::string> emitStage(const driver::Job& job, llvm::StringRef stage) {
   if (stage == "ast")
@@ -21,6 +36,21 @@ llvm::Expected<std::string> emitStage(const driver::Job& job, llvm::StringRef st
   if (!artifact)
     return artifact.takeError();
   return stage == "isa" ? artifact->instructionSet : artifact->assembly;
+}
+
+/// The program or its page, and whatever else the options ask for.
+llvm::Expected<runtime::Files> buildFiles(const driver::Job& job, const CommandLine& line) {
+  llvm::Expected<driver::Executable> program = driver::buildExecutable(job);
+  if (!program)
+    return program.takeError();
+  backends::Artifact& artifact = program->artifact;
+  report(job, artifact, line);
+  if (line.makesPage())
+    if (llvm::Error error = player::makePage(llvm::sys::path::stem(line.file), artifact.bytes).moveInto(artifact.bytes))
+      return error;
+  llvm::StringRef extension = line.makesPage() ? ".html" : job.backend->description().extensions[0];
+  artifact.files[outputOr(line, besideSource(line, extension))] = std::move(artifact.bytes);
+  return std::move(artifact.files);
 }
 
 } // namespace
@@ -68,33 +98,29 @@ llvm::Error lowerAndWarn(driver::Job& job) {
 }
 
 llvm::Expected<int> compile(const CommandLine& line) {
-  std::string stage = line.options.lookup("emit"), output = line.options.lookup("output");
-  if (backends::backendForFile(line.file))
+  std::string stage = line.makesPage() ? "" : line.options.lookup("emit");
+  if (line.makesPage() && line.target()->description().name != "click4")
+    return llvm::make_error<UsageError>("--emit=html is for --target=click4");
+  if (backends::backendForFile(line.file) && !line.makesPage())
     return llvm::make_error<UsageError>(line.file + " is compiled already; `nzc run` runs it");
   llvm::Expected<driver::Job> job = jobFor(line);
   if (!job)
     return job.takeError();
   if (!job->backend && stage != "ast" && stage != "ir")
     return llvm::make_error<UsageError>("say what to compile for with --target; `nzc targets` lists them");
-  if (output.empty()) {
-    llvm::SmallString<128> path(line.file);
-    llvm::sys::path::replace_extension(path, stage.empty() ? job->backend->description().extensions[0] : "");
-    output = stage.empty() ? path.str() : "-";
-  }
   if (llvm::Error error = stage == "ast" ? llvm::Error::success() : lowerAndWarn(*job))
     return error;
   runtime::Files files;
-  if (!stage.empty()) {
-    if (llvm::Error error = emitStage(*job, stage).moveInto(files[output]))
-      return error;
-  } else if (llvm::Expected<backends::Artifact> artifact = driver::buildArtifact(*job)) {
-    report(*job, *artifact, line);
-    files = std::move(artifact->files);
-    files[output] = std::move(artifact->bytes);
-  } else {
-    return artifact.takeError();
-  }
+  if (llvm::Error error = stage.empty() ? buildFiles(*job, line).moveInto(files)
+                                        : emitStage(*job, stage).moveInto(files[outputOr(line, "-")]))
+    return error;
   if (llvm::Error error = writeFiles(files, line))
+    return error;
+  return Done;
+}
+
+llvm::Expected<int> writeModule(const CommandLine& line) {
+  if (llvm::Error error = writeFiles({{outputOr(line, "-"), pythonModules[0].second.str()}}, line))
     return error;
   return Done;
 }
@@ -108,7 +134,7 @@ llvm::Expected<int> disassemble(const CommandLine& line) {
     return error;
   if (llvm::Error error = machine->disassemble(bytes).moveInto(text))
     return error;
-  if (llvm::Error error = writeFiles({{line.has("output") ? line.options.lookup("output") : "-", text}}, line))
+  if (llvm::Error error = writeFiles({{outputOr(line, "-"), text}}, line))
     return error;
   return Done;
 }

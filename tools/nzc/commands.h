@@ -25,6 +25,7 @@ llvm::Error writeFiles(const runtime::Files& files, const CommandLine& line);
 /// Each gives the exit status.
 llvm::Expected<int> compile(const CommandLine& line);
 llvm::Expected<int> disassemble(const CommandLine& line);
+llvm::Expected<int> writeModule(const CommandLine& line);
 llvm::Expected<int> run(const CommandLine& line);
 llvm::Expected<int> test(const CommandLine& line);
 llvm::Expected<int> check(const CommandLine& line);

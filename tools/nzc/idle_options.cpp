@@ -31,15 +31,18 @@ public:
           return ofSetting(setting, *backend);
     const backends::Backend* machine = backends::backendForFile(line.file);
     return llvm::StringSwitch<Reason>(name)
-        .Case("target", machine && machine == line.target() && is({Run, Test, Disassemble}) ? "" : compiling())
-        .Case("output", unless(is({Compile, Check, Disassemble}), "this command writes no file"))
+        .Case("target", machine && machine == line.target() && (is({Run, Test, Disassemble}) || line.makesPage())
+                            ? ""
+                            : compiling())
+        .Case("output", unless(is({Compile, Check, Disassemble, Module}), "this command writes no file"))
         .Case("emit", unless(is({Compile}), "it is for compiling, with no command"))
         .Cases("import-from", "int-bits", "unchecked", "no-shortcuts", lowering())
         .Case("contest", is({Test}) && machine ? "" : lowering())
         .Case("no-passes", firstOf({lowering(), unless(stage == "ir" || (is({Run, Test}) && !line.target()),
                                                        "it is for --emit=ir, and for a run with no --target")}))
         .Cases("max-size", "smallest", emitting())
-        .Case("stats", unless(is({Run}) || (is({Compile}) && stage.empty()), "it is for `run`, and for making a file"))
+        .Case("stats", unless(is({Run}) || (is({Compile}) && stage.empty() && compiling().empty()),
+                              "it is for `run`, and for making a file"))
         .Case("profile", firstOf({unless(is({Run}), "it is for `run`"), emitting()}))
         .Case("max-steps", running())
         .Case("time-limit", unless(is({Run, Test}), "it is for `run` and `test`"))
@@ -85,7 +88,7 @@ private:
   }
 
   const CommandLine& line;
-  const std::string stage = line.options.lookup("emit");
+  const std::string stage = line.makesPage() ? "" : line.options.lookup("emit");
 };
 
 } // namespace

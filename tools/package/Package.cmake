@@ -7,6 +7,8 @@ install(FILES tools/package/nzcConfig.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/
 install(DIRECTORY ir frontend runtime backends DESTINATION include/nzc FILES_MATCHING PATTERN *.h PATTERN *.def PATTERN library EXCLUDE)
 install(DIRECTORY tools/driver DESTINATION include/nzc/tools FILES_MATCHING PATTERN *.h)
 install(DIRECTORY docs/ examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# Where Debian's Python looks, if the prefix is /usr.
+install(FILES tools/python/click4.py DESTINATION lib/python3/dist-packages)
 install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES tools/package/nzc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES tools/package/nzc.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME nzc)

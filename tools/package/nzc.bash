@@ -7,7 +7,7 @@ _nzc() {
     --target=*) choices=$(nzc targets | cut -d' ' -f1) word=${whole#*=} ;;
     --*=*) choices=$(nzc --help | grep -o -- "${whole%%=*}=[^ ]*|[^ ]*" | cut -d= -f2 | tr '|' ' ') word=${whole#*=} ;;
     -*) choices=$(nzc --help | grep -o -- '^  --[a-z-]*') ;;
-    *) [ "$COMP_CWORD" != 1 ] || choices="run test check disasm ide targets" ;;
+    *) [ "$COMP_CWORD" != 1 ] || choices="run test check disasm ide targets module" ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word"; [[ -n $choices && $whole == -* ]] || compgen -f -- "$word")
 }

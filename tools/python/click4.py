@@ -319,7 +319,7 @@ class _Terminal:
         if time.monotonic() > self.due + 1 / 4:  # It may be waiting for a key without a frame.
             self.show(Update(bytes(_console.screen), ()))
         while select.select([sys.stdin], [], [], 0)[0]:
-            for typed in re.findall(rb"\33[\[O][A-D]|[a-z]", os.read(sys.stdin.fileno(), 256) or b"q"):
+            for typed in re.findall(rb"\x1b[\[O][A-D]|[a-z]", os.read(sys.stdin.fileno(), 256) or b"q"):
                 if typed == b"q":
                     raise _Stop
                 self.keys, self.held_until = self.KEYS.get(typed[-1:], 0), time.monotonic() + self.HOLD_SECONDS
@@ -378,7 +378,8 @@ def _read_png(file: bytes) -> list[bytes]:
             samples = list(chunks[b"PLTE"][3 * samples[0]:][:3])
         elif channels < 3:
             samples = [samples[0] * 255 // (2 ** top_bits - 1)] * 3
-        return min(range(16), key=lambda colour: sum((a - b) ** 2 for a, b in zip(PALETTE[colour], samples)))
+        distances = [sum((a - b) ** 2 for a, b in zip(colour, samples)) for colour in PALETTE]
+        return distances.index(min(distances))
 
     data = iter(zlib.decompress(chunks[b"IDAT"]))
     rows = [bytearray(width) for _ in range(height)]
