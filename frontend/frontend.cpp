@@ -3,7 +3,6 @@
 #include "frontend/assembly/nazuki_assembly.h"
 #include "frontend/lower/lower.h"
 #include "frontend/syntax/parse.h"
-#include "ir/debugging.h"
 
 namespace nzc::frontend {
 
@@ -16,9 +15,18 @@ llvm::Expected<ir::Module> compile(const Source& source, const Options& options)
     module = lower(program);
   if (llvm::Error errors = diagnostics.takeErrors())
     return errors;
-  if (options.forDebugging)
-    ir::addCallTracking(module);
   return module;
+}
+
+llvm::Expected<ir::DebugBuild> compileForDebugger(const Source& source, Options options) {
+  options.forDebugging = options.mayCollectGarbage = true;
+  options.takesShortcuts = options.hasLoneObjects = options.spendsRoom = options.hasTracks = options.hasPools = false;
+  Diagnostics diagnostics;
+  Program program(source, options, diagnostics);
+  ir::Module module = diagnostics.hasErrors() ? ir::Module() : lower(program);
+  if (llvm::Error errors = diagnostics.takeErrors())
+    return errors;
+  return ir::DebugBuild{std::move(module), std::move(program.debugInfo)};
 }
 
 llvm::Expected<std::string> printSyntaxTree(const Source& source) {

@@ -1,7 +1,7 @@
 // Source text to IR.
 #pragma once
 
-#include "ir/module.h"
+#include "ir/debugging.h"
 #include "ir/source/diagnostics.h"
 #include "ir/target_traits.h"
 
@@ -31,7 +31,7 @@ struct Options {
   bool hasPools = false;
   /// Off, each form is compiled in its general way. The program must then print the same.
   bool takesShortcuts = true;
-  /// Keeps the user's integer variables where the debugger can find them.
+  /// Only `compileForDebugger` sets it.
   bool forDebugging = false;
   ErrorStream errorStream = ErrorStream::None;
   /// Nothing is seen of the output until the program ends, so a flush gets a warning.
@@ -42,6 +42,8 @@ struct Options {
 
 /// Compiles nz, or the language that the file's extension names. A failure is a `SourceErrors`.
 llvm::Expected<ir::Module> compile(const Source& source, const Options& options);
+/// For the IR interpreter, and only from nz. It keeps the options that decide what the program does, and no others.
+llvm::Expected<ir::DebugBuild> compileForDebugger(const Source& source, Options options);
 llvm::Expected<std::string> printSyntaxTree(const Source& source);
 
 } // namespace nzc::frontend

@@ -53,8 +53,6 @@ Program::Program(const Source& mainSource, const Options& options, Diagnostics& 
     this->options.intBits = 32;
     this->options.isUnbounded = false;
   }
-  // The debugger would show a handle for the integer.
-  this->options.isUnbounded &= !options.forDebugging;
   preludes.push_back(findLibrary("builtins"));
 }
 
@@ -80,8 +78,8 @@ SourceModule* Program::load(llvm::StringRef name, const Source& source, bool isL
   desugar(module.tree);
   if (!isLibrary) {
     resolveStarImports(module);
-    // Another module's variables can be seen from outside, and a debugger shows the program as it was written.
-    if (!isImported && options.takesShortcuts && !options.forDebugging && !diagnostics.hasErrors()) {
+    // Another module's variables can be seen from outside.
+    if (!isImported && options.takesShortcuts && !diagnostics.hasErrors()) {
       if (!options.target.hasLittleRoom)
         inlineReadingFunctions(module.tree);
       inlineReadVariables(module.tree);

@@ -60,6 +60,9 @@ public:
   /// Found by lowering: with so many arguments, the call's types do not work out.
   std::set<StarredCount> impossibleCounts;
 
+  /// Written by lowering, in a build for debugging.
+  ir::DebugInfo debugInfo;
+
 private:
   void resolveStarImports(SourceModule& module);
   Names namesExportedBy(const SourceModule& module);

@@ -9,7 +9,7 @@ inline constexpr std::pair<llvm::StringLiteral, unsigned Module::*> moduleCounts
     {"word", &Module::wordBits},   {"address", &Module::addressBits},      {"globals", &Module::globals},
     {"regions", &Module::regions}, {"recursion", &Module::recursionLimit}, {"reserved", &Module::reservedWords}};
 inline constexpr std::pair<llvm::StringLiteral, std::optional<unsigned> Module::*> moduleOptions[] = {
-    {"allocator", &Module::allocator}, {"call_depth", &Module::callDepth}};
+    {"allocator", &Module::allocator}};
 inline constexpr std::pair<llvm::StringLiteral, bool Module::*> moduleFlags[] = {
     {"open_lines", &Module::mayLeaveLineOpen},
     {"may_do_with_words", &Module::mayDoWithWords},

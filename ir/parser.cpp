@@ -130,8 +130,6 @@ private:
       parseFunctionHead();
     else if (accept("device"))
       parseDeviceOperation();
-    else if (accept("mirror"))
-      parseMirror();
     else if (accept("text"))
       module.texts.push_back(text());
     else
@@ -198,12 +196,6 @@ private:
     operation.results = count();
     while (hasMore())
       operation.operands.push_back(oneOf<DeviceOperand>(keywords::deviceOperands));
-  }
-
-  void parseMirror() {
-    Mirror& mirror = module.mirrors.emplace_back(Mirror{text(), text(), count(), accept("bool")});
-    while (hasMore())
-      mirror.lines.push_back(count());
   }
 
   /// The counts of locals and labels may be left out, as they grow to hold those that the code names.

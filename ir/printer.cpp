@@ -32,8 +32,6 @@ public:
     for (const DeviceOperation& operation : module.deviceOperations)
       print(operation);
     printSources();
-    for (const Mirror& mirror : module.mirrors)
-      print(mirror);
     for (const Function& function : module.functions)
       print(function);
   }
@@ -125,14 +123,6 @@ private:
         << operation.results;
     for (DeviceOperand operand : operation.operands)
       out << ' ' << keywords::deviceOperands[size_t(operand)];
-    out << '\n';
-  }
-
-  void print(const Mirror& mirror) {
-    out << "mirror " << quoted(mirror.function) << ' ' << quoted(mirror.name) << ' ' << mirror.global
-        << (mirror.isBool ? " bool" : "");
-    for (unsigned line : mirror.lines)
-      out << ' ' << line;
     out << '\n';
   }
 

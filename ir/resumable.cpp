@@ -11,10 +11,11 @@ constexpr int finishedState = 0, runningState = -1, retiredState = INT16_MAX;
 
 class Resumer {
 public:
-  Resumer(Module& module, Function& function, unsigned yieldedWords)
+  Resumer(Module& module, Function& function, unsigned yieldedWords, llvm::ArrayRef<Local> kept)
       : code(module, function), yieldedWords(yieldedWords) {
     for (Local parameter = 0; parameter < function.parameters; ++parameter)
       savedLocals.push_back(parameter);
+    llvm::append_range(savedLocals, kept);
     forEachStmtWithLiveness(function, [&](Stmt& stmt, const LiveSet& live) {
       if (stmt.op != Op::Yield)
         return;
@@ -113,8 +114,8 @@ private:
 
 } // namespace
 
-unsigned makeResumable(Module& module, Function& function, unsigned yieldedWords) {
-  return 1 + Resumer(module, function, yieldedWords).savedLocals.size();
+unsigned makeResumable(Module& module, Function& function, unsigned yieldedWords, llvm::ArrayRef<Local> kept) {
+  return 1 + Resumer(module, function, yieldedWords, kept).savedLocals.size();
 }
 
 void refuseReentry(Module& module, Function& function) {

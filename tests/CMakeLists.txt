@@ -7,7 +7,12 @@ target_compile_options(nzc_tests PRIVATE -O0)
 target_compile_definitions(nzc_tests PRIVATE NZC_SOURCE_DIR="${PROJECT_SOURCE_DIR}" NZC_BINARY="$<TARGET_FILE:nzc>")
 add_dependencies(nzc_tests nzc)
 target_precompile_headers(nzc_tests PRIVATE support/testing.h)
-target_link_libraries(nzc_tests PRIVATE nzc::driver Boost::unit_test_framework)
+target_link_libraries(nzc_tests PRIVATE nzc::driver nzc::ide Boost::unit_test_framework)
+
+add_executable(nzc_trace EXCLUDE_FROM_ALL debugger/trace.cpp)
+nzc_configure(nzc_trace)
+target_link_libraries(nzc_trace PRIVATE nzc::ide)
+add_dependencies(nzc_tests nzc_trace)
 
 foreach(suite ir frontend backends runtime tools)
   add_test(NAME ${suite} COMMAND nzc_tests --run_test=${suite}_*)
@@ -19,3 +24,4 @@ add_test(NAME player COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/player/page
 set_tests_properties(games player PROPERTIES ENVIRONMENT NZC=$<TARGET_FILE:nzc>)
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 add_test(NAME expectations COMMAND ${PROJECT_SOURCE_DIR}/tools/expectations.py --check)
+add_test(NAME debugger COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/debugger/compare.py --trace $<TARGET_FILE:nzc_trace>)

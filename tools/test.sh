@@ -4,7 +4,10 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-install_packages python3 beef chromium
+install_packages python3 beef chromium firefox-esr
 build build nzc_tests
 ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure
-npm --prefix "$root/tools/ide/page" test
+cd "$root/tools/ide/page"
+# The build installs the packages only if there are none.
+npm ls >/dev/null 2>&1 || npm ci --no-audit --no-fund
+npm test

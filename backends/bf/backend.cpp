@@ -39,14 +39,13 @@ public:
       if (best)
         return fits();
     }
-    ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed;
-    ir::Module fast = backends::optimized(module, goal, optionalPasses);
+    ir::Module fast = backends::optimized(module, ir::Goal::Speed, optionalPasses);
     // No instruction takes fewer bytes, so a huge program need not be written out to see that it is too large.
     constexpr size_t leastBytes = 20, typicalBytes = 120;
     // Below this size, native code may be the smallest that there is, and so what an error should speak of.
     size_t room = std::max(options.maxSize, size_t(64) << 10);
-    if (ir::countInstructions(fast) * leastBytes <= room || options.isForDebugging) {
-      if ((writeNative(std::move(fast), cells, goal) && !best->isCramped) || options.isForDebugging)
+    if (ir::countInstructions(fast) * leastBytes <= room) {
+      if (writeNative(std::move(fast), cells, ir::Goal::Speed) && !best->isCramped)
         return true;
       if (lastSize < 2 * room &&
           writeNative(backends::optimized(module, ir::Goal::Size, optionalPasses), cells, ir::Goal::Size))

@@ -59,9 +59,6 @@ public:
     code.emitSubroutines();
     artifact.size = artifact.bytes.size();
     artifact.machinery = {"data", "helpers", "error messages"};
-    artifact.readGlobal = [first = locals](const runtime::Stepper& machine, unsigned global) {
-      return int64_t(static_cast<const Interpreter&>(machine).cell(first + global).value_or(0));
-    };
     return std::move(artifact);
   }
 
@@ -227,8 +224,8 @@ public:
       ir::fitToMachine(module, {support, ir::ReturnStack::Unbounded}, goal);
       return Generator(std::move(module)).run();
     };
-    Artifact fast = generate(options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Speed);
-    if (options.isForDebugging || (fast.size <= options.maxSize && !options.wantsSmallest))
+    Artifact fast = generate(ir::Goal::Speed);
+    if (fast.size <= options.maxSize && !options.wantsSmallest)
       return fast;
     Artifact small = generate(ir::Goal::Size);
     return std::move(small.size < fast.size ? small : fast);

@@ -17,8 +17,17 @@ bool holdsAddresses(TypeRef type) {
          llvm::any_of(type->parts, holdsAddresses);
 }
 
-/// Where the field's words start, or with no name the object's size.
-int64_t offsetOf(const Site& site, llvm::StringRef name = {}) {
+/// The first byte is the lowest.
+int64_t wordOf(llvm::StringRef bytes) {
+  int64_t word = 0;
+  for (uint8_t byte : llvm::reverse(bytes))
+    word = word << 8 | byte;
+  return word;
+}
+
+} // namespace
+
+int64_t offsetOf(const Site& site, llvm::StringRef name) {
   assert(name.empty() || site.fields.contains(name));
   int64_t offset = 0;
   for (const auto& [field, type] : site.fields) {
@@ -29,16 +38,6 @@ int64_t offsetOf(const Site& site, llvm::StringRef name = {}) {
   }
   return offset;
 }
-
-/// The first byte is the lowest.
-int64_t wordOf(llvm::StringRef bytes) {
-  int64_t word = 0;
-  for (uint8_t byte : llvm::reverse(bytes))
-    word = word << 8 | byte;
-  return word;
-}
-
-} // namespace
 
 void Heap::startPass() {
   textAddresses.clear();

@@ -16,6 +16,9 @@
 
 namespace nzc::frontend {
 
+/// Where the field's words start, or with no name the object's size.
+int64_t offsetOf(const Site& site, llvm::StringRef name = {});
+
 class Heap : Part {
 public:
   Heap(Shared& shared, Walk& walk, Library& library) : Part(shared), walk(walk), library(library) {}

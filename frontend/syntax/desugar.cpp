@@ -16,7 +16,7 @@ Node generatorFor(Node comprehension) {
   Node &element = comprehension.children.front(), &firstIterable = comprehension.children[1].children.back();
   if (element.is(Kind::Pair))
     element.kind = Kind::Tuple;
-  Node parameter{Kind::Name, firstIterable.text, {}, ".iterable"};
+  Node parameter{Kind::Name, firstIterable.text, {}, ast::iterableParameter.str()};
   Node iterable = std::exchange(firstIterable, parameter);
   Node body = make(Kind::Expression, text, make(Kind::Yield, text, std::move(element)));
   for (Node& clause : llvm::reverse(llvm::drop_begin(comprehension.children))) {

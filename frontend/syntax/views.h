@@ -315,6 +315,8 @@ struct Parameter : View<Kind::Parameter> {
 
 /// The `value` of the `Lambda` that `desugar` makes of a comprehension.
 inline constexpr llvm::StringLiteral comprehensionMark = "comprehension";
+/// That one's parameter.
+inline constexpr llvm::StringLiteral iterableParameter = ".iterable";
 /// The `value` of that one's body, if the comprehension fills a list, a set or a dict, and so is no generator in
 /// Python.
 inline constexpr llvm::StringLiteral fillingMark = "filling";

@@ -6,7 +6,6 @@
 //   ; check-not: WORDS     these words are nowhere
 //
 // Line ends count as spaces. Ranges and last uses are left out of the result, unless a check has a `[`.
-#include "ir/debugging.h"
 #include "ir/isa/tokens.h"
 #include "ir/liveness.h"
 #include "ir/lowering/outline.h"
@@ -46,7 +45,6 @@ Pass fitting(ReturnStack returnStack) {
 }
 
 const std::map<std::string, Pass> passes{
-    {"addCallTracking", addCallTracking},
     {"addReservedWordsToRoots", addReservedWordsToRoots},
     {"addShortPaths", [](Module& module) { addShortPaths(module, Goal::Speed); }},
     {"assignSlots", [](Module& module) { assignSlots(module); }},

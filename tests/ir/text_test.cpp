@@ -39,11 +39,10 @@ BOOST_AUTO_TEST_CASE(parses_back_what_it_prints) {
   BOOST_CHECK_EQUAL(run(parsed).output, "True 2 1\n");
 }
 
-BOOST_AUTO_TEST_CASE(keeps_what_games_and_the_debugger_add) {
+BOOST_AUTO_TEST_CASE(keeps_what_games_add) {
   driver::Job job = jobFor(readSource("tests/backends/mixed_game.nz") + "\n", "click4");
-  job.language.forDebugging = true;
   ir::Module module = take(driver::buildModule(job));
-  BOOST_REQUIRE(!module.deviceOperations.empty() && !module.mirrors.empty() && module.callDepth);
+  BOOST_REQUIRE(!module.deviceOperations.empty());
   module.readsToEnd = {0, 1, 2, 3};
   module.warnings = {{{0, 4}, "a \"warning\""}};
   module.variablesInData = {5, 6};

@@ -140,8 +140,8 @@ llvm::Expected<ir::Module> buildModule(const Job& job) {
 std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Module& flat,
                                                   const backends::EmitOptions& options) {
   constexpr size_t mostInstructions = 6000;
-  if (!job.backend->description().traits.hasTracks || options.isForContest || options.isForDebugging ||
-      options.settings.count("tokens") || !job.language.hasLoneObjects || flat.wordBits < 32 || !ir::usesMemory(flat) ||
+  if (!job.backend->description().traits.hasTracks || options.isForContest || options.settings.count("tokens") ||
+      !job.language.hasLoneObjects || flat.wordBits < 32 || !ir::usesMemory(flat) ||
       ir::countInstructions(flat) > mostInstructions)
     return {};
   llvm::Optional<ir::Module> module = llvm::expectedToOptional(lower(job, Saving::Nothing, /*hasTracks=*/true));

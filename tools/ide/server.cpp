@@ -1,5 +1,6 @@
 #include "tools/ide/server.h"
 
+#include "ir/errors.h"
 #include "tools/ide/workspace.h"
 
 #include <httplib.h>
@@ -15,7 +16,8 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> pageFiles[] = {
 };
 
 constexpr size_t largestRequest = 32 << 20;
-constexpr int badRequest = 400, forbidden = 403;
+constexpr int ok = 200, badRequest = 400, forbidden = 403, tooLarge = 413;
+constexpr const char* apiPath = "/api/([a-z]+)";
 
 void servePage(httplib::Server& server) {
   for (auto [name, contents] : pageFiles) {
@@ -32,19 +34,32 @@ void servePage(httplib::Server& server) {
        {"X-Content-Type-Options", "nosniff"}});
 }
 
-void answer(Workspace& workspace, const httplib::Request& request, httplib::Response& response) {
-  driver::onLargeStack([&] {
-    auto refuse = [&](const std::string& message) { return response.status = badRequest, Json{{"error", message}}; };
-    Json reply;
-    try {
-      llvm::Expected<Json> result = workspace.perform(request.matches[1].str(), Json::parse(request.body));
-      reply = result ? std::move(*result) : refuse(toString(result.takeError()));
-    } catch (const Json::exception& malformed) {
-      reply = refuse(malformed.what());
-    }
-    // With a charset, the library leaves it uncompressed, which on loopback is quicker.
-    response.set_content(reply.dump(-1, ' ', false, Json::error_handler_t::replace), "application/json; charset=utf-8");
-  });
+void refuse(httplib::Response& response, int status) {
+  response.status = status;
+  response.set_header("Connection", "close");
+}
+
+/// The library's own limit holds only for a body that tells its length, and is neither chunked nor compressed.
+std::optional<std::string> readBody(const httplib::ContentReader& read) {
+  std::string body;
+  bool isWhole =
+      read([&](const char* bytes, size_t count) { return body.append(bytes, count).size() <= largestRequest; });
+  return isWhole ? std::optional(std::move(body)) : std::nullopt;
+}
+
+void serveRequests(httplib::Server& server, Workspace& workspace) {
+  server.Post(apiPath,
+              [&](const httplib::Request& request, httplib::Response& response, const httplib::ContentReader& read) {
+                if (request.is_multipart_form_data())
+                  return refuse(response, badRequest);
+                std::optional<std::string> body = readBody(read);
+                if (!body)
+                  return refuse(response, tooLarge);
+                Workspace::Reply reply = workspace.perform(request.matches[1].str(), *body);
+                response.status = reply.isRefusal ? badRequest : ok;
+                // With a charset, the library leaves it uncompressed, which on loopback is quicker.
+                response.set_content(reply.json, "application/json; charset=utf-8");
+              });
 }
 
 } // namespace
@@ -58,6 +73,8 @@ llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
   httplib::Server server;
   server.set_socket_options([](socket_t) {}); // The default would let another process share the port.
   server.set_tcp_nodelay(true);
+  // A connection that stays open could send the rest of a refused body as a line with no end.
+  server.set_keep_alive_max_count(1);
   server.set_payload_max_length(largestRequest);
   int port = server.bind_to_any_port("127.0.0.1");
   if (port < 0)
@@ -65,20 +82,17 @@ llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
   std::string token = llvm::toHex(secret), host = "127.0.0.1:" + std::to_string(port), origin = "http://" + host;
 
   server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {
-    bool isOurs = request.get_header_value("Host") == host &&
-                  (request.method == "GET" ||
-                   (request.get_header_value("Origin") == origin && request.get_header_value("X-Token") == token));
-    if (isOurs)
+    // The library would read the body of any other request with no limit.
+    bool isCall = request.method == "POST" && std::regex_match(request.path, std::regex(apiPath)) &&
+                  request.get_header_value("Origin") == origin && request.get_header_value("X-Token") == token;
+    if (request.get_header_value("Host") == host && (request.method == "GET" || isCall))
       return httplib::Server::HandlerResponse::Unhandled;
-    response.status = forbidden;
-    response.set_header("Connection", "close");
+    refuse(response, forbidden);
     return httplib::Server::HandlerResponse::Handled;
   });
   servePage(server);
   Workspace workspace(path);
-  server.Post("/api/([a-z]+)", [&](const httplib::Request& request, httplib::Response& response) {
-    answer(workspace, request, response);
-  });
+  serveRequests(server, workspace);
 
   std::string address = origin + "/#" + token;
   (llvm::outs() << address << '\n').flush();

@@ -4,7 +4,7 @@
 
 namespace nzc::ide {
 
-/// Serves the page on loopback until the process is stopped. `path` is the only file that it touches, if not empty.
+/// Serves the page on loopback until the process is stopped. `path` is the file to edit, or empty.
 llvm::Expected<int> serve(const std::string& path, bool opensBrowser);
 
 } // namespace nzc::ide

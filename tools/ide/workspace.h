@@ -1,28 +1,30 @@
 // What the page can ask for. page/src/api.ts has the shape of each request and reply.
 #pragma once
 
-#include "tools/ide/debugger.h"
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
 
-#include <mutex>
+#include <memory>
 
 namespace nzc::ide {
 
 class Workspace {
 public:
-  explicit Workspace(std::string path) : path(std::move(path)) {}
+  /// `path` is the user's file, or empty.
+  explicit Workspace(const std::string& path);
+  ~Workspace();
+
+  struct Reply {
+    bool isRefusal;
+    std::string json;
+  };
 
   /// May be called from several threads.
-  llvm::Expected<Json> perform(llvm::StringRef command, const Json& request);
+  Reply perform(llvm::StringRef command, llvm::StringRef json);
 
 private:
-  llvm::Expected<Json> open() const;
-  llvm::Expected<Json> save(const Json& request) const;
-  /// A file that is not there yet is empty.
-  llvm::Expected<std::string> readFile() const;
-
-  std::string path;
-  std::mutex busy;
-  std::unique_ptr<Debugger> debugger;
+  class Commands;
+  std::unique_ptr<Commands> commands;
 };
 
 } // namespace nzc::ide

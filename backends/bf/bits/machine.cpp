@@ -75,22 +75,6 @@ public:
   size_t bytesOfHops() const override { return memory->bytesOfHops(); }
   unsigned temporariesUsed() const override { return values.mostTemporaries(); }
 
-  GlobalReader globalReader() const override {
-    std::vector<Lane> lanes(places.globals);
-    for (unsigned global = 0; global < places.globals; ++global)
-      lanes[global] = values.global(global);
-    return [lanes, layout = TapeLayout(bf)](unsigned global, TapeReader read) {
-      uint64_t value = 0;
-      for (int digit = 0; digit < int(layout.wordBits); ++digit) {
-        int stored = read(layout.at(lanes[global], digit + 1));
-        value |= (stored == signDigit ? ~uint64_t(0) : std::max(stored - digitBias, 0)) << digit;
-        if (stored < digitBias)
-          break;
-      }
-      return int64_t(value);
-    };
-  }
-
 private:
   /// The first slots, which hold `passed`, and the globals.
   std::vector<Word> travelling(llvm::ArrayRef<ir::Range> passed) const {

@@ -73,16 +73,6 @@ public:
   size_t bytesOfHops() const override { return memory->bytesOfHops(); }
   unsigned temporariesUsed() const override { return values.mostTemporaries(); }
 
-  GlobalReader globalReader() const override {
-    return [places = places](unsigned global, TapeReader read) {
-      unsigned bits = places.layout.wordBits;
-      uint64_t biased = 0;
-      for (unsigned bit = 0; bit < bits; bit += byteBits)
-        biased |= uint64_t(read(places.layout.at(places.global(global).lane, int(bit) / byteBits))) << bit;
-      return int64_t(biased + llvm::minIntN(bits));
-    };
-  }
-
 private:
   bool deferCopy(const Stmt& stmt) {
     if (stmt.op != Op::SetLocal && stmt.op != Op::SetGlobal)

@@ -24,10 +24,6 @@ struct Blueprint {
   int hopLength;
 };
 
-/// Gives what a cell holds in a running program whose origin is at the base.
-using TapeReader = llvm::function_ref<int(Cell)>;
-using GlobalReader = std::function<int64_t(unsigned global, TapeReader)>;
-
 class Machine {
 public:
   virtual ~Machine() = default;
@@ -65,7 +61,6 @@ public:
   /// Whether it can start within `Plan::mostCells`.
   virtual bool fitsTape() const { return true; }
   virtual unsigned temporariesUsed() const = 0;
-  virtual GlobalReader globalReader() const = 0;
 };
 
 } // namespace nzc::bf

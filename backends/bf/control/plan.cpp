@@ -18,9 +18,7 @@ ir::MachineModel machineModel(ir::Capabilities capabilities, ir::Goal goal) {
                            .mergesAcrossRegions = true,
                            .sharesLargeOperations = true,
                            .mostLiveLocals = goal == ir::Goal::Size ? fewVariables : mostLiveLocals};
-  // The debugger reads the globals from their lanes.
-  if (goal != ir::Goal::Debugging)
-    machine.mostGlobals = goal == ir::Goal::Size ? fewVariables : mostGlobals;
+  machine.mostGlobals = goal == ir::Goal::Size ? fewVariables : mostGlobals;
   return machine;
 }
 

@@ -64,8 +64,7 @@ private:
     return hotChoices().take_front(length > longEnoughHop ? 1 : hotChoices().size());
   }
   llvm::ArrayRef<size_t> hotChoices() const {
-    return plan.isForBytes && !options.isForDebugging && !plan.wantsSmallest ? llvm::ArrayRef(hotStatements)
-                                                                             : noHotStatements;
+    return plan.isForBytes && !plan.wantsSmallest ? llvm::ArrayRef(hotStatements) : noHotStatements;
   }
 
   const Artifact& draft(size_t hot) {
@@ -95,12 +94,12 @@ private:
 } // namespace
 
 std::optional<Artifact> writeWithin(const Plan& plan, const backends::EmitOptions& options) {
-  if (plan.isForBytes && options.settings.count("orders") && !options.isForDebugging)
+  if (plan.isForBytes && options.settings.count("orders"))
     return Budget(bytes::withOrders(plan, allRuns), options).spend();
   auto best = std::make_unique<Budget>(plan, options);
   if (plan.mostCells && !best->fitsTape())
     return {};
-  if (!plan.isForBytes || options.isForDebugging || plan.wantsSmallest)
+  if (!plan.isForBytes || plan.wantsSmallest)
     return best->spend();
   if (std::isinf(best->guessSeconds())) {
     // If not even this fits, nothing in between is worth writing.

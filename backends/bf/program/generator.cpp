@@ -4,7 +4,6 @@
 #include "backends/bf/program/generator.h"
 
 #include "backends/bf/control/program_counter.h"
-#include "backends/bf/program/debugging.h"
 #include "backends/bf/program/listing.h"
 #include "ir/builder.h"
 
@@ -99,13 +98,10 @@ public:
 
   backends::Artifact takeArtifact() {
     artifact.assembly = listingOf(artifact, bf, blueprint);
-    if (isForDebugger())
-      describeForDebugger(artifact, std::move(heads), machine->globalReader());
     return std::move(artifact);
   }
 
 private:
-  bool isForDebugger() const { return bool(module.callDepth); }
   bool shiftsFrame(ir::FunctionId id) const { return plan.shiftsFrames && graph.isRecursive(id); }
 
   /// The origin is at the base before and after, and there is no rail yet.
@@ -137,22 +133,14 @@ private:
   /// `endsPiece` says that nothing of the piece follows the body, so that it can end without leaving anything.
   void writeBody(const ir::Body& body, bool endsPiece) {
     for (const Stmt& stmt : body) {
-      if (ir::info(stmt.op).kind != ir::OpKind::Statement || stmt.op == Op::Call || stmt.op == Op::Yield ||
-          isForDebugger())
+      if (ir::info(stmt.op).kind != ir::OpKind::Statement || stmt.op == Op::Call || stmt.op == Op::Yield)
         machine->finishCopies();
       if (stmt.op != Op::Forget)
-        markStatement(stmt);
+        artifact.mark(bf.size(), module.functions[function].name, stmt.place);
       machine->setHot(hot.contains(&stmt));
       writeStatement(stmt, endsPiece && &stmt == &body.back());
     }
     machine->finishCopies();
-  }
-
-  void markStatement(const Stmt& stmt) {
-    size_t address = bf.size();
-    artifact.mark(address, module.functions[function].name, stmt.place);
-    if (isForDebugger())
-      heads[address] = bf.breakLine();
   }
 
   void writeStatement(const Stmt& stmt, bool endsPiece) {
@@ -181,7 +169,7 @@ private:
 
   void writeIf(const Stmt& stmt, bool endsPiece) {
     const ir::Expr& condition = stmt.operands[0];
-    if (auto cases = casesOf(stmt); !cases.empty() && !isForDebugger() && machine->loadResult(condition.operands[0])) {
+    if (auto cases = casesOf(stmt); !cases.empty() && machine->loadResult(condition.operands[0])) {
       bf.add(bf.result(), -int(condition.operands[1].immediate));
       return bf.switchOnResult(cases.size(), [&](unsigned index) { writeBody(*cases[index], endsPiece); });
     }
@@ -255,7 +243,6 @@ private:
   Exits& exits = machine->exits();
   ir::FunctionId function = entry; ///< Of the piece that is being written.
   backends::Artifact artifact;
-  Heads heads;
 };
 
 } // namespace

@@ -175,11 +175,6 @@ void Tape::scan(Cell cell, int stride) {
   loop(cell, [&] { shift(stride); });
 }
 
-Cell Tape::breakLine() {
-  text += '\n';
-  return {head};
-}
-
 std::string Tape::finish(Cell last) {
   assert(!openGuards && "code that may stop must lie within `recover`");
   moveTo(last);

@@ -88,8 +88,6 @@ public:
 
   // The text.
 
-  /// Starts a line, where a debugger can stop. Gives where the head then is.
-  Cell breakLine();
   size_t size() const { return text.size(); }
   /// Leaves the head on `last`.
   std::string finish(Cell last);

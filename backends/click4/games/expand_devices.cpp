@@ -90,19 +90,10 @@ private:
     return {corner ? corner->first : 0, corner ? corner->second : 0, picture.width - 1, picture.height - 1};
   }
 
-  llvm::Expected<Picture> readSprite(llvm::StringRef text) const {
-    if (!text.endswith_insensitive(".png"))
-      return parseSprite(text);
-    std::optional<Source> file = options.readBeside ? options.readBeside(text) : std::nullopt;
-    return file ? decodePicture(file->text) : failure("cannot read " + text);
-  }
-
   void expandSprite(ir::Builder& code, const ir::Stmt& stmt) {
-    llvm::Expected<Picture> picture = readSprite(literal(code, stmt.operands));
+    llvm::Expected<Picture> picture = readSprite(literal(code, stmt.operands), options.readBeside);
     if (!picture)
       return fail(code, toString(picture.takeError()));
-    if (picture->cells.empty() || std::max(picture->width, picture->height) > largestDraw)
-      return fail(code, "a sprite has 1 to 16 rows and columns");
     setResults(code, stmt, place(code, *picture));
   }
 

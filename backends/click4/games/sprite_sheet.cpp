@@ -23,6 +23,17 @@ llvm::Expected<Picture> parseSprite(llvm::StringRef text) {
   return picture;
 }
 
+llvm::Expected<Picture> readSprite(llvm::StringRef text, const FileReader& readBeside) {
+  bool isFile = text.endswith_insensitive(".png");
+  std::optional<Source> file = isFile && readBeside ? readBeside(text) : std::nullopt;
+  if (isFile && !file)
+    return failure("cannot read " + text);
+  llvm::Expected<Picture> picture = file ? decodePicture(file->text) : parseSprite(text);
+  if (picture && (picture->cells.empty() || std::max(picture->width, picture->height) > largestDraw))
+    return failure("a sprite has 1 to 16 rows and columns");
+  return picture;
+}
+
 Picture renderText(llvm::StringRef text, uint8_t colour) {
   constexpr unsigned pitch = glyphWidth + 1;
   Picture picture{unsigned(text.size()) * pitch, glyphHeight, {}};

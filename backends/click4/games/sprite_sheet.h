@@ -10,6 +10,8 @@ inline constexpr unsigned largestDraw = 16;
 
 /// Rows of hexadecimal digits, where `.` is 0.
 llvm::Expected<Picture> parseSprite(llvm::StringRef text);
+/// The same, or the name of a PNG, of a size that `DRAW` takes.
+llvm::Expected<Picture> readSprite(llvm::StringRef text, const FileReader& readBeside);
 /// Four pixels for each character.
 Picture renderText(llvm::StringRef text, uint8_t colour);
 

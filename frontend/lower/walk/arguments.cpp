@@ -240,7 +240,8 @@ Value Lowering::literalDefaultOf(ast::Parameter parameter, const Definition& def
   const Node& literal = parameter.defaultValue();
   if (!literal)
     return flow().trap("TypeError"), unknown();
-  return definition.module->isLibrary ? evaluateIn(*definition.module, literal) : evaluate(literal);
+  return definition.module->isLibrary ? evaluateIn(*definition.module, literal)
+                                      : tracer.silently([&] { return evaluate(literal); });
 }
 
 } // namespace nzc::frontend

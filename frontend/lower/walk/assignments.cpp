@@ -41,6 +41,8 @@ void Lowering::lowerAugmentedAssign(ast::AugmentedAssign assignment) {
 
 void Lowering::assign(const Node& target, const Value& value) {
   LookingAt looking(at, target);
+  if (target.is(Kind::Name) || isPattern(target))
+    tracer.reach(target);
   if (target.is(Kind::Name))
     return writeName(target.value, value);
   if (auto attribute = ast::match<ast::Attribute>(target))

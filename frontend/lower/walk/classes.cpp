@@ -19,10 +19,12 @@ bool isBoundInAny(const Class* owner, llvm::StringRef name) {
 }
 
 /// Finds which fields the objects are sure to have, and which they may have.
-void readFields(ast::Class syntax, Class& made, const llvm::StringSet<>& deletedFields) {
-  made.certainFields =
-      findCertainFields(syntax.body(), [&](llvm::StringRef name) { return isBoundInAny(&made, name); });
-  for (llvm::StringRef name : deletedFields.keys())
+void readFields(ast::Class syntax, Class& made, const Program& program) {
+  // A debugger looks at an object before its `__init__` has finished.
+  if (!program.options.forDebugging)
+    made.certainFields =
+        findCertainFields(syntax.body(), [&](llvm::StringRef name) { return isBoundInAny(&made, name); });
+  for (llvm::StringRef name : program.deletedFields.keys())
     made.certainFields.erase(name);
   made.certainFields.insert(classField);
   if (made.extendsBuiltin())
@@ -98,9 +100,12 @@ Value Lowering::defineClass(ast::Class syntax) {
       return classThatIsMissing(syntax, type->as<std::string>());
     decorators.push_back(evaluate(decorator));
   }
+  tracer.reachName(syntax.node());
   Value made = defineBareClass(syntax);
-  for (const Value& decorator : llvm::reverse(decorators))
+  for (auto [decorator, node] : llvm::zip(llvm::reverse(decorators), llvm::reverse(syntax.decorators()))) {
+    tracer.reach(node);
     made = call(decorator, {{made}});
+  }
   return made;
 }
 
@@ -163,7 +168,7 @@ Value Lowering::defineBareClass(ast::Class syntax) {
     return unknown();
   }
   made.repeats = scope.repeats;
-  readFields(syntax, made, program.deletedFields);
+  readFields(syntax, made, program);
   return runClassBody(syntax, made, base);
 }
 

@@ -13,7 +13,7 @@ bool isNegation(const Node& exponent) { return exponent.is(Kind::Unary) && ast::
 
 Value Lowering::evaluate(const Node& expression) {
   LookingAt looking(at, expression);
-  return flow().isReachable() ? lowerExpression(expression) : unknown();
+  return flow().isReachable() ? tracer.within(expression, [&] { return lowerExpression(expression); }) : unknown();
 }
 
 Value Lowering::lowerExpression(const Node& node) {
@@ -165,9 +165,27 @@ Value Lowering::lowerTable(ast::Display display, Hook tableClass) {
   if (auto first = frame().module->constantSets.find(&display.node()); first != frame().module->constantSets.end())
     display = ast::Display(*first->second);
   Value table = library.call(tableClass);
+  // CPython evaluates all of a short display before it hashes a key, which only the user's `__hash__` can tell.
+  constexpr size_t mostOnStack = 30;
+  bool isShort = display.elements().size() * (tableClass == Hook::Dict ? 2 : 1) <= mostOnStack;
+  std::vector<std::vector<Value>> waiting;
+  auto addWaiting = [&] {
+    for (std::vector<Value>& entry : std::exchange(waiting, {})) {
+      llvm::StringRef method = entry.size() == 1 ? llvm::StringRef(member::add) : "__setitem__";
+      callMethod(table, method, std::move(entry));
+    }
+  };
+  auto add = [&](std::vector<Value> entry) {
+    waiting.push_back(std::move(entry));
+    if (!isShort || !reachesUserCode(waiting.front().front().type))
+      addWaiting();
+  };
   for (const Node& entry : display.elements()) {
+    if (entry.is(Kind::Starred) || entry.is(Kind::DoubleStarred))
+      addWaiting();
+    isShort &= !entry.is(Kind::Starred);
     if (auto pair = ast::match<ast::Pair>(entry)) {
-      callMethod(table, "__setitem__", {evaluate(pair->key()), evaluate(pair->value())});
+      add({evaluate(pair->key()), evaluate(pair->value())});
     } else if (entry.is(Kind::DoubleStarred)) {
       callMethod(table, member::update, {library.call(Hook::AsMapping, {evaluate(ast::Wrapper(entry).value())})});
     } else if (entry.is(Kind::Starred)) {
@@ -176,9 +194,10 @@ Value Lowering::lowerTable(ast::Display display, Hook tableClass) {
       callMethod(table, member::update,
                  {display.elements().size() == 1 ? inputFusion.evaluateForImmediateUse(items) : evaluate(items)});
     } else {
-      callMethod(table, member::add, {evaluate(entry)});
+      add({evaluate(entry)});
     }
   }
+  addWaiting();
   return table;
 }
 

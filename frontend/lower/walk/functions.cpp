@@ -43,8 +43,12 @@ Value Lowering::defineFunction(ast::Function syntax) {
   if (syntax.resultAnnotation())
     checkAnnotation(*syntax.resultAnnotation());
   Value function = compound(TypeKind::Function, &definition, parts);
-  for (const Value& decorator : llvm::reverse(decorators))
+  if (!syntax.isLambda())
+    tracer.reachName(syntax.node());
+  for (auto [decorator, node] : llvm::zip(llvm::reverse(decorators), llvm::reverse(syntax.decorators()))) {
+    tracer.reach(node);
     function = call(decorator, {{function}});
+  }
   return function;
 }
 
@@ -63,7 +67,9 @@ Value Lowering::lowerCall(ast::Call syntax) {
       (result = lowerAttributeFunction(syntax, callee)) || (result = lowerSortOfNewList(syntax, callee)) ||
       (result = lowerCallWithoutList(syntax, callee)))
     return *result;
-  return call(callee, lowerArguments(syntax.arguments(), roleOf(callee.type).has(Mark::TakesLiterals)));
+  Arguments arguments = lowerArguments(syntax.arguments(), roleOf(callee.type).has(Mark::TakesLiterals));
+  tracer.reach(syntax.node());
+  return call(callee, std::move(arguments));
 }
 
 Value Lowering::call(const Value& anyCallee, Arguments given) {

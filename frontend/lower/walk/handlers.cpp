@@ -180,6 +180,7 @@ void Lowering::lowerHandlers(ast::Try statement, const Value& exception) {
       if (!flow().isReachable())
         return;
       LookingAt looking(at, handler.node());
+      tracer.beginClause(handler.node());
       flow().withJoin(&nextVariant, [&](Join& next) {
         Value caught = exceptions.among(exception, std::exchange(left, {}));
         if (handler.classes()) {
@@ -241,9 +242,11 @@ void Lowering::lowerWith(llvm::ArrayRef<ast::WithItem> items, const Node& body) 
         lowerWith(items.drop_front(), body);
       },
       [&] {
+        tracer.beginClause(item.node());
         callMethod(manager, "__exit__", {none(), none(), none()});
       },
       [&](const Value& exception) {
+        tracer.beginClause(item.node());
         Value traceback = record(library.getClass(Hook::Traceback), {none()});
         choose(
             truth(callMethod(manager, "__exit__", {typeOf(exception), exception, traceback})), [&] { return none(); },

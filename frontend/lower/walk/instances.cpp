@@ -139,7 +139,8 @@ void Lowering::prepareFunction(Instance& instance) {
     library.noteTrait(trait::wide);
   if (isGenerator) {
     storedGenerators.push_back(&instance);
-    unsigned words = ir::makeResumable(module, module.functions[instance.function], instance.result->words);
+    unsigned words = ir::makeResumable(module, module.functions[instance.function], instance.result->words,
+                                       tracer.localsOf(instance.function));
     types.changed |= std::exchange(instance.frameWords, words) != words;
   }
 }

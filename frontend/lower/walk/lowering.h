@@ -15,6 +15,7 @@
 #include "frontend/constants.h"
 #include "frontend/lower/primitives.h"
 #include "frontend/lower/text/input_fusion.h"
+#include "frontend/lower/tracer.h"
 
 namespace nzc::frontend {
 
@@ -69,7 +70,6 @@ private:
   void unbindName(llvm::StringRef name);
   void allowUnassigned(const Node& statement);
   void raiseIfUnbound(llvm::StringRef name, const Scope& owner, const ir::Expr& isBound);
-  void mirror(const std::string& function, llvm::StringRef name, const Value& value);
   void checkAnnotation(const Node& annotation);
 
   // cells.cpp
@@ -344,6 +344,7 @@ private:
   Printer printer;
   InputFusion inputFusion;
   Primitives primitives;
+  Tracer tracer;
 
   std::map<const SourceModule*, Instance> moduleInstances; ///< Of the user's modules.
   std::map<const Definition*, std::deque<Instance>> instances;

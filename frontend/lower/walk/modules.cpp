@@ -88,7 +88,9 @@ void Lowering::setModuleMember(SourceModule& source, llvm::StringRef name, const
   Scope& scope = source.scope();
   if (!scope.cellsWrittenInside.contains(name))
     restartWith.emplace_back([&scope, name] { scope.cellsWrittenInside.insert(name); });
-  writeCell(contextOf(source).cell(name), settle(value));
+  Value settled = settle(value);
+  tracer.noteAssigned(contextOf(source), name, settled);
+  writeCell(contextOf(source).cell(name), settled);
 }
 
 Value Lowering::libraryMember(SourceModule& source, llvm::StringRef name) {

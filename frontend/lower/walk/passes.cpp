@@ -19,7 +19,7 @@ Lowering::Lowering(Shared& shared)
     : Part(shared), library(shared, *this), heap(shared, *this, library), exceptions(shared, *this, library),
       integers(shared, library, globals), formatter(shared, *this, library, heap),
       printer(shared, *this, library, heap, formatter), inputFusion(shared, *this, library, exceptions),
-      primitives(shared, *this, library, heap, exceptions, integers, formatter, printer) {
+      primitives(shared, *this, library, heap, exceptions, integers, formatter, printer), tracer(shared, globals) {
   types.longTupleClass = &library.getClass(Hook::LongTuple);
   types.arrayClass = &library.getClass(Hook::Array);
   if (program.options.target.hasLittleRoom)
@@ -32,6 +32,8 @@ Lowering::Lowering(Shared& shared)
     library.noteTrait(trait::hasPools);
   if (program.options.errorStream == ErrorStream::Prints)
     library.noteTrait(trait::hasErrorStream);
+  if (program.options.forDebugging)
+    library.noteTrait(trait::debugged);
   if (program.options.spendsRoom) {
     library.noteTrait(trait::spendsRoom);
     library.noteTrait(trait::wide);
@@ -41,7 +43,8 @@ Lowering::Lowering(Shared& shared)
 
 bool Lowering::run() {
   constexpr unsigned mostPasses = 100;
-  bool mayCollect = program.options.mayCollectGarbage && (!program.device || program.device->hasRoomForCollector);
+  bool mayCollect = program.options.mayCollectGarbage &&
+                    (!program.device || program.device->hasRoomForCollector || program.options.forDebugging);
   for (bool isSettled = false; !isSettled && pass < mostPasses && !program.diagnostics.hasErrors();) {
     runPass();
     if (library.wasNoted(trait::needsText) && !program.needsWordsAsText)
@@ -79,6 +82,7 @@ bool Lowering::run() {
   module.mayDoWithWords = program.options.isUnbounded && !program.diagnostics.hasErrors() &&
                           library.wasNoted(trait::readsMuch) && !library.wasNoted(trait::expectsLong) &&
                           !ir::makesLongIntegers(module);
+  tracer.finish();
   module.files = program.userFiles;
   module.sources = program.diagnostics.textsOf(module.files);
   return true;
@@ -91,7 +95,9 @@ void Lowering::runPass() {
   module = {.hasTracks = program.options.hasTracks, .hasPools = program.options.hasPools};
   module.wordBits = library.hasTrait(trait::wide) ? 64 : program.options.intBits;
   if (program.device) {
-    module.addressBits = program.device->addressBits;
+    // What a debugger runs takes more memory than the game does, and is not on the device.
+    if (!program.options.forDebugging)
+      module.addressBits = program.device->addressBits;
     module.deviceOperations = program.device->operations;
   }
   if (program.options.errorStream != ErrorStream::None)
@@ -103,6 +109,7 @@ void Lowering::runPass() {
   problems.clear();
   library.startPass();
   heap.startPass();
+  tracer.startPass();
   namedConstants.clear();
   flags.clear();
   allocators.clear();

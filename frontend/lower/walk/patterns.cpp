@@ -23,6 +23,7 @@ void Lowering::lowerMatch(ast::Match statement) {
   flow().withJoin(&endVariant, [&](Join& end) {
     for (ast::Case each : statement.cases()) {
       LookingAt looking(at, each.node());
+      tracer.beginClause(each.node());
       flow().withJoin(&nextVariant, [&](Join& next) {
         Captures captures{at.spot};
         matchPattern(each.pattern(), subject, captures, next);

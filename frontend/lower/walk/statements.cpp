@@ -34,6 +34,7 @@ void Lowering::lowerStatement(const Node& node) {
     code().place = at.userPlace = program.diagnostics.placeOf(node.text, frame().module->fileIndex);
   if (frame().module->lastingStatements.contains(&node))
     lastingPlaces.insert(code().place);
+  tracer.beginStatement(node);
   switch (node.kind) {
   case Kind::Expression: {
     const Node& expression = ast::Wrapper(node).value();
@@ -53,8 +54,13 @@ void Lowering::lowerStatement(const Node& node) {
     return void(forEachTypeTested(ast::If(node).condition(), [&] { return lowerIf(ast::If(node)), none(); }));
   case Kind::While: return withGrowingText(node, [&] { lowerWhile(ast::While(node)); });
   case Kind::For: return lowerFor(ast::For(node));
-  case Kind::Def: return writeName(ast::Function(node).name(), defineFunction(ast::Function(node)));
-  case Kind::Class: return writeName(ast::Class(node).name(), defineClass(ast::Class(node)));
+  case Kind::Def:
+  case Kind::Class: {
+    bool isClass = node.is(Kind::Class);
+    Value defined = isClass ? defineClass(ast::Class(node)) : defineFunction(ast::Function(node));
+    tracer.finishDefinition(node);
+    return writeName(isClass ? ast::Class(node).name() : ast::Function(node).name(), defined);
+  }
   case Kind::Import:
     for (ast::Alias alias : ast::Import(node).aliases())
       lowerImport(alias);
@@ -66,7 +72,9 @@ void Lowering::lowerStatement(const Node& node) {
   case Kind::Match: return lowerMatch(ast::Match(node));
   case Kind::Return: {
     const Node& result = ast::Wrapper(node).value();
-    return lowerReturn(result ? evaluate(result) : none());
+    Value returned = result ? evaluate(result) : none();
+    tracer.reach(node);
+    return lowerReturn(returned);
   }
   case Kind::Break:
   case Kind::Continue:
@@ -115,6 +123,7 @@ void Lowering::lowerWhile(ast::While loop) {
     flow().loopForever([&](Join& exhausted) {
       jumpIf(loop.condition(), false, exhausted);
       lowerLoopBody(loop.body(), onBreak);
+      tracer.repeat(loop.node());
     });
     lowerSuite(loop.otherwise());
   });
@@ -122,6 +131,7 @@ void Lowering::lowerWhile(ast::While loop) {
 
 void Lowering::lowerFor(ast::For loop) {
   Value iterable = lowerIterable(loop.iterable());
+  tracer.reach(loop.node());
   // A closure in the iterable runs between the rounds, and must see what they assign.
   if (!inLibrary() && iterable.type->holds(TypeKind::Function)) {
     Names assigned = namesAssignedIn(loop.node());
@@ -136,6 +146,7 @@ void Lowering::lowerFor(ast::For loop) {
       iterate(iterable, [&](const Value& item) {
         assign(loop.target(), item);
         lowerLoopBody(loop.body(), onBreak);
+        tracer.repeat(loop.node());
       });
       lowerSuite(loop.otherwise());
     });

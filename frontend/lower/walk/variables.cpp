@@ -27,10 +27,16 @@ void Lowering::runFrame(Frame& inner, Code body) {
   llvm::SaveAndRestore inContext(at.spot.context, inner.home);
   inner.home->variables.resize(scope.locals.size());
   inner.firstVariable = flow().declare(inner.home->variables);
-  for (const llvm::StringRef& name : scope.locals)
-    if (scope.boxes(name))
-      flow().write(inner.variable(name), heap.newObject(heap.siteHere(library.getClass(Hook::Box), &name)));
+  tracer.enterFrame();
+  for (const llvm::StringRef& name : scope.locals) {
+    if (!scope.boxes(name))
+      continue;
+    Value box = heap.newObject(heap.siteHere(library.getClass(Hook::Box), &name));
+    flow().write(inner.variable(name), box);
+    tracer.noteAssigned(*inner.home, name, box);
+  }
   body();
+  tracer.leaveFrame();
   flow().forgetFrom(inner.firstVariable);
 }
 
@@ -163,13 +169,12 @@ void Lowering::writeName(llvm::StringRef name, Value value) {
       isBoundOnce(*frame().module, *owner, name))
     flags[{owner, name}] = value;
   value = integers.conform(!inLibrary() || isCell ? settle(value) : value, owner->annotations.lookup(name));
-  if (program.options.forDebugging && !inLibrary() && value.type->isInteger())
-    mirror(owner->sort == Scope::Sort::Module ? module.functions.front().name : code().function.name, name, value);
   if (owner->boxes(name)) {
     if (Value box = boxOf(name, *owner); !box.isUnknown())
       heap.storeField(box, boxField, value);
     return;
   }
+  tracer.noteAssigned(contextOf(*owner), name, value);
   if (owner->sort == Scope::Sort::Class && frame().members)
     heap.storeField(*frame().members, name, value);
   else if (isCell)
@@ -205,6 +210,7 @@ void Lowering::unbindName(llvm::StringRef name) {
       heap.unsetField(box, boxField);
     return;
   }
+  tracer.noteDeleted(contextOf(*owner), name);
   if (owner->cells.contains(name))
     unbindCell(contextOf(*owner).cell(name));
   if (owner == &frame().scope())
@@ -221,18 +227,6 @@ void Lowering::allowUnassigned(const Node& statement) {
         !flow().bindingOf(frame().variable(name)).type && !(scope.sort == Scope::Sort::Module && builtinName(name)))
       choose(
           code().let(0), [&] { return assignNothing(name); }, [&] { return none(); });
-}
-
-/// Copies the value to a global of its own, where the debugger finds it.
-void Lowering::mirror(const std::string& function, llvm::StringRef name, const Value& value) {
-  auto found = llvm::find_if(module.mirrors,
-                             [&](const ir::Mirror& other) { return other.function == function && other.name == name; });
-  ir::Mirror& own = found != module.mirrors.end()
-                        ? *found
-                        : module.mirrors.emplace_back(ir::Mirror{function, name.str(), globals++, true});
-  own.isBool &= value.is(TypeKind::Bool);
-  own.lines.push_back(code().place.line);
-  code().setGlobal(own.global, value.word());
 }
 
 /// CPython evaluates an annotation and nz does not, so it must be sure to do nothing.

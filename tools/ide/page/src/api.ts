@@ -1,44 +1,209 @@
-export interface Source { name: string; text: string }
-export interface Job extends Source { target: string; contest: boolean }
-export interface Problem { line: number; column: number; length: number; message: string; isWarning?: boolean }
-export interface Span { start: number; end: number; line: number; owner: string }
-export interface Build { size: number; limit: number; bytes: string; spans: Span[]; ir: string; isa: string; assembly: string }
-export type Mode = "run" | "debug" | "profile";
-export type Until = "line" | "instruction" | "breakpoint";
+// What the server is asked and what it answers. The other side is in tools/ide/workspace.cpp and replies.cpp.
+
+/** A finished program has its `bytes`, in hexadecimal, and its text is only a listing. The user's file has a `version`. */
+export interface SourceFile {
+  name: string;
+  text: string;
+  bytes?: string;
+  version?: string;
+}
+
+export interface OptionRow {
+  name: string;
+  /** `a|b` for a choice, empty for a switch, and otherwise a word for what to type. */
+  values: string;
+  help: string;
+}
+
+export interface Target {
+  name: string;
+  unit: string;
+  extensions: string[];
+  assemblyExtensions: string[];
+  hasScreen: boolean;
+  options: OptionRow[];
+}
+
+export interface Setup {
+  /** Empty if nzc was given no file. */
+  fileName: string;
+  examples: SourceFile[];
+  targets: Target[];
+}
+
+export interface Recipe {
+  name: string;
+  text: string;
+  bytes?: string;
+  target: string;
+  options: Record<string, string>;
+  isFile: boolean;
+}
+
+/** `file` is empty for the text in the editor, and `line` is 0 if there is none. */
+export interface Place {
+  file: string;
+  line: number;
+}
+
+export interface SourceLine extends Place {
+  source: string;
+}
+
+export interface Problem extends Place {
+  /** Both count bytes of UTF-8, and the column starts at 1. */
+  column: number;
+  length: number;
+  message: string;
+  advice: string;
+  isWarning: boolean;
+}
+
+export interface Span {
+  start: number;
+  end: number;
+  line: number;
+  owner: string;
+}
+
+export interface Build {
+  size: number;
+  limit: number;
+  fits: boolean;
+  canRun: boolean;
+  isGame: boolean;
+  isPython: boolean;
+  leavesOutPrints: boolean;
+  /** In base 64. */
+  bytes: string;
+  spans: Span[];
+  parts: [owner: string, size: number][];
+  costs: (SourceLine & { cost: number })[];
+  notes: (SourceLine & { text: string })[];
+  ir: string;
+  isa: string;
+  assembly: string;
+}
+
+export type Mode = "run" | "profile" | "debug" | "machine";
+export type Until = "breakpoint" | "line" | "lineHere" | "return" | "instruction";
 export type Named = [name: string, value: string][];
 
-export interface MachineState {
-  output: string;
-  steps: number;
+export interface Stretch {
+  until: Until;
+  breakpoints: number[];
+  ticks: number;
+  keys: number;
+  stops: boolean;
+}
+
+export interface Frame extends SourceLine {
+  function: string;
+  variables: Named;
+}
+
+export interface MachineView {
   address: number;
-  isPaused: boolean;
-  status: number | null;
-  hasVariables: boolean;
-  stack: { name: string; line: number; variables: Named }[];
-  profile: [line: number, steps: number][];
+  line: number;
   registers: Named;
   firstCell: number;
   focus: number;
   cells: number[];
-  screen: string;
-  sounds: number[];
 }
+
+export interface Profile {
+  lines: (SourceLine & { work: number; size: number })[];
+  workOfTokens: number;
+  size: number;
+}
+
+export interface RunError {
+  line: number;
+  message: string;
+  advice: string;
+  traceback: string;
+}
+
+export interface RunState {
+  phase: "running" | "paused" | "ended" | "stopped";
+  status: number;
+  /** This and the screen are in base 64. */
+  output: string;
+  screen: string;
+  errorStream: string;
+  sounds: number[];
+  steps?: number;
+  seconds?: number;
+  updates?: { all: number; late: number };
+  error?: RunError;
+  profile?: Profile;
+  stack?: Frame[];
+  machine?: MachineView;
+}
+
+export interface Sample {
+  input: string;
+  answer: string;
+}
+
+export interface Verdict {
+  name: string;
+  seconds: number;
+  details: string;
+}
+
+export interface RunName {
+  tab: string;
+  run: string;
+}
+
+type Nothing = Record<string, never>;
 
 interface Calls {
-  open: [object, { examples: Source[]; targets: { name: string; unit: string; extension: string }[]; file?: Source & { version: string } }];
+  setup: [Nothing, Setup];
+  file: [Nothing, SourceFile];
+  open: [{ name: string; bytes: string }, SourceFile];
   save: [{ text: string; version: string }, { isSaved: boolean; version: string }];
-  check: [Job, { problems: Problem[] }];
-  build: [Job, { problems: Problem[]; result?: Build }];
-  start: [Job & { input: string; mode: Mode }, object];
-  advance: [{ until: Until; steps?: number; keys: number; breakpoints: number[] }, MachineState];
+  drafts: [Nothing, { id: string; contents: string; isElsewhere: boolean }[]];
+  keep: [{ id: string; contents: string }, Nothing];
+  discard: [{ id: string }, Nothing];
+  samples: [Nothing, Sample[]];
+  check: [Recipe, { problems: Problem[] }];
+  build: [Recipe, { problems: Problem[]; build?: Build }];
+  judge: [Recipe & Sample, Verdict];
+  start: [Recipe & RunName & { mode: Mode; input: string; isPlayed: boolean }, Nothing];
+  advance: [RunName & Stretch, RunState];
 }
 
-export async function ask<Name extends keyof Calls>(name: Name, request: Calls[Name][0]): Promise<Calls[Name][1]> {
-  const response = await fetch(`/api/${name}`, { method: "POST", headers: { "X-Token": location.hash.slice(1) }, body: JSON.stringify(request) });
-  if (response.status === 403) throw new Error("Open the address that nzc printed");
+export const token = location.hash.slice(1);
+
+/** The server did not answer at all. */
+export class Unreachable extends Error {}
+
+const refusals: Record<number, string> = {
+  403: "Open the address that nzc printed.",
+  413: "That is more than nzc takes at once.",
+};
+
+/** With `keepalive`, the request outlives the page. */
+export async function ask<Name extends keyof Calls>(name: Name, request: Calls[Name][0], keepalive = false): Promise<Calls[Name][1]> {
+  const options = { method: "POST", headers: { "X-Token": token }, body: JSON.stringify(request), keepalive };
+  const response = await fetch(`/api/${name}`, options).catch(() => {
+    throw new Unreachable("nzc does not answer.");
+  });
+  if (response.status in refusals) throw new Error(refusals[response.status]);
   const reply = await response.json();
   if (!response.ok) throw new Error(reply.error);
   return reply;
 }
 
-export const decode = (base64: string) => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  const characters = atob(text);
+  const bytes = new Uint8Array(characters.length);
+  for (let index = 0; index < bytes.length; ++index) bytes[index] = characters.charCodeAt(index);
+  return bytes;
+}
+
+export function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
