@@ -1,0 +1,73 @@
+// Runs statements while compiling, as far as all that they read is known and they touch no device.
+#pragma once
+
+#include "ir/module.h"
+
+#include <set>
+
+namespace nzc::ir {
+
+/// A field of the object in a slot of a pool, or an item of it.
+struct PoolCell {
+  Region region;
+  int64_t slot, index;
+
+  auto operator<=>(const PoolCell&) const = default;
+};
+
+/// The objects that were made while compiling.
+struct StaticObjects {
+  struct Pool {
+    int64_t slots = 0, longest = 0;
+    /// Code that was not run here may have seen the slots below this, so it is too late to write them.
+    int64_t firstUnseen = 0;
+  };
+
+  std::map<unsigned, Pool> pools;
+  std::map<PoolCell, int64_t> cells;
+};
+
+class Evaluator {
+public:
+  using Word = std::optional<int64_t>;
+  enum class Outcome : uint8_t { Done, Trapped, Stuck };
+
+  Evaluator(const Module& module, const Function& function)
+      : locals(function.locals), globals(module.globals), changingRegions(module.regions), module(&module) {}
+
+  /// Unless it is done, the state is of no more use. To leave the statement by a `Break` or `Return` is to be stuck.
+  Outcome run(const Stmt& stmt);
+  /// Empty if it traps or is not known.
+  Word evaluate(const Expr& expr);
+  /// The address of an item stands for nothing outside the evaluator.
+  static bool isItemAddress(int64_t word) { return word >= firstItemAddress; }
+
+  std::vector<Word> locals, globals;
+  StaticObjects objects;
+  /// Other code may write these, so their tables and their objects that were seen are not to be trusted.
+  llvm::BitVector changingRegions;
+  /// Pools that have one slot, which each new object takes.
+  std::set<unsigned> lonePools;
+  size_t stepsLeft = 200'000;
+  std::string error; ///< If it trapped.
+
+private:
+  enum class Flow : uint8_t { Next, Break, Return, Stop };
+  static constexpr int64_t firstItemAddress = int64_t(1) << 62, itemsInSlot = 1 << 16;
+
+  Flow walk(const Body& body);
+  Flow walk(const Stmt& stmt);
+  Flow perform(const Stmt& stmt, llvm::ArrayRef<int64_t> operands);
+  Flow call(const Stmt& stmt, llvm::ArrayRef<int64_t> arguments);
+  Flow useMarker(const Stmt& marker, llvm::ArrayRef<int64_t> operands);
+  Word load(Region region, int64_t address);
+  static PoolCell cellAt(Region region, int64_t address);
+  bool wasSeen(PoolCell cell);
+
+  const Module* module;
+  Label target = 0;
+  llvm::SmallVector<int64_t> returned;
+  unsigned depth = 0;
+};
+
+} // namespace nzc::ir

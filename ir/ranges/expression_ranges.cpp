@@ -1,0 +1,169 @@
+#include "ir/ranges/expression_ranges.h"
+
+namespace nzc::ir {
+namespace {
+
+/// The arithmetic of links stays far from the limits of a word.
+constexpr Range modest{-(int64_t(1) << 40), int64_t(1) << 40};
+constexpr int64_t largestFactor = 1 << 12;
+
+bool isVariable(const Expr& expr) { return expr.isLocal() || expr.op == Op::Global; }
+bool isMask(const Expr& expr) {
+  return expr.op == Op::And && expr.operands[1].isConstant() && expr.operands[1].immediate > 0 &&
+         llvm::isMask_64(expr.operands[1].immediate);
+}
+
+Range exact(Op op, Range a, Range b) { return evaluate(op, Safety::Checked, 64, a, b).range; }
+
+} // namespace
+
+std::optional<std::pair<const Expr*, Range>> matchSignedWrap(const Expr& expr) {
+  if (expr.op != Op::Add || !expr.operands[1].isConstant() || expr.operands[0].op != Op::Xor)
+    return {};
+  const Expr &flipped = expr.operands[0], &masked = flipped.operands[0];
+  int64_t sign = flipped.operands[1].immediate;
+  if (!flipped.operands[1].isConstant() || !isMask(masked) || masked.operands[1].immediate / 2 + 1 != sign ||
+      !expr.operands[1].is(-sign))
+    return {};
+  return std::pair(masked.operands.data(), Range{-sign, sign - 1});
+}
+
+RangeOutcome ExpressionRanges::outcomeOf(const Expr& node, Range left, Range right, const RangeState& state) {
+  if (node.isConstant())
+    return {Range::exactly(node.immediate)};
+  // A local that was never set is read only where its value does not matter.
+  if (isVariable(node))
+    return {state.ranges[slotOf(node)].isEmpty() ? Range::exactly(0) : state.ranges[slotOf(node)]};
+  if (node.op == Op::Load) {
+    auto table = module.tables.find(node.immediate);
+    // Until the pools are laid out, a table only tells which words there are.
+    Range first = table == module.tables.end() ? Range::none()
+                                               : ir::rangeOf(table->second, module.hasPools ? Range() : left);
+    return {left.isEmpty() ? left : join(first, stored[node.immediate])};
+  }
+  if (!isArithmetic(node.op))
+    return {node.op == Op::Root ? module.word() : module.addresses()};
+  if (int64_t mask = right.low; isMask(node) && !left.isEmpty() && (left.low & ~mask) == (left.high & ~mask))
+    return {{left.low & mask, left.high & mask}};
+  if (auto wrap = matchSignedWrap(node))
+    if (Range value = rangeOf(*wrap->first, state); value.within(wrap->second))
+      return {value};
+  return evaluate(node.op, node.safety, module.wordBits, left, right);
+}
+
+Range ExpressionRanges::rangeOf(const Expr& expr, const RangeState& state) {
+  auto operand = [&](size_t index) {
+    return index < expr.operands.size() ? rangeOf(expr.operands[index], state) : Range::exactly(0);
+  };
+  return meet(outcomeOf(expr, operand(0), operand(1), state).range, expr.range);
+}
+
+Range ExpressionRanges::run(const Expr& expr, RangeState& state) {
+  Range operands[2] = {Range::exactly(0), Range::exactly(0)};
+  for (size_t index = 0; index < expr.operands.size(); ++index)
+    operands[index] = run(expr.operands[index], state);
+  if (!state.isReachable)
+    return Range::none();
+  RangeOutcome outcome = outcomeOf(expr, operands[0], operands[1], state);
+  outcome.range = meet(outcome.range, expr.range);
+  if (isRecording && !expr.isConstant()) {
+    RangeOutcome& all = seen.try_emplace(&expr, RangeOutcome{Range::none()}).first->second;
+    all = {join(all.range, outcome.range), all.canFail || outcome.canFail};
+  }
+  state.isReachable = !outcome.range.isEmpty();
+  if (state.isReachable && expr.op == Op::Index && expr.safety == Safety::Checked)
+    assume(expr.operands[0], {-operands[1].high, operands[1].high - 1}, state);
+  return outcome.range;
+}
+
+void ExpressionRanges::forEachSource(const Expr& expr, const RangeState& state, Link link,
+                                     llvm::function_ref<void(const Expr&, const Link&)> visit) {
+  if (expr.operands.size() != 2 || std::abs(link.scale) > largestFactor || link.divisor > largestFactor)
+    return;
+  if (auto wrap = matchSignedWrap(expr); wrap && rangeOf(*wrap->first, state).within(wrap->second))
+    return visit(*wrap->first, link);
+  const Expr &first = expr.operands[0], &second = expr.operands[1];
+  Range left = rangeOf(first, state), right = rangeOf(second, state), scale = Range::exactly(link.scale);
+  if (left.isEmpty() || right.isEmpty() ||
+      (expr.safety == Safety::Wrapping && evaluate(expr.op, expr.safety, module.wordBits, left, right).canFail))
+    return;
+  auto visitTerm = [&](const Expr& term, int64_t sign, Range other) {
+    Link deeper = link;
+    deeper.scale *= sign;
+    deeper.inner = exact(Op::Add, link.inner, exact(Op::Mul, other, scale));
+    if (other.within(modest) && !deeper.inner.isEmpty() && deeper.inner.within(modest))
+      visit(term, deeper);
+  };
+  bool isShift = expr.op == Op::Shl || expr.op == Op::Shr;
+  int64_t factor = !right.isConstant() ? 0 : !isShift ? right.low : right.within({0, 12}) ? 1 << right.low : 0;
+  if (expr.op == Op::Add || expr.op == Op::Sub) {
+    visitTerm(first, 1, expr.op == Op::Add ? right : exact(Op::Sub, Range::exactly(0), right));
+    visitTerm(second, expr.op == Op::Add ? 1 : -1, left);
+  } else if ((expr.op == Op::Mul || expr.op == Op::Shl) && factor && Range{-largestFactor, largestFactor}.contains(factor)) {
+    visitTerm(first, factor, Range::exactly(0));
+  } else if ((expr.op == Op::Div || expr.op == Op::Shr) && Range{1, largestFactor}.contains(factor) &&
+             link.scale == 1 && link.divisor == 1) {
+    link.outer = exact(Op::Add, link.outer, std::exchange(link.inner, Range::exactly(0)));
+    link.divisor = factor;
+    visit(first, link);
+  } else if ((expr.op == Op::Index && left.isNatural()) || (isMask(expr) && left.within({0, right.low}))) {
+    visit(first, link);
+  }
+}
+
+llvm::SmallVector<Link, 2> ExpressionRanges::linksOf(const Expr& expr, const RangeState& state) {
+  llvm::SmallVector<Link, 2> links;
+  std::function<void(const Expr&, const Link&)> follow = [&](const Expr& part, const Link& link) {
+    if (!isVariable(part))
+      return forEachSource(part, state, link, follow);
+    if (Range known = state.ranges[slotOf(part)]; !known.isConstant() && !known.isEmpty())
+      links.emplace_back(link).source = slotOf(part);
+  };
+  follow(expr, {});
+  return links;
+}
+
+void ExpressionRanges::assume(const Expr& expr, Range range, RangeState& state) {
+  if (!state.isReachable)
+    return;
+  range = meet(range, rangeOf(expr, state));
+  auto areFlags = [&] {
+    return llvm::all_of(expr.operands, [&](const Expr& operand) { return rangeOf(operand, state).isFlag(); });
+  };
+  if (range.isEmpty()) {
+    state.isReachable = false;
+  } else if (isVariable(expr)) {
+    state.narrow(slotOf(expr), range);
+  } else if (expr.op == Op::Not && range.isConstant()) {
+    assumeTruth(expr.operands[0], !range.low, state);
+  } else if ((expr.op == Op::Eq || expr.op == Op::Lt) && range.isConstant()) {
+    Range left = rangeOf(expr.operands[0], state), right = rangeOf(expr.operands[1], state);
+    assumeComparison(expr.op, range.low, left, right);
+    assume(expr.operands[0], left, state);
+    assume(expr.operands[1], right, state);
+  } else if ((expr.op == Op::And || expr.op == Op::Or) && range.isConstant() && areFlags()) {
+    assumeBoth(expr, range.low, state);
+  } else if (expr.op == Op::Within && range.low == 1 && expr.operands[1].isConstant()) {
+    assume(expr.operands[0], {-expr.operands[1].immediate, expr.operands[1].immediate - 1}, state);
+  } else {
+    forEachSource(expr, state, {}, [&](const Expr& part, const Link& link) { assume(part, link.sourcesOf(range), state); });
+  }
+}
+
+void ExpressionRanges::assumeBoth(const Expr& both, bool truth, RangeState& state) {
+  bool decidesAlone = truth == (both.op == Op::Or);
+  RangeState other = decidesAlone ? state : RangeState();
+  assumeTruth(both.operands[0], truth, state);
+  assumeTruth(both.operands[1], truth, decidesAlone ? other : state);
+  state.join(std::move(other));
+}
+
+void ExpressionRanges::assumeTruth(const Expr& condition, bool truth, RangeState& state) {
+  if (!state.isReachable)
+    return;
+  Range range = rangeOf(condition, state), zero = Range::exactly(0);
+  assumeComparison(Op::Eq, !truth, range, zero);
+  assume(condition, range, state);
+}
+
+} // namespace nzc::ir
