@@ -14,7 +14,6 @@ struct EmitOptions {
   size_t maxSize = 0;
   /// The program is for a judge, whose interpreter the code may be tuned to.
   bool isForContest = false;
-  bool isForDebugging = false;
   runtime::Settings settings = {};
   FileReader readBeside = {};
   /// Size is all that counts, even if the program would fit.
@@ -57,12 +56,6 @@ struct Artifact {
   std::vector<Note> notes;
   /// What a host needs to run a game and to report on it. With no memory in it, the game cannot run even here.
   std::shared_ptr<runtime::GameMap> game;
-
-  /// For the debugger: the address that the machine is working on, at the moments when its globals can be read.
-  std::function<std::optional<size_t>(const runtime::Stepper&)> locate = [](const runtime::Stepper& machine) {
-    return machine.address;
-  };
-  std::function<int64_t(const runtime::Stepper&, unsigned global)> readGlobal;
 
   bool canRunHere() const { return game && !game->memory.empty(); }
   void mark(size_t address, std::string owner, ir::Place place = {});

@@ -75,16 +75,6 @@ struct Stmt {
   bool operator==(const Stmt&) const = default;
 };
 
-/// A global that is given each value of one of the user's integer variables, for the debugger.
-struct Mirror {
-  std::string function, name;
-  unsigned global;
-  bool isBool;
-  std::vector<unsigned> lines = {}; ///< That assign it.
-
-  bool operator==(const Mirror&) const = default;
-};
-
 struct Function {
   std::string name;
   unsigned parameters = 0; ///< The first locals.
@@ -135,9 +125,7 @@ struct Module {
   /// The program is right, but its author would want to know these.
   std::vector<std::pair<Place, std::string>> warnings;
 
-  std::vector<Mirror> mirrors;
-  std::optional<unsigned> callDepth; ///< A global; see debugging.h.
-  bool verifiesEachPass = false;     ///< For tests; see pass_runner.h.
+  bool verifiesEachPass = false; ///< For tests; see pass_runner.h.
 
   Range word() const { return Range::word(wordBits); }
   Range addresses() const { return {0, int64_t(1) << std::min(wordBits - 2, addressBits)}; }

@@ -39,8 +39,6 @@ struct Image {
   /// The first code that ran into something placed at a fixed address.
   std::optional<backends::Artifact::Mark> collision;
   /// As in `Artifact`.
-  std::function<std::optional<size_t>(const Console&)> locate;
-  std::function<int64_t(const Console&, unsigned global)> readGlobal;
   std::optional<runtime::TokenFetch> tokenFetch;
   /// The code lies in the annex, and the cartridge only jumps there.
   bool hasAnnex = false;

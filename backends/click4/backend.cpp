@@ -59,18 +59,7 @@ llvm::Expected<Artifact> toArtifact(Image image, const runtime::Settings& settin
   Artifact artifact{.size = sizeOf(image), .end = image.nibbles.size()};
   for (Artifact::Mark& mark : image.marks)
     artifact.mark(mark.address, std::move(mark.owner), mark.place);
-  auto consoleOf = [](const runtime::Stepper& machine) -> const Console& {
-    return static_cast<const Stepper&>(machine).console;
-  };
   artifact.tokenFetch = image.tokenFetch;
-  if (image.locate)
-    artifact.locate = [=, locate = image.locate](const runtime::Stepper& machine) {
-      return locate(consoleOf(machine));
-    };
-  if (image.readGlobal)
-    artifact.readGlobal = [=, read = image.readGlobal](const runtime::Stepper& machine, unsigned global) {
-      return read(consoleOf(machine), global);
-    };
   image.nibbles.resize(cartridgeSize);
   image.isUsed.resize(cartridgeSize);
   artifact.assembly = disassemble(image.nibbles);

@@ -136,7 +136,7 @@ llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal) {
 
 llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options) {
   constexpr unsigned levels = 32;
-  ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size;
+  ir::Goal goal = ir::Goal::Size;
   llvm::Expected<Game> game = prepare(source, options, goal);
   if (!game)
     return game.takeError();
@@ -145,9 +145,8 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
     if (llvm::Error error = compileNative(*game).moveInto(smallest))
       return error;
   std::optional<Compiled> native = smallest;
-  // The debugger's own code is no reason to slow a game down.
-  bool mayTrade = !game->layout.isStrict && game->module.wordBits <= 32 && !options.isForDebugging &&
-                  !options.ignoresSize && isWithinReach(game->module);
+  bool mayTrade =
+      !game->layout.isStrict && game->module.wordBits <= 32 && !options.ignoresSize && isWithinReach(game->module);
   auto isSmallEnough = [&](const Compiled& compiled) {
     return compiled.fits(options.maxSize) && !options.wantsSmallest;
   };

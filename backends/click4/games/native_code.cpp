@@ -59,11 +59,6 @@ public:
       return errorAt(module, {}, "the program has too many variables for a game", "give them types such as `u8`");
     if (machine)
       machine->describe(image);
-    image.readGlobal = [homes = std::move(watched), readWord = image.readGlobal,
-                        page = game.layout.page()](const Console& console, unsigned global) {
-      auto found = homes.find(global);
-      return found != homes.end() ? found->second.read(console, page) : readWord ? readWord(console, global) : 0;
-    };
     return image;
   }
 
@@ -80,20 +75,6 @@ private:
   struct End {
     Junction junction;
     std::optional<int64_t> start;
-  };
-
-  /// A global that the debugger reads.
-  struct Watched {
-    ir::Range range = ir::Range::none();
-    Digits digits = {};
-
-    int64_t read(const Console& console, unsigned page) const {
-      uint64_t value = 0;
-      for (Digit digit : llvm::reverse(digits))
-        value = value << 4 | (digit.home == Digit::Home::Register ? console.registers[digit.index]
-                                                                  : console.memory[digit.address(page)]);
-      return range.isNatural() ? int64_t(value) : llvm::SignExtend64(value, 4 * digits.size());
-    }
   };
 
   void emitEndOfCartridge() {
@@ -234,11 +215,6 @@ private:
   void setGlobal(unsigned global, const ir::Expr& value) {
     if (std::optional<unsigned> address = game.addressOfGlobal(global))
       return values.storeWord(*address, value);
-    if (module.callDepth) {
-      Watched& own = watched[global];
-      own.range = join(own.range, value.range);
-      own.digits = variables.read({Sort::Global, 0, global}, values.widthOf(own.range));
-    }
     values.assign(variables.home({Sort::Global, 0, global}), value);
   }
 
@@ -342,7 +318,6 @@ private:
   std::vector<Routine> routines;
   std::map<ir::Label, End> ends;
   End exit{};
-  std::map<unsigned, Watched> watched;
 };
 
 } // namespace

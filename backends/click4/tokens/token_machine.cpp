@@ -104,15 +104,6 @@ void TokenMachine::describe(Image& image) const {
     return part(0) + 16 * part(1) + 256 * (part(2) / 4) + 1024 * (part(2) % 4);
   };
   image.tokenFetch = {size_t(image.addresses[next.id]), tokenAddress};
-  image.locate = [tokenAddress, fetching = image.addresses[next.id],
-                  hasNative = memory.isInGame](const Console& console) -> std::optional<size_t> {
-    if (console.pc == fetching)
-      return tokenAddress(console.registers);
-    return hasNative ? std::optional<size_t>(console.pc) : std::nullopt;
-  };
-  image.readGlobal = [slots = program.slotsOfGlobals, memory = memory](const Console& console, unsigned global) {
-    return memory.read(console, memory.slotAddress(slots[global]));
-  };
 }
 
 bool TokenMachine::uses(Op op) const {
@@ -231,8 +222,7 @@ void TokenMachine::emitTokens() {
       code.bind(tokenLabels[token.immediate]);
       continue;
     }
-    code.mark(module.functions[token.function].name + (memory.isInGame && !module.callDepth ? " (tokens)" : ""),
-              token.place);
+    code.mark(module.functions[token.function].name + (memory.isInGame ? " (tokens)" : ""), token.place);
     const ir::TokenInstruction& row = program.instructions[*token.instruction];
     for (unsigned nibble : program.opcode(*token.instruction))
       code.data(nibble);

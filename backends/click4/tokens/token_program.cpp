@@ -68,7 +68,7 @@ bool isWithinReach(const ir::Module& module) {
 }
 
 llvm::Expected<Compiled> compileToTokens(const ir::Module& source, const backends::EmitOptions& options) {
-  ir::Goal goal = options.isForDebugging ? ir::Goal::Debugging : ir::Goal::Size;
+  ir::Goal goal = ir::Goal::Size;
   // Fixed places make some text programs larger, so only those that import the device's module get them, as games do.
   ir::Module prepared = backends::optimized(
       source, goal, {.placesObjects = !source.deviceOperations.empty(), .foldsConstantGlobals = true});

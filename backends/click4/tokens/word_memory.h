@@ -27,16 +27,6 @@ struct WordMemory {
   /// Of an argument or result; nothing else is on the stack at a call.
   unsigned stackAddress(unsigned index) const { return 256 * topSquare() + 16 * stackRow() + index + 1; }
   unsigned slotAddress(unsigned slot) const { return 256 * topSquare() + 16 * (15 - slot / 16) + slot % 16; }
-
-  int64_t read(const Console& console, unsigned address) const {
-    uint64_t value = 0;
-    for (unsigned digit = 0; digit < bits / 4; ++digit) {
-      unsigned y = 16 * (firstPage() + digit % 8) + address / 16 % 16,
-               x = 16 * (address / 256 + digit / 8) + address % 16;
-      value |= uint64_t(console.memory[y * side + x]) << 4 * digit;
-    }
-    return llvm::SignExtend64(value, bits);
-  }
 };
 
 } // namespace nzc::click4
