@@ -4,7 +4,7 @@
 #include "runtime/click4/picture.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
+#include <nlohmann/json.hpp>
 
 namespace nzc::player {
 namespace {
@@ -23,14 +23,11 @@ llvm::StringRef fileNamed(llvm::StringRef wanted) {
 }
 
 /// `Cartridge` in src/main.ts.
-llvm::json::Value describe(const Nibbles& cartridge) {
+nlohmann::json describe(const Nibbles& cartridge) {
   std::string cells;
   for (uint8_t cell : cartridge)
     cells += llvm::hexdigit(cell);
-  llvm::json::Array colours;
-  for (const auto& colour : palette)
-    colours.push_back(llvm::json::Array(colour));
-  return llvm::json::Object{{"cells", cells}, {"palette", std::move(colours)}};
+  return {{"cells", cells}, {"palette", palette}};
 }
 
 } // namespace
@@ -49,7 +46,7 @@ llvm::Expected<std::string> makePage(llvm::StringRef title, llvm::StringRef cart
     if (part == "title")
       llvm::printHTMLEscaped(title, out);
     else if (part == "cartridge")
-      out << describe(*cells);
+      out << describe(*cells).dump();
     else
       out << (part == "script" ? script : part);
   return page;
