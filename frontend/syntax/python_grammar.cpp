@@ -155,7 +155,7 @@ const auto entry = (node(Kind::DoubleStarred)["**" >> operand(bitwiseOr)]
                     | (starred(namedExpression) >> -extend(Kind::Pair)[':' >> operand(expression)]))
                    >> -filling;
 const auto display_def = node(Kind::Tuple)[lit('(') >> ')']
-    | ('(' >> operand((&keyword("yield") >> yieldOrList) | tupleOf(element)) >> must(')', "`,` or `)`"))
+    | parenthesised['(' >> operand((&keyword("yield") >> yieldOrList) | tupleOf(element)) >> must(')', "`,` or `)`")]
     | node(Kind::List)['[' >> -commaList(starred(namedExpression) >> -filling) >> must(']', "`,` or `]`")]
     | node(Kind::Set)['{' >> -commaList(entry) >> must('}', "`,` or `}`")];
 const auto atom_def = strings | name | number | display

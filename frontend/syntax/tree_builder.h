@@ -8,6 +8,7 @@
 #include "ir/source/diagnostics.h"
 
 #include <boost/spirit/home/x3.hpp>
+#include <llvm/ADT/DenseMap.h>
 
 namespace nzc::frontend {
 
@@ -28,6 +29,8 @@ struct TreeBuilder {
   Diagnostics& diagnostics;
   std::vector<Node> nodes = {};
   unsigned openNodes = 0;
+  /// For each piece of the source that is in parentheses, where the outermost of them opens.
+  llvm::DenseMap<std::pair<Iterator, Iterator>, Iterator> openings{};
 
   llvm::StringRef inSource(Iterator first, Iterator last) const {
     return source.substr(first - parsed.data(), last - first);
@@ -38,6 +41,21 @@ struct TreeBuilder {
       throw SyntaxError{where, "this is nested or chained more than " + std::to_string(tallestTree) + " deep"};
   }
 
+  Iterator startWithParentheses(const Node& node) const {
+    Iterator opening = openings.lookup({node.text.begin(), node.text.end()});
+    return opening ? opening : node.text.begin();
+  }
+
+  /// As in CPython, a tuple has its own parentheses in its text, and no other node has.
+  [[gnu::noinline]] void noteParentheses(Iterator first, Iterator last) {
+    Node& inner = nodes.back();
+    if (inner.is(Kind::Tuple) && !inner.children.empty() &&
+        inner.text.begin() == startWithParentheses(inner.children.front()))
+      inner.text = inSource(first, last);
+    else
+      openings[{inner.text.begin(), inner.text.end()}] = inSource(first, last).begin();
+  }
+
   [[gnu::noinline]] void gather(Kind kind, size_t firstChild, Iterator first, Iterator last, bool isLeaf) {
     Node node{kind, inSource(first, last).rtrim()};
     node.children.assign(std::make_move_iterator(nodes.begin() + ptrdiff_t(firstChild)),
@@ -46,7 +64,7 @@ struct TreeBuilder {
     for (const Node& child : node.children)
       node.height = std::max(node.height, child.height + 1);
     // An extension starts where the node that it took in does.
-    if (const char* start = node.children.empty() ? node.text.data() : node.children.front().text.data();
+    if (Iterator start = node.children.empty() ? node.text.data() : startWithParentheses(node.children.front());
         start < node.text.data())
       node.text = {start, size_t(node.text.end() - start)};
     if (isLeaf)
@@ -59,7 +77,7 @@ struct TreeBuilder {
 struct BuilderTag;
 template <class Context> auto& builderIn(const Context& context) { return x3::get<BuilderTag>(context).get(); }
 
-enum class Shape : uint8_t { Fresh, Extension, Leaf };
+enum class Shape : uint8_t { Fresh, Extension, Leaf, Parentheses };
 
 template <class Subject> struct NodeParser : x3::unary_parser<Subject, NodeParser<Subject>> {
   using attribute_type = x3::unused_type;
@@ -78,7 +96,9 @@ template <class Subject> struct NodeParser : x3::unary_parser<Subject, NodeParse
     builder.checkHeight(++builder.openNodes, start);
     bool matched = this->subject.parse(end, last, context, rule, x3::unused);
     --builder.openNodes;
-    if (matched)
+    if (matched && shape == Shape::Parentheses)
+      builder.noteParentheses(start, first = end);
+    else if (matched)
       builder.gather(kind, before - (shape == Shape::Extension), start, first = end, shape == Shape::Leaf);
     else
       builder.nodes.resize(before);
@@ -102,6 +122,8 @@ constexpr NodeDirective node(Kind kind) { return {kind, Shape::Fresh}; }
 constexpr NodeDirective extend(Kind kind) { return {kind, Shape::Extension}; }
 /// A node whose value is the text that matched.
 constexpr NodeDirective leaf(Kind kind) { return {kind, Shape::Leaf}; }
+/// Makes no node, but tells that the one within stands in parentheses.
+constexpr NodeDirective parenthesised{Kind::Absent, Shape::Parentheses};
 
 /// Makes a parser of a function `(first, last, context) -> matched`.
 template <class Scan> struct ScanParser : x3::parser<ScanParser<Scan>> {
