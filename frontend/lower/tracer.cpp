@@ -7,6 +7,8 @@
 namespace nzc::frontend {
 namespace {
 
+constexpr const char* nameOfGenerator = "<genexpr>";
+
 /// Code that the compiler writes has one piece of the source for all its nodes.
 bool hasSameText(const Node& a, const Node& b) {
   return a.text.data() == b.text.data() && a.text.size() == b.text.size();
@@ -39,12 +41,41 @@ const Node& firstToRun(const Node& node) {
   case Kind::Def:
   case Kind::Class:
   case Kind::Lambda:
+  case Kind::Generator:
   case Kind::Try:
   case Kind::Import:
   case Kind::FromImport:
   case Kind::FormatString: return node;
   default: return firstOf(node.children.front());
   }
+}
+
+/// Among those that the condition jumps on. Null if it has none.
+const Node* lastComparisonIn(const Node& condition) {
+  if (auto logical = ast::match<ast::Logical>(condition)) {
+    const Node* later = lastComparisonIn(logical->right());
+    return later ? later : lastComparisonIn(logical->left());
+  }
+  if (condition.is(Kind::Not))
+    return lastComparisonIn(ast::Wrapper(condition).value());
+  return condition.is(Kind::Compare) ? &condition : nullptr;
+}
+
+/// CPython 3.11 puts the code of a comprehension's own making on its first line, until an `if` has tested a comparison,
+/// and from then on on the line of that. Gives which it is at that clause, or with none, after them all.
+const Node& ownerOfLine(const Node& comprehension, const Node* wanted = nullptr) {
+  const Node* owner = &comprehension;
+  for (const Node* clause = &ast::Function(comprehension).body().children.front(); clause != wanted;)
+    if (auto branch = ast::match<ast::If>(*clause)) {
+      if (const Node* comparison = lastComparisonIn(branch->condition()))
+        owner = comparison;
+      clause = &branch->body().children.front();
+    } else if (auto inner = ast::match<ast::For>(*clause)) {
+      clause = &inner->body().children.front();
+    } else {
+      break;
+    }
+  return *owner;
 }
 
 /// Whether CPython has code for it.
@@ -72,7 +103,7 @@ std::string nameOfFrame(const Node& definition, const Node& around) {
     return nameOf(definition).value;
   if (!isComprehension(definition))
     return definition.is(Kind::Lambda) ? "<lambda>" : "<module>";
-  std::string name = "<genexpr>";
+  std::string name = nameOfGenerator;
   forEachNode(around, [&](const Node& display) {
     bool isFilled = ast::Display::accepts(display) && display.children.size() == 1 &&
                     display.children.front().is(Kind::Starred) &&
@@ -175,6 +206,8 @@ void Tracer::leaveFrame() {
   Traced* own = current();
   if (own && own->definition->is(Kind::Class))
     code().set({program.debugInfo.frames[own->number].line}, 0);
+  if (own && isComprehension(*own->definition) && program.debugInfo.frames[own->number].name != nameOfGenerator)
+    announce(*own, lineOf(ownerOfLine(*own->definition)));
   traced.erase(&frame());
 }
 
@@ -213,10 +246,9 @@ void Tracer::beginStatement(const Node& statement) {
   if (!own)
     return;
   own->firstLine.reset();
+  own->whole = isComprehension(*own->definition) ? &ownerOfLine(*own->definition, &statement) : &statement;
   if (!runs(statement, *own->definition))
     return;
-  if (auto branch = ast::match<ast::If>(statement); branch && branch->condition().is(Kind::Compare))
-    own->lastComparison = &branch->condition();
   // A comprehension has its first iterable from outside.
   const Node& first = firstToRun(statement);
   beginClause(first.is(Kind::Name, ast::iterableParameter) ? *own->definition : first);
@@ -227,14 +259,27 @@ void Tracer::beginClause(const Node& clause) {
     announce(*own, own->firstLine.emplace(lineOf(clause)));
 }
 
-/// The loops of a comprehension are on its first line.
-void Tracer::repeat(const Node& loop) {
+ir::Expr Tracer::saveLine() {
+  Traced* own = current();
+  return own ? ir::Expr(code().let(ir::Variable{program.debugInfo.frames[own->number].line})) : ir::Expr();
+}
+
+void Tracer::returnTo(const ir::Expr& savedLine) {
   if (Traced* own = current())
-    announce(*own,
-             own->firstLine.emplace(lineOf(isComprehension(*own->definition) ? *own->definition
-                                           : loop.is(Kind::While)            ? firstToRun(loop)
-                                                                             : loop)),
-             true);
+    code().set({program.debugInfo.frames[own->number].line}, savedLine);
+}
+
+void Tracer::repeat(const Node& loop) {
+  Traced* own = current();
+  if (!own)
+    return;
+  const Node* head = loop.is(Kind::While) ? &firstToRun(loop) : &loop;
+  if (isComprehension(*own->definition)) {
+    // The jump back comes after all the clauses.
+    announce(*own, lineOf(ownerOfLine(*own->definition)));
+    head = &ownerOfLine(*own->definition, &loop);
+  }
+  announce(*own, own->firstLine.emplace(lineOf(*head)), true);
 }
 
 void Tracer::reach(const Node& part) {
@@ -242,17 +287,29 @@ void Tracer::reach(const Node& part) {
   if (!own || own->isSilent || !own->firstLine || part.is(Kind::Name, ast::iterableParameter))
     return;
   bool isOfComprehension = isComprehension(*own->definition) && (part.is(Kind::Yield) || part.is(Kind::For));
-  unsigned line = lineOf(!isOfComprehension ? part : own->lastComparison ? *own->lastComparison : *own->definition);
+  unsigned line = lineOf(!isOfComprehension ? part : ownerOfLine(*own->definition, &part));
   if (line == own->firstLine)
     return;
   own->firstLine = 0;
   announce(*own, line);
 }
 
+void Tracer::reachWhole() {
+  if (Traced* own = current(); own && own->whole)
+    reach(*own->whole);
+}
+
+void Tracer::branchOn(const Node& test) {
+  if (Traced* own = current(); own && test.is(Kind::Compare))
+    own->whole = &test;
+  reachWhole();
+}
+
 Value Tracer::within(const Node& expression, Producer lower) {
   Traced* own = current();
   if (!own)
     return lower();
+  llvm::SaveAndRestore asWhole(own->whole, &expression);
   if (&firstToRun(expression) == &expression)
     reach(expression);
   Value value = isFolded(expression) ? silently(lower) : lower();

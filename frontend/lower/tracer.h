@@ -26,10 +26,18 @@ public:
   void beginStatement(const Node& statement);
   /// For `except`, `case`, and the way out of a `with`.
   void beginClause(const Node& clause);
+  /// The line that the frame is on at this moment of the run, for `returnTo`.
+  ir::Expr saveLine();
+  /// An exception that a `with` passes on is back on the line that raised it.
+  void returnTo(const ir::Expr& savedLine);
   /// The loop has finished a round.
   void repeat(const Node& loop);
   /// The statement goes on at this part of it, which may be on another line.
   void reach(const Node& part);
+  /// The statement or expression has code of its own here, between two of its parts.
+  void reachWhole();
+  /// The code is about to branch on this part of a condition, which is neither `and` nor `or`.
+  void branchOn(const Node& test);
   /// Runs the code for an expression, between the lines that come before and after its operands.
   Value within(const Node& expression, Producer lower);
   /// Runs the code for an expression that CPython has evaluated elsewhere, such as a default.
@@ -54,8 +62,8 @@ private:
     /// Of the statement that is being lowered: 0 once that has left the line, and none if CPython has no code for it.
     std::optional<unsigned> firstLine = {};
     bool isSilent = false;
-    /// Of a comprehension: CPython 3.11 takes an item on the line of the last `if` that is a comparison.
-    const Node* lastComparison = nullptr;
+    /// The innermost statement or expression that is being lowered, or the last comparison that it has branched on.
+    const Node* whole = nullptr;
   };
 
   /// Null unless the debugger sees the frame that the walk is in.

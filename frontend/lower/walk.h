@@ -15,6 +15,8 @@ public:
   virtual ir::Expr condition(const Node& expression) = 0;
   /// Evaluates the elements of a display. If one is starred and only the run knows its length, all are in `spread`.
   virtual Arguments lowerElements(ast::Nodes elements) = 0;
+  /// Tells the debugger that the expression has code of its own here, between two of its parts.
+  virtual void reachWhole() = 0;
   /// The type of a name or dotted name, found without running anything. Unknown for any other expression.
   virtual TypeRef peekType(const Node& expression) = 0;
   virtual Value readCell(Cell& cell) = 0;

@@ -129,13 +129,19 @@ Value Printer::lowerPrint(ast::Nodes arguments) {
   Line line = emptyLine();
   // As in any call, a lone `*items` is looped over after the keywords.
   bool isLone = llvm::count_if(arguments, std::not_fn(isKeyword)) == 1, mayRunUserCode = !takesShortcuts();
-  bool isUnseen = printsUnseen(arguments);
+  bool isUnseen = printsUnseen(arguments), isGathering = false;
   for (const Node& argument : llvm::make_filter_range(arguments, std::not_fn(isKeyword))) {
+    // From the first star on, CPython adds each argument to a list.
+    isGathering |= argument.is(Kind::Starred) && !isLone;
+    if (isGathering)
+      walk.reachWhole();
     Item& item = line.items.emplace_back(
         argument.is(Kind::Starred)
             ? Item{.spread = lowerSpread(ast::Wrapper(argument).value(), isLastToRun(argument, arguments))}
         : isUnseen ? lowerUnseenItem(argument)
                    : lowerItem(argument));
+    if (isGathering)
+      walk.reachWhole();
     mayRunUserCode |= item.spread && !isInert(item.spread->type);
     for (const Fragment& fragment : item.fragments)
       mayRunUserCode |= fragment.value && reachesUserCode(fragment.value->type);
@@ -161,6 +167,7 @@ Value Printer::lowerPrint(ast::Nodes arguments) {
     else
       return error("`print` cannot take `" + keyword->name() + "=`");
   }
+  walk.reachWhole();
   if (isLone && mayRunUserCode)
     copySpread(line.items.front());
   printTo(destination.file, line);

@@ -38,22 +38,30 @@ void Lowering::jumpIf(const Node& test, bool sense, Join& target) {
 
 ir::Expr Lowering::condition(const Node& expression) {
   LookingAt looking(at, expression);
-  if (auto chain = ast::match<ast::Compare>(expression); chain && flow().isReachable())
-    return truth(lowerComparisons(*chain, 0, evaluate(chain->operand(0)), true));
-  if (expression.is(Kind::Name) && !inLibrary())
-    if (std::optional<Value> flag = readFlag(frame().scope().ownerOf(expression.value), expression.value))
-      return flag->word();
   auto logical = ast::match<ast::Logical>(expression);
-  if (!logical)
-    return truth(evaluate(expression));
+  if (!logical) {
+    ir::Expr holds = simpleCondition(expression);
+    tracer.branchOn(expression);
+    return holds;
+  }
   auto decided = [&] { return boolean(logical->isOr()); };
   auto second = [&] { return boolean(condition(logical->right())); };
   ir::Expr first = condition(logical->left());
   return truth(logical->isOr() ? choose(first, decided, second) : choose(first, second, decided));
 }
 
+ir::Expr Lowering::simpleCondition(const Node& expression) {
+  if (auto chain = ast::match<ast::Compare>(expression); chain && flow().isReachable())
+    return truth(lowerComparisons(*chain, 0, evaluate(chain->operand(0)), true));
+  if (expression.is(Kind::Name) && !inLibrary())
+    if (std::optional<Value> flag = readFlag(frame().scope().ownerOf(expression.value), expression.value))
+      return flag->word();
+  return truth(evaluate(expression));
+}
+
 Value Lowering::lowerLogical(ast::Logical logical) {
   Tested left = lowerAndTest(logical.left());
+  tracer.reach(logical.node());
   auto first = [&] { return left.value; };
   auto second = [&] { return evaluate(logical.right()); };
   return logical.isOr() ? choose(left.truth, first, second) : choose(left.truth, second, first);
@@ -68,6 +76,7 @@ Lowering::Tested Lowering::lowerAndTest(const Node& expression) {
   }
   LookingAt looking(at, expression);
   Tested left = lowerAndTest(logical->left());
+  tracer.reach(expression);
   auto first = [&] { return tuple({left.value, boolean(logical->isOr())}); };
   auto second = [&] {
     Tested right = lowerAndTest(logical->right());

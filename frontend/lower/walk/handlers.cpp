@@ -38,6 +38,7 @@ void Lowering::lowerRaise(ast::Raise statement) {
       bool isCause = cause.is(TypeKind::None) || (kind && kind->isException());
       return isCause ? none() : exceptions.mistake("`from` needs an exception or `None`");
     });
+  tracer.reach(statement.node());
   exceptions.raise(raised);
 }
 
@@ -246,11 +247,15 @@ void Lowering::lowerWith(llvm::ArrayRef<ast::WithItem> items, const Node& body) 
         callMethod(manager, "__exit__", {none(), none(), none()});
       },
       [&](const Value& exception) {
+        ir::Expr raisingLine = tracer.saveLine();
         tracer.beginClause(item.node());
         Value traceback = record(library.getClass(Hook::Traceback), {none()});
         choose(
             truth(callMethod(manager, "__exit__", {typeOf(exception), exception, traceback})), [&] { return none(); },
-            [&] { return exceptions.raise(exception), unknown(); });
+            [&] {
+              tracer.returnTo(raisingLine);
+              return exceptions.raise(exception), unknown();
+            });
       });
 }
 

@@ -51,6 +51,8 @@ private:
     ir::Expr truth;
   };
   ir::Expr condition(const Node& expression) override;
+  /// One that is neither `and` nor `or`.
+  ir::Expr simpleCondition(const Node& expression);
   void jumpIf(const Node& condition, bool sense, Join& target);
   Value lowerLogical(ast::Logical logical);
   Tested lowerAndTest(const Node& expression);
@@ -172,6 +174,7 @@ private:
 
   // expressions.cpp
   Value evaluate(const Node& expression) override;
+  void reachWhole() override { tracer.reachWhole(); }
   Value lowerExpression(const Node& node);
   TypeRef peekType(const Node& expression) override;
   Value lowerIntegerConstant(const Constant& constant);
