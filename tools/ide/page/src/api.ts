@@ -51,7 +51,7 @@ export interface SourceLine extends Place {
 }
 
 export interface Problem extends Place {
-  /** Both count bytes of UTF-8, and the column starts at 1. */
+  /** Both count code points, and the column starts at 1. */
   column: number;
   length: number;
   message: string;
@@ -177,8 +177,11 @@ interface Calls {
 
 export const token = location.hash.slice(1);
 
+/** What the user asked for cannot be done. The status line says why; any other error is a fault of the page. */
+export class Refusal extends Error {}
+
 /** The server did not answer at all. */
-export class Unreachable extends Error {}
+export class Unreachable extends Refusal {}
 
 const refusals: Record<number, string> = {
   403: "Open the address that nzc printed.",
@@ -191,9 +194,9 @@ export async function ask<Name extends keyof Calls>(name: Name, request: Calls[N
   const response = await fetch(`/api/${name}`, options).catch(() => {
     throw new Unreachable("nzc does not answer.");
   });
-  if (response.status in refusals) throw new Error(refusals[response.status]);
+  if (response.status in refusals) throw new Refusal(refusals[response.status]);
   const reply = await response.json();
-  if (!response.ok) throw new Error(reply.error);
+  if (!response.ok) throw new Refusal(reply.error);
   return reply;
 }
 

@@ -1,5 +1,5 @@
 // Compiles the text as it changes, and shows what comes of that.
-import { ask, fromBase64, type Build, type Problem } from "./api";
+import { ask, fromBase64, Refusal, type Build, type Problem } from "./api";
 import { showCartridge } from "./cartridge";
 import { byId, download, enable, formatCount, onPress, say } from "./dom";
 import { showProblems } from "./problems";
@@ -59,7 +59,7 @@ async function freshBytes(): Promise<Uint8Array<ArrayBuffer>> {
   const { build } = await ask("build", currentRecipe());
   if (build?.fits) return fromBase64(build.bytes);
   await rebuild();
-  throw new Error("A file that the program reads has changed, and there is no build");
+  throw new Refusal("A file that the program reads has changed, and there is no build");
 }
 
 async function copy(): Promise<void> {

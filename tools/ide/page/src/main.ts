@@ -1,4 +1,4 @@
-import { ask } from "./api";
+import { ask, Refusal } from "./api";
 import { setUpBuilding } from "./building";
 import { setUpCartridge } from "./cartridge";
 import { say } from "./dom";
@@ -51,5 +51,8 @@ async function main(): Promise<void> {
   await setUpMenus();
 }
 
-addEventListener("unhandledrejection", (event) => say(inWordsOfPage(event.reason.message)));
+addEventListener("unhandledrejection", (event) => {
+  say(inWordsOfPage(event.reason.message));
+  if (event.reason instanceof Refusal) event.preventDefault();
+});
 void main();

@@ -3,7 +3,7 @@ import { sum } from "./server.js";
 import { scenario } from "./tab.js";
 
 scenario("an error is underlined as it is typed, after an emoji too", {}, async (tab) => {
-  await tab.type('x = 1\nprint("😀é", missing, x)');
+  await tab.type('x = 1\nprint("😀é😀", missing, x)');
   await tab.shows("#problems", "Line 2: `missing` is not defined");
   assert.deepEqual(await tab.texts(".cm-lintRange-error"), ["missing"]);
 });

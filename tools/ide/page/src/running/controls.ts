@@ -1,5 +1,5 @@
 // The buttons that start, step and stop a run.
-import type { Mode, Until } from "../api";
+import { Refusal, type Mode, type Until } from "../api";
 import { currentBuild } from "../building";
 import { byId, enable, onPress, say } from "../dom";
 import { pinLines } from "../editor/lines";
@@ -81,7 +81,7 @@ async function prepare(mode: Mode): Promise<Run | undefined> {
   const build = await currentBuild();
   if (own !== attempt) return undefined;
   const run = build && new Run(mode, build);
-  if (!run || !(build.canRun || run.isOfSource)) throw new Error(run ? "The program is too large to run" : "The program has errors");
+  if (!run || !(build.canRun || run.isOfSource)) throw new Refusal(run ? "The program is too large to run" : "The program has errors");
   pinLines();
   await run.start();
   if (own === attempt) return run;
