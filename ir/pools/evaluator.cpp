@@ -10,49 +10,61 @@ PoolCell Evaluator::cellAt(Region region, int64_t address) {
   return {region, (address - firstItemAddress) / itemsInSlot, address % itemsInSlot};
 }
 
-bool Evaluator::wasSeen(PoolCell cell) {
-  return cell.slot < objects.pools[module->poolOfRegion.at(cell.region)].firstUnseen;
-}
-
 Evaluator::Word Evaluator::load(Region region, int64_t address) {
+  if (unreadable[region])
+    return {};
   if (module->poolOfRegion.contains(region)) {
     auto found = objects.cells.find(cellAt(region, address));
-    bool isKnown = found != objects.cells.end() && !(changingRegions[region] && wasSeen(found->first));
-    return isKnown ? Word(found->second) : std::nullopt;
+    return found == objects.cells.end() ? std::nullopt : Word(found->second);
   }
-  if (changingRegions[region])
+  auto table = module->tables.find(region);
+  if (table == module->tables.end())
     return {};
-  if (auto table = module->tables.find(region); table != module->tables.end())
-    return size_t(address) < table->second.size() ? table->second[address] : std::nullopt;
-  bool isText = region == textRegion && size_t(address) < module->data.size() && !module->isUnset(address);
-  return isText ? Word(module->data[address]) : std::nullopt;
+  Word word = size_t(address) < table->second.size() ? table->second[address] : std::nullopt;
+  isImpossible = !word;
+  return word;
 }
 
-Evaluator::Word Evaluator::evaluate(const Expr& expr) {
-  int64_t operands[2] = {};
-  for (size_t index = 0; index < expr.operands.size(); ++index) {
-    Word operand = evaluate(expr.operands[index]);
-    if (!operand || (module->hasPools && isItemAddress(*operand) && expr.op != Op::Load))
-      return {};
-    operands[index] = *operand;
-  }
-  switch (expr.op) {
-  case Op::Const: return expr.immediate;
-  case Op::Local: return locals[expr.immediate];
-  case Op::Global: return globals[expr.immediate];
-  case Op::Load: return load(expr.immediate, operands[0]);
+Evaluator::Word Evaluator::compute(const Expr& node, int64_t left, int64_t right) {
+  switch (node.op) {
+  case Op::Const: return node.immediate;
+  case Op::Local: return locals[node.immediate];
+  case Op::Global: return globals[node.immediate];
+  case Op::Load: return load(node.immediate, left);
   default:
-    if (!isArithmetic(expr.op))
+    if (!isArithmetic(node.op))
       return {};
-    Evaluation result = ir::evaluate(expr.op, expr.safety, module->wordBits, operands[0], operands[1]);
+    Evaluation result = ir::evaluate(node.op, node.safety, module->wordBits, left, right);
+    isImpossible = result.error && !node.canTrapItself();
     error = result.error ? result.error->str() : "";
     return result.error ? std::nullopt : Word(result.value);
   }
 }
 
+Evaluator::Word Evaluator::evaluate(const Expr& expr) {
+  auto isMade = [&](int64_t word) { return module->hasPools && isItemAddress(word); };
+  int64_t operands[2] = {};
+  error.clear();
+  isImpossible = false;
+  for (size_t index = 0; index < expr.operands.size(); ++index) {
+    Word operand = evaluate(expr.operands[index]);
+    if (!operand || (isMade(*operand) && expr.op != Op::Load))
+      return {};
+    operands[index] = *operand;
+  }
+  Word value = compute(expr, operands[0], operands[1]);
+  isImpossible |= value && !isMade(*value) && !expr.range.contains(*value);
+  return isImpossible ? std::nullopt : value;
+}
+
+Evaluator::Outcome Evaluator::failure() const {
+  return isImpossible ? Outcome::Impossible : error.empty() ? Outcome::Stuck : Outcome::Trapped;
+}
+
 Evaluator::Outcome Evaluator::run(const Stmt& stmt) {
   error.clear();
-  return walk(stmt) == Flow::Next ? Outcome::Done : error.empty() ? Outcome::Stuck : Outcome::Trapped;
+  isImpossible = false;
+  return walk(stmt) == Flow::Next ? Outcome::Done : failure();
 }
 
 Evaluator::Flow Evaluator::walk(const Body& body) {
@@ -89,7 +101,7 @@ Evaluator::Flow Evaluator::perform(const Stmt& stmt, llvm::ArrayRef<int64_t> ope
   case Op::SetGlobal: globals[stmt.immediate] = operands[0]; return Flow::Next;
   case Op::Store: {
     PoolCell cell = cellAt(stmt.immediate, operands[0]);
-    if (!module->poolOfRegion.contains(cell.region) || wasSeen(cell))
+    if (!module->poolOfRegion.contains(cell.region) || unwritable[cell.region])
       return Flow::Stop;
     objects.cells[cell] = operands[1];
     return Flow::Next;
@@ -123,13 +135,11 @@ Evaluator::Flow Evaluator::call(const Stmt& stmt, llvm::ArrayRef<int64_t> argume
 }
 
 Evaluator::Flow Evaluator::useMarker(const Stmt& stmt, llvm::ArrayRef<int64_t> operands) {
-  if (marker::is(*module, stmt, marker::make)) {
-    StaticObjects::Pool& pool = objects.pools[operands[0]];
-    pool.slots = lonePools.contains(operands[0]) ? 1 : pool.slots + 1;
-    locals[stmt.results[0]] = pool.slots - 1;
-  } else if (marker::is(*module, stmt, marker::room) && operands[1] <= module->addresses().high) {
-    int64_t& longest = objects.pools[operands[0]].longest;
-    longest = std::max(longest, operands[1]);
+  if (marker::is(*module, stmt, marker::make) && !closedPools.contains(operands[0])) {
+    locals[stmt.results[0]] = objects.shapes[operands[0]].slots++;
+  } else if (marker::is(*module, stmt, marker::room) && operands[1] < itemsInSlot) {
+    int64_t& items = objects.shapes[operands[0]].items;
+    items = std::max(items, operands[1]);
   } else if (marker::is(*module, stmt, marker::item) && Range{0, itemsInSlot - 1}.contains(operands[2])) {
     locals[stmt.results[0]] = firstItemAddress + operands[1] * itemsInSlot + operands[2];
   } else {

@@ -1,7 +1,7 @@
 // Runs statements while compiling, as far as all that they read is known and they touch no device.
 #pragma once
 
-#include "ir/module.h"
+#include "ir/pools/shape.h"
 
 #include <set>
 
@@ -17,37 +17,33 @@ struct PoolCell {
 
 /// The objects that were made while compiling.
 struct StaticObjects {
-  struct Pool {
-    int64_t slots = 0, longest = 0;
-    /// Code that was not run here may have seen the slots below this, so it is too late to write them.
-    int64_t firstUnseen = 0;
-  };
-
-  std::map<unsigned, Pool> pools;
+  PoolShapes shapes;
   std::map<PoolCell, int64_t> cells;
 };
 
 class Evaluator {
 public:
   using Word = std::optional<int64_t>;
-  enum class Outcome : uint8_t { Done, Trapped, Stuck };
+  /// It is `Impossible` if a value left its range, which shows that no real run gets here with these variables.
+  enum class Outcome : uint8_t { Done, Trapped, Impossible, Stuck };
 
   Evaluator(const Module& module, const Function& function)
-      : locals(function.locals), globals(module.globals), changingRegions(module.regions), module(&module) {}
+      : locals(function.locals), globals(module.globals), unreadable(module.regions), unwritable(module.regions),
+        module(&module) {}
 
   /// Unless it is done, the state is of no more use. To leave the statement by a `Break` or `Return` is to be stuck.
   Outcome run(const Stmt& stmt);
-  /// Empty if it traps or is not known.
+  /// Why the last statement or expression gave no result.
+  Outcome failure() const;
+  /// Empty if it fails.
   Word evaluate(const Expr& expr);
   /// The address of an item stands for nothing outside the evaluator.
   static bool isItemAddress(int64_t word) { return word >= firstItemAddress; }
 
   std::vector<Word> locals, globals;
   StaticObjects objects;
-  /// Other code may write these, so their tables and their objects that were seen are not to be trusted.
-  llvm::BitVector changingRegions;
-  /// Pools that have one slot, which each new object takes.
-  std::set<unsigned> lonePools;
+  llvm::BitVector unreadable, unwritable; ///< Regions.
+  std::set<unsigned> closedPools;         ///< It cannot tell which slot a new object of these would get.
   size_t stepsLeft = 200'000;
   std::string error; ///< If it trapped.
 
@@ -60,14 +56,15 @@ private:
   Flow perform(const Stmt& stmt, llvm::ArrayRef<int64_t> operands);
   Flow call(const Stmt& stmt, llvm::ArrayRef<int64_t> arguments);
   Flow useMarker(const Stmt& marker, llvm::ArrayRef<int64_t> operands);
+  Word compute(const Expr& node, int64_t left, int64_t right);
   Word load(Region region, int64_t address);
   static PoolCell cellAt(Region region, int64_t address);
-  bool wasSeen(PoolCell cell);
 
   const Module* module;
   Label target = 0;
   llvm::SmallVector<int64_t> returned;
   unsigned depth = 0;
+  bool isImpossible = false;
 };
 
 } // namespace nzc::ir

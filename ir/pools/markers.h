@@ -27,6 +27,21 @@ inline bool is(const Module& module, const Stmt& stmt, llvm::StringRef name) {
   return stmt.op == Op::Device && module.texts[stmt.immediate] == name;
 }
 
+inline bool namesPool(const Module& module, const Stmt& stmt) {
+  return is(module, stmt, make) || is(module, stmt, room) || is(module, stmt, item);
+}
+
+/// Whether the module uses a device that is not a marker.
+inline bool usesOtherDevice(const Module& module) {
+  std::vector<DeviceOperation> markers = operations();
+  bool uses = false;
+  for (const Function& function : module.functions)
+    forEachStmt(function.body, [&](const Stmt& stmt) {
+      uses |= stmt.op == Op::Device && !llvm::is_contained(markers, module.operationOf(stmt));
+    });
+  return uses;
+}
+
 inline unsigned poolOf(const Stmt& marker) {
   assert(marker.operands[0].isConstant());
   return marker.operands[0].immediate;

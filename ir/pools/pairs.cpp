@@ -1,5 +1,6 @@
+#include "ir/pools/pairs.h"
+
 #include "ir/pools/markers.h"
-#include "ir/pools/start_up.h"
 
 namespace nzc::ir {
 namespace {
@@ -8,44 +9,43 @@ namespace {
 struct Pair {
   Function* function;
   Local owner, array;
-  bool ownerIsFirst;
   unsigned arrayPool;
 };
 
 class Pairing {
 public:
-  explicit Pairing(Module& module) : module(module) {
+  Pairing(Module& module, const std::set<unsigned>& arrayPools) : module(module), arrayPools(arrayPools) {
     for (Function& function : module.functions) {
       std::vector<unsigned> assignments(function.locals);
       forEachStmt(function.body, [&](const Stmt& stmt) {
         for (Local result : stmt.results)
           ++assignments[result];
-        if (marker::is(module, stmt, marker::room))
-          arrayPools.insert(marker::poolOf(stmt));
       });
       findPairs(function, function.body, assignments);
     }
   }
 
-  Families run() {
+  void run() {
     for (const auto& [region, found] : pairs) {
       unsigned owners = module.poolOfRegion.at(region), arrays = found.front().arrayPool;
       if (!unpaired.contains(region) && arrayPools.contains(arrays) && !arrayPools.contains(owners) &&
-          !paired.contains(owners) && !paired.contains(arrays) && areOneToOne(found)) {
-        paired.insert({owners, arrays});
-        families[arrays] = owners;
+          !ownersOfArrays.contains(arrays) && areOneToOne(found)) {
+        ownersOfArrays[arrays] = owners;
         merge(region, found);
       }
     }
+    for (unsigned& pool : llvm::make_second_range(module.poolOfRegion))
+      pool = mergedPool(pool);
     for (Function& function : module.functions)
       forEachStmt(function.body, [&](Stmt& stmt) {
-        if (marker::is(module, stmt, marker::make))
-          stmt.operands[0] = familyOf(families, marker::poolOf(stmt));
+        if (marker::namesPool(module, stmt))
+          stmt.operands[0] = mergedPool(marker::poolOf(stmt));
       });
-    return families;
   }
 
 private:
+  unsigned mergedPool(unsigned pool) const { return ownersOfArrays.contains(pool) ? ownersOfArrays.at(pool) : pool; }
+
   /// Both must be made in the very body that has the store, so that each runs as often as the others.
   void findPairs(Function& function, const Body& body, llvm::ArrayRef<unsigned> assignments) {
     std::map<Local, const Stmt*> made;
@@ -60,8 +60,7 @@ private:
       if (stmt.op == Op::Store) {
         const Stmt *owner = makerOf(stmt.operands[0]), *array = makerOf(stmt.operands[1]);
         if (owner && array)
-          pairs[stmt.immediate].push_back(
-              {&function, owner->results[0], array->results[0], owner < array, marker::poolOf(*array)});
+          pairs[stmt.immediate].push_back({&function, owner->results[0], array->results[0], marker::poolOf(*array)});
         else
           unpaired.insert(stmt.immediate);
       }
@@ -74,15 +73,27 @@ private:
     std::set<std::pair<Function*, Local>> locals;
     for (const Pair& pair : found)
       locals.insert({{pair.function, pair.owner}, {pair.function, pair.array}});
-    return locals.size() == 2 * found.size();
+    return locals.size() == 2 * found.size() &&
+           llvm::all_of(found, [&](const Pair& pair) { return pair.arrayPool == found.front().arrayPool; });
   }
 
   void merge(Region region, llvm::ArrayRef<Pair> found) {
     for (const Pair& pair : found) {
-      Local first = pair.ownerIsFirst ? pair.owner : pair.array, second = pair.ownerIsFirst ? pair.array : pair.owner;
+      // An earlier merge may have given either of them the slot of a third.
+      auto slotOf = [&](Local local) {
+        while (sharedSlots.contains({pair.function, local}))
+          local = sharedSlots[{pair.function, local}];
+        return local;
+      };
+      Local owner = slotOf(pair.owner), array = slotOf(pair.array);
+      std::optional<Local> first;
       forEachStmt(pair.function->body, [&](Stmt& stmt) {
-        if (marker::is(module, stmt, marker::make) && stmt.results[0] == second)
-          stmt = {Op::SetLocal, 0, {Expr(Op::Local, first)}, {second}, stmt.place};
+        if (!marker::is(module, stmt, marker::make) || (stmt.results[0] != owner && stmt.results[0] != array))
+          return;
+        if (!first)
+          return void(first = stmt.results[0]);
+        sharedSlots[{pair.function, stmt.results[0]}] = *first;
+        stmt = {Op::SetLocal, 0, {Expr(Op::Local, *first)}, stmt.results, stmt.place};
       });
     }
     for (Function& function : module.functions)
@@ -97,14 +108,15 @@ private:
   }
 
   Module& module;
+  const std::set<unsigned>& arrayPools;
   std::map<Region, std::vector<Pair>> pairs;
   std::set<Region> unpaired;
-  std::set<unsigned> arrayPools, paired;
-  Families families;
+  std::map<unsigned, unsigned> ownersOfArrays;
+  std::map<std::pair<Function*, Local>, Local> sharedSlots;
 };
 
 } // namespace
 
-Families pairListsWithArrays(Module& module) { return Pairing(module).run(); }
+void pairListsWithArrays(Module& module, const std::set<unsigned>& arrayPools) { Pairing(module, arrayPools).run(); }
 
 } // namespace nzc::ir

@@ -1,12 +1,16 @@
+// The cheapest way to give an object its slot is tried first: while compiling, then by a counter, and last by a search.
 #include "ir/pools/pools.h"
 
 #include "ir/call_graph.h"
 #include "ir/passes/passes.h"
-#include "ir/pools/holders.h"
+#include "ir/pools/counted_slots.h"
 #include "ir/pools/markers.h"
+#include "ir/pools/object_use.h"
+#include "ir/pools/pairs.h"
 #include "ir/pools/slot_finder.h"
 #include "ir/pools/start_up.h"
 #include "ir/ranges/ranges.h"
+#include "ir/tables/tables.h"
 
 namespace nzc::ir {
 namespace {
@@ -20,25 +24,30 @@ public:
     removeUnusedFunctions(module);
     if (CallGraph(module).hasRecursion())
       return false;
+    if (!module.data.empty())
+      module.tables[textRegion].assign(module.data.begin(), module.data.end());
+    module.data.clear();
     inlineMakers();
-    families = pairListsWithArrays(module);
-    optimize(module, Goal::Size);
-    for (const auto& [family, holders] : findHolders(module))
-      if (holders.isEmpty())
-        lone.insert(family);
-    objects = makeStaticObjects(module, families, lone);
-    for (const auto& [cell, word] : objects.cells)
-      module.tables[cell.region].push_back(word);
-    boundNewSlots();
-    optimize(module, Goal::Size);
-    refineRanges(module);
     if (needsHeap())
       return false;
-    measureArrays();
-    std::map<unsigned, Holders> holders = findHolders(module);
-    countSlots(holders);
+    pairArrays();
+    optimize(module, Goal::Size);
+    removeUnusedFunctions(module);
+    llvm::for_each(module.functions, splitLocals);
+    makeConstantObjects(module, objects);
+    showObjects();
+    countOutSlots(module, shapes);
+    optimize(module, Goal::Size);
+    runTopLevel(module, objects);
+    showObjects();
+    do
+      simplify();
+    while (countOutSlots(module, shapes));
+    planSearches();
+    if (!fitsAddresses())
+      return false;
     findOverwrittenRegions();
-    replaceMarkers(holders);
+    replaceMarkers();
     fillTables();
     module.hasPools = false;
     module.poolOfRegion.clear();
@@ -48,10 +57,10 @@ public:
   }
 
 private:
-  void forEachMarker(llvm::StringRef name, llvm::function_ref<void(const Stmt&)> visit) const {
+  void forEachMarker(llvm::function_ref<void(const Stmt&)> visit) const {
     for (const Function& function : module.functions)
       forEachStmt(function.body, [&](const Stmt& stmt) {
-        if (marker::is(module, stmt, name))
+        if (marker::namesPool(module, stmt))
           visit(stmt);
       });
   }
@@ -65,39 +74,64 @@ private:
     optimize(module, Goal::Size);
   }
 
-  int64_t staticSlots(unsigned pool) { return objects.pools[familyOf(families, pool)].slots; }
-
-  /// What is made from now on lies after the static objects, so a store to it is seen to leave those alone.
-  void boundNewSlots() {
-    for (Function& function : module.functions)
-      rewriteStmts(function.body, [&](Stmt& stmt, Body& out) {
-        Builder code(module, function, out, stmt.place);
-        if (!marker::is(module, stmt, marker::make))
-          return code.emit(std::move(stmt));
-        unsigned family = marker::poolOf(stmt);
-        if (lone.contains(family))
-          return code.set({stmt.results[0]}, 0);
-        Local found = code.fresh().id, slot = std::exchange(stmt.results[0], found);
-        code.emit(std::move(stmt));
-        code.set({slot}, {Op::Local, found, {staticSlots(family), staticSlots(family) + mostItems}});
-      });
-  }
-
   bool needsHeap() const {
-    bool needs = false;
-    for (FunctionId id : CallGraph(module).calleesFirst().vec())
-      forEachStmt(module.functions[id].body, [&](const Stmt& stmt) {
-        needs |= marker::is(module, stmt, marker::heap) || (stmt.op == Op::Store && stmt.immediate <= textRegion);
-        forEachOperandNode(stmt, [&](const Expr& node) { needs |= node.op == Op::Load && node.immediate == anyRegion; });
+    bool needs = contains(module, Op::HeapStart);
+    for (const Function& function : module.functions)
+      forEachStmt(function.body, [&](const Stmt& stmt) {
+        needs |= marker::is(module, stmt, marker::heap) ||
+                 (stmt.op == Op::Store && !module.poolOfRegion.contains(stmt.immediate));
+        forEachOperandNode(stmt,
+                           [&](const Expr& node) { needs |= node.op == Op::Load && node.immediate == anyRegion; });
       });
     return needs;
   }
 
+  void pairArrays() {
+    std::set<unsigned> arrayPools;
+    forEachMarker([&](const Stmt& stmt) {
+      shapes[marker::poolOf(stmt)];
+      if (!marker::is(module, stmt, marker::make))
+        arrayPools.insert(marker::poolOf(stmt));
+    });
+    for (auto [region, pool] : module.poolOfRegion) {
+      shapes[pool];
+      if (arrayPools.contains(pool))
+        itemRegions.insert(region);
+    }
+    pairListsWithArrays(module, arrayPools);
+  }
+
+  /// Tells the optimiser of the static objects. An item has no address yet, so its table only says which words there
+  /// are.
+  void showObjects() {
+    for (Region region : llvm::make_first_range(module.poolOfRegion))
+      module.tables.erase(region);
+    for (const auto& [cell, word] : objects.cells)
+      put(cell.region, itemRegions.contains(cell.region) ? module.tables[cell.region].size() : cell.slot, word);
+  }
+
+  void put(Region region, size_t address, int64_t word) {
+    Table& table = module.tables[region];
+    table.resize(std::max(table.size(), address + 1));
+    table[address] = word;
+  }
+
+  /// The fields of an object with a constant slot become variables, whose ranges follow the control flow.
+  void simplify() {
+    optimize(module, Goal::Size);
+    refineRanges(module);
+    optimize(module, Goal::Size);
+    if (replaceWordsByGlobals(module))
+      optimize(module, Goal::Size);
+  }
+
   void measureArrays() {
+    refineRanges(module);
     bool addsChecks = false;
     for (Function& function : module.functions)
       rewriteStmts(function.body, [&](Stmt& stmt, Body& out) {
-        if (marker::is(module, stmt, marker::room) && stmt.operands[1].range.high > module.addresses().high) {
+        if (marker::is(module, stmt, marker::room) && !stmt.operands[1].range.isConstant() &&
+            stmt.operands[1].range.high >= module.addresses().high) {
           Builder code(module, function, out, stmt.place);
           stmt.operands[1] = code.let(std::move(stmt.operands[1]));
           code.trapIf(less(mostItems, stmt.operands[1]), "MemoryError");
@@ -108,77 +142,88 @@ private:
       });
     if (addsChecks)
       refineRanges(module);
-    for (const auto& [pool, made] : objects.pools)
-      shapes[pool].items = std::max<int64_t>(made.longest, 1);
-    forEachMarker(marker::room, [&](const Stmt& room) {
-      int64_t& items = shapes[marker::poolOf(room)].items;
-      items = std::max(items, room.operands[1].range.high);
+    forEachMarker([&](const Stmt& stmt) {
+      int64_t& items = shapes[marker::poolOf(stmt)].items;
+      items = std::max(items, marker::is(module, stmt, marker::room) ? stmt.operands[1].range.high : 0);
     });
   }
 
-  PoolShape shapeOf(unsigned pool) {
-    return {std::max<int64_t>(staticSlots(pool) + newSlots[familyOf(families, pool)], 1), shapes[pool].items};
+  PoolShape shapeOfPool(unsigned pool) {
+    return {std::max<int64_t>(shapes[pool].slots + searchedSlots[pool], 1), shapes[pool].items};
   }
 
-  /// The locals that wait for one `make` marker can be kept where those of the others are.
-  static int64_t countKeptLocals(const Holders& holders) {
-    size_t acrossCalls = 0, atMarkers = 0;
-    for (const auto& [stmt, locals] : holders.locals)
-      stmt->op == Op::Call ? acrossCalls += locals.size() : atMarkers = std::max(atMarkers, locals.size());
-    return int64_t(acrossCalls + atMarkers);
+  PoolShape shapeOf(Region region) {
+    PoolShape shape = shapeOfPool(module.poolOfRegion.at(region));
+    return {shape.slots, itemRegions.contains(region) ? shape.items : 1};
+  }
+
+  bool fitsAddresses() {
+    const int64_t mostWords = std::min<int64_t>(module.word().high, 1 << 20);
+    return llvm::all_of(llvm::make_first_range(shapes), [&](unsigned pool) {
+      return shapes[pool].items <= mostWords && shapeOfPool(pool).words() <= mostWords;
+    });
   }
 
   int64_t countHolders(const Holders& holders) {
-    int64_t count = countKeptLocals(holders) + int64_t(holders.globals.size());
-    for (Region region : holders.regions) {
-      PoolShape shape = shapeOf(module.poolOfRegion.at(region));
-      count += shape.slots * shape.items;
-    }
+    // The locals that wait for one `make` marker can be kept where those of the others are.
+    size_t acrossCalls = 0, atMarkers = 0;
+    for (const auto& [stmt, locals] : holders.locals)
+      stmt->op == Op::Call ? acrossCalls += locals.size() : atMarkers = std::max(atMarkers, locals.size());
+    auto count = int64_t(acrossCalls + atMarkers + holders.globals.size());
+    for (Region region : holders.regions)
+      count += shapeOf(region).slots * std::min(shapeOf(region).items, mostItems + 1);
     return count;
   }
 
-  /// One more than all that may hold one is always enough. A holder may itself be in a pool that grows.
-  void countSlots(const std::map<unsigned, Holders>& holders) {
+  /// One slot more than all that may hold one is always enough. A holder may itself be in a pool that grows.
+  void planSearches() {
+    boundSearchedSlots();
+    measureArrays();
+    removeUnusedFunctions(module);
+    ObjectUse use(module, shapes);
+    std::map<unsigned, Holders> holders;
+    for (const ObjectUse::Maker& maker : use.makers())
+      if (!holders.contains(maker.pool))
+        holders[maker.pool] = use.holdersOf(maker.pool);
+    for (const ObjectUse::Maker& maker : use.makers())
+      if (!use.outlasts(maker.pool, maker))
+        makersOfOnlyObject.insert(maker.stmt);
     for (bool hasGrown = true; std::exchange(hasGrown, false);)
-      for (const auto& [family, own] : holders) {
+      for (const auto& [pool, own] : holders) {
         int64_t needed = std::min(countHolders(own), mostItems) + 1;
-        hasGrown |= std::exchange(newSlots[family], needed) != needed;
+        hasGrown |= std::exchange(searchedSlots[pool], needed) != needed;
       }
+    for (const auto& [pool, own] : holders)
+      planSearch(pool, own);
   }
 
-  void findOverwrittenRegions() {
-    for (const Function& function : module.functions) {
-      std::map<Local, Range> slotsOfItems;
-      forEachStmt(function.body, [&](const Stmt& stmt) {
-        if (marker::is(module, stmt, marker::item)) {
-          Range& slots = slotsOfItems.try_emplace(stmt.results[0], Range::none()).first->second;
-          slots = join(slots, stmt.operands[1].range);
-        }
-        if (stmt.op != Op::Store)
-          return;
-        const Expr& address = stmt.operands[0];
-        Range slots = address.isLocal() && slotsOfItems.contains(address.immediate) ? slotsOfItems[address.immediate]
-                                                                                    : address.range;
-        if (slots.low < staticSlots(module.poolOfRegion.at(stmt.immediate)))
-          overwritten.insert(stmt.immediate);
+  /// What is searched for lies after the other objects, so a store to it is seen to leave those alone.
+  void boundSearchedSlots() {
+    for (Function& function : module.functions)
+      rewriteStmts(function.body, [&](Stmt& stmt, Body& out) {
+        Builder code(module, function, out, stmt.place);
+        if (!marker::is(module, stmt, marker::make))
+          return code.emit(std::move(stmt));
+        int64_t first = shapes[marker::poolOf(stmt)].slots;
+        Local found = code.fresh().id, slot = std::exchange(stmt.results[0], found);
+        code.emit(std::move(stmt));
+        code.set({slot}, {Op::Local, found, {first, first + mostItems}});
       });
-    }
   }
 
   /// Of a pool whose arrays are long enough that a search should not look at all their room.
-  std::optional<unsigned> globalForLongest(unsigned pool) {
+  std::optional<unsigned> globalForLongest(Region region) {
     constexpr int64_t alwaysScanned = 16;
-    if (shapes[pool].items <= alwaysScanned)
+    if (shapeOf(region).items <= alwaysScanned)
       return {};
-    auto [entry, isNew] = longestGlobals.try_emplace(pool, module.globals);
+    auto [entry, isNew] = longestGlobals.try_emplace(module.poolOfRegion.at(region), module.globals);
     module.globals += isNew;
     return entry->second;
   }
 
-  void planSearch(unsigned family, const Holders& holders) {
-    SlotSearch search{{staticSlots(family), staticSlots(family) + newSlots[family] - 1},
-                      {holders.globals.begin(), holders.globals.end()}};
-    search.mayRunOut = countHolders(holders) >= newSlots[family];
+  void planSearch(unsigned pool, const Holders& holders) {
+    SlotSearch search{{shapes[pool].slots, shapes[pool].slots + searchedSlots[pool] - 1}, holders.globals};
+    search.mayRunOut = countHolders(holders) >= searchedSlots[pool];
     std::vector<unsigned> shared;
     for (const auto& [stmt, locals] : holders.locals)
       for (size_t index = 0; index < locals.size(); ++index) {
@@ -190,16 +235,38 @@ private:
         kept[stmt].emplace_back(isShared ? shared[index] : search.globals.back(), locals[index]);
       }
     for (Region region : holders.regions) {
-      unsigned pool = module.poolOfRegion.at(region);
-      search.scans.push_back({region, shapeOf(pool), globalForLongest(pool)});
+      search.scans.push_back({region, shapeOf(region), globalForLongest(region)});
+      scanned.insert(region);
     }
     if (!search.slots.isConstant())
-      finders[family] = addSlotFinder(module, search);
+      finders[pool] = addSlotFinder(module, search);
   }
 
-  void replaceMarkers(const std::map<unsigned, Holders>& holders) {
-    for (const auto& [family, own] : holders)
-      planSearch(family, own);
+  void findOverwrittenRegions() {
+    std::map<Region, Range> staticSlots;
+    for (const PoolCell& cell : llvm::make_first_range(objects.cells)) {
+      Range& slots = staticSlots.try_emplace(cell.region, Range::none()).first->second;
+      slots = join(slots, Range::exactly(cell.slot));
+    }
+    for (const Function& function : module.functions) {
+      std::map<Local, Range> slotsOfItems;
+      forEachStmt(function.body, [&](const Stmt& stmt) {
+        if (marker::is(module, stmt, marker::item)) {
+          Range& slots = slotsOfItems.try_emplace(stmt.results[0], Range::none()).first->second;
+          slots = join(slots, stmt.operands[1].range);
+        }
+        if (stmt.op != Op::Store || !staticSlots.contains(stmt.immediate))
+          return;
+        const Expr& address = stmt.operands[0];
+        Range slots = address.isLocal() && slotsOfItems.contains(address.immediate) ? slotsOfItems[address.immediate]
+                                                                                    : address.range;
+        if (!meet(slots, staticSlots[stmt.immediate]).isEmpty())
+          overwritten.insert(stmt.immediate);
+      });
+    }
+  }
+
+  void replaceMarkers() {
     for (Function& function : module.functions)
       rewriteStmts(function.body, [&](Stmt& stmt, Body& out) {
         Builder code(module, function, out, stmt.place);
@@ -211,58 +278,62 @@ private:
   }
 
   void replaceMarker(Builder& code, Stmt& stmt) {
+    if (!marker::namesPool(module, stmt))
+      return code.emit(std::move(stmt));
+    unsigned pool = marker::poolOf(stmt);
     if (marker::is(module, stmt, marker::make)) {
-      auto finder = finders.find(marker::poolOf(stmt));
-      code.set({stmt.results[0]},
-               finder == finders.end() ? Expr(staticSlots(marker::poolOf(stmt))) : code.call(finder->second, {})[0]);
+      bool takesFirst = makersOfOnlyObject.contains(&stmt) || !finders.contains(pool);
+      code.set({stmt.results[0]}, takesFirst ? Expr(shapes[pool].slots) : code.call(finders[pool], {})[0]);
     } else if (marker::is(module, stmt, marker::item)) {
-      PoolShape shape = shapeOf(marker::poolOf(stmt));
+      PoolShape shape = shapeOfPool(pool);
       Expr slot = code.let(std::move(stmt.operands[1])), index = code.let(std::move(stmt.operands[2]));
       slot.range = {0, shape.slots - 1};
       index.range = {0, shape.items - 1};
       code.set({stmt.results[0]}, shape.address(std::move(slot), std::move(index)));
-    } else if (marker::is(module, stmt, marker::room)) {
-      Variable length = code.let(std::move(stmt.operands[1]));
-      if (auto longest = longestGlobals.find(marker::poolOf(stmt)); longest != longestGlobals.end())
-        code.when(less({Op::Global, longest->second}, length), [&] { code.setGlobal(longest->second, length); });
     } else {
-      code.emit(std::move(stmt));
+      Variable length = code.let(std::move(stmt.operands[1]));
+      if (auto longest = longestGlobals.find(pool); longest != longestGlobals.end())
+        code.when(less({Op::Global, longest->second}, length), [&] { code.setGlobal(longest->second, length); });
     }
   }
 
   void fillTables() {
-    module.tables.clear();
+    std::erase_if(objects.cells, [&](const auto& entry) { return !module.tables.contains(entry.first.region); });
+    for (Region region : llvm::make_first_range(module.poolOfRegion))
+      module.tables.erase(region);
+    std::map<unsigned, int64_t> longest;
     for (const auto& [cell, word] : objects.cells) {
-      Table& table = module.tables[cell.region];
-      int64_t address = shapeOf(module.poolOfRegion.at(cell.region)).address(cell.slot, cell.index);
-      table.resize(std::max<size_t>(table.size(), address + 1));
-      table[address] = word;
+      put(cell.region, shapeOf(cell.region).address(cell.slot, cell.index), word);
+      int64_t& length = longest[module.poolOfRegion.at(cell.region)];
+      length = std::max(length, cell.index + 1);
     }
     prepend(module, module.functions[0], [&](Builder& code) {
       for (auto [pool, global] : longestGlobals)
-        code.setGlobal(global, objects.pools[pool].longest);
-      for (Region region : llvm::to_vector(llvm::make_first_range(module.tables)))
-        if (needsCopy(region))
+        code.setGlobal(global, longest[pool]);
+      for (Region region : llvm::make_first_range(module.poolOfRegion)) {
+        if (module.tables.contains(region) && needsCopy(region))
           copyAtStart(code, region);
+        if (scanned.contains(region))
+          clearUnsetWords(region);
+      }
     });
-    if (!module.data.empty())
-      module.tables[textRegion].assign(module.data.begin(), module.data.end());
+    boundFieldAddresses();
   }
 
   /// The tables are part of the program, which must start the same way each time, and has no room for many new objects.
   /// A table of zeros is only a request to clear the region.
   bool needsCopy(Region region) {
     constexpr int64_t mostNewWords = 32;
-    unsigned pool = module.poolOfRegion.at(region);
-    return rangeOf(module.tables[region]) != Range::exactly(0) &&
-           (overwritten.contains(region) || newSlots[familyOf(families, pool)] * shapes[pool].items > mostNewWords);
+    const Table& table = module.tables[region];
+    return rangeOf(table) != Range::exactly(0) &&
+           (overwritten.contains(region) || shapeOf(region).words() > int64_t(table.size()) + mostNewWords);
   }
 
   void copyAtStart(Builder& code, Region region) {
     constexpr ptrdiff_t mostSingleStores = 3;
     Table table = std::move(module.tables.extract(region).mapped());
     Range words = rangeOf(table);
-    if (llvm::count_if(table, std::mem_fn(&Table::value_type::has_value)) <= mostSingleStores) {
+    if (llvm::count_if(table, [](std::optional<int64_t> word) { return word.has_value(); }) <= mostSingleStores) {
       for (const auto& word : llvm::enumerate(table))
         if (word.value())
           code.store(int64_t(word.index()), *word.value(), region);
@@ -272,20 +343,49 @@ private:
     countUpTo(code, int64_t(table.size()), [&](const Expr& address) {
       code.store(address, words.isConstant() ? Expr(words.low) : load(address, source), region);
     });
-    if (!words.isConstant())
-      module.tables[source] = std::move(table);
+    if (words.isConstant())
+      return;
+    for (std::optional<int64_t>& word : table)
+      word = word.value_or(words.low);
+    module.tables[source] = std::move(table);
+  }
+
+  /// A search reads all the words.
+  void clearUnsetWords(Region region) {
+    Table& table = module.tables[region];
+    table.resize(shapeOf(region).words());
+    for (std::optional<int64_t>& word : table)
+      word = word.value_or(0);
+  }
+
+  /// A slot may have come through a variable that holds other things too.
+  void boundFieldAddresses() {
+    auto bound = [&](Expr& address, Region region) {
+      Range words{0, module.poolOfRegion.contains(region) ? shapeOf(region).words() - 1
+                                                          : int64_t(module.tables[region].size()) - 1};
+      if (Range narrower = meet(address.range, words); !narrower.isEmpty())
+        address.range = narrower;
+    };
+    for (Function& function : module.functions)
+      forEachStmt(function.body, [&](Stmt& stmt) {
+        forEachOperandNode(stmt, [&](Expr& node) {
+          if (node.op == Op::Load)
+            bound(node.operands[0], node.immediate);
+        });
+        if (stmt.op == Op::Store)
+          bound(stmt.operands[0], stmt.immediate);
+      });
   }
 
   Module& module;
   int64_t mostItems;
-  Families families;
-  std::set<unsigned> lone; ///< Families that never have two objects at a time.
   StaticObjects objects;
-  std::map<unsigned, PoolShape> shapes; ///< Only their items.
-  std::map<unsigned, int64_t> newSlots;
-  std::set<Region> overwritten;
+  PoolShapes& shapes = objects.shapes; ///< Without the slots that are searched for.
+  std::map<unsigned, int64_t> searchedSlots;
+  std::set<Region> itemRegions, overwritten, scanned;
   std::map<unsigned, FunctionId> finders;
   std::map<unsigned, unsigned> longestGlobals;
+  std::set<const Stmt*> makersOfOnlyObject;
   /// The globals that show a search these locals, which are set just before the statement.
   llvm::DenseMap<const Stmt*, std::vector<std::pair<unsigned, Local>>> kept;
 };

@@ -6,8 +6,8 @@
 namespace nzc::ir {
 
 struct PoolShape {
-  int64_t slots = 1;
-  int64_t items = 1; ///< In each slot. An object that is no array has one.
+  int64_t slots = 0; ///< Those that have been handed out.
+  int64_t items = 1; ///< In each slot. A region of fields has one.
 
   /// Each of the two numbers gets hexadecimal digits of its own if that wastes little, so that there is nothing to add.
   Expr address(Expr slot, Expr index) const {
@@ -23,7 +23,7 @@ struct PoolShape {
 private:
   std::pair<bool, int64_t> order() const {
     auto bitsFor = [](int64_t low, int64_t high) -> int64_t {
-      auto bits = int64_t(llvm::Log2_64_Ceil(low));
+      auto bits = int64_t(llvm::Log2_64_Ceil(std::max<int64_t>(low, 1)));
       return bits <= 4 && (bits == 0 || high <= 64) ? (bits ? 4 : 0) : bits <= 8 && high <= 2 ? 8 : bits;
     };
     int64_t slotBits = bitsFor(slots, items), indexBits = bitsFor(items, slots);
@@ -32,5 +32,7 @@ private:
     return {isSlotLow, isSlotLow ? slotBits : indexBits};
   }
 };
+
+using PoolShapes = std::map<unsigned, PoolShape>;
 
 } // namespace nzc::ir

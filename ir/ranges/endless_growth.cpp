@@ -14,12 +14,8 @@ template <class ModuleType, class Visit> void forEachEndlessValue(ModuleType& mo
   ValueFlow flow(module);
   for (FunctionId id = 0; id < module.functions.size(); ++id)
     forEachStmt(module.functions[id].body, [&](auto& stmt) {
-      for (size_t index = 0; index < stmt.operands.size(); ++index) {
-        std::optional<ValueFlow::Node> target = index + 1 == stmt.operands.size() ? flow.targetOf(id, stmt) : std::nullopt;
-        if (stmt.op == Op::Call || stmt.op == Op::Return)
-          target = stmt.op == Op::Call ? flow.ofLocal(stmt.immediate, index)
-                                       : flow.ofLocal(id, module.functions[id].locals + index);
-        auto& value = stmt.operands[index];
+      for (auto& value : stmt.operands) {
+        std::optional<ValueFlow::Node> target = flow.targetOf(id, stmt, value);
         bool mayOverflow = false, feedsItself = false;
         forEachNode(value, [&](const Expr& node) {
           mayOverflow |= node.safety == Safety::Checked &&
@@ -46,6 +42,8 @@ std::vector<Place> findEndlessGrowth(const Module& module) {
 }
 
 void boundEndlessGrowth(Module& module) {
+  if (module.wordBits <= 16)
+    return;
   std::vector<const Expr*> endless;
   forEachEndlessValue(module, [&](const Stmt&, const Expr& value) { endless.push_back(&value); });
   // Moving a statement leaves its operands where they are.
@@ -60,7 +58,7 @@ void boundEndlessGrowth(Module& module) {
           Expr held = operands.emplace_back(code.let(value));
           if (isEndless(value))
             code.trapIf(value.range.isNatural() ? less(valuesIn16Bits - 1, held)
-                                                : !apply(Op::Within, held, valuesIn16Bits / 2),
+                                                : !apply(Op::Within, held, Expr(valuesIn16Bits / 2)),
                         error::overflow);
         }
         retired.push_back(std::exchange(stmt.operands, std::move(operands)));

@@ -36,9 +36,7 @@ RangeOutcome ExpressionRanges::outcomeOf(const Expr& node, Range left, Range rig
     return {state.ranges[slotOf(node)].isEmpty() ? Range::exactly(0) : state.ranges[slotOf(node)]};
   if (node.op == Op::Load) {
     auto table = module.tables.find(node.immediate);
-    // Until the pools are laid out, a table only tells which words there are.
-    Range first = table == module.tables.end() ? Range::none()
-                                               : ir::rangeOf(table->second, module.hasPools ? Range() : left);
+    Range first = table == module.tables.end() ? Range::none() : ir::rangeOf(table->second, left);
     return {left.isEmpty() ? left : join(first, stored[node.immediate])};
   }
   if (!isArithmetic(node.op))
@@ -73,6 +71,8 @@ Range ExpressionRanges::run(const Expr& expr, RangeState& state) {
   state.isReachable = !outcome.range.isEmpty();
   if (state.isReachable && expr.op == Op::Index && expr.safety == Safety::Checked)
     assume(expr.operands[0], {-operands[1].high, operands[1].high - 1}, state);
+  if (expr.op == Op::Shl && expr.safety == Safety::Checked && !operands[0].contains(0))
+    assume(expr.operands[1], {0, module.wordBits - 1}, state);
   return outcome.range;
 }
 
@@ -99,7 +99,8 @@ void ExpressionRanges::forEachSource(const Expr& expr, const RangeState& state, 
   if (expr.op == Op::Add || expr.op == Op::Sub) {
     visitTerm(first, 1, expr.op == Op::Add ? right : exact(Op::Sub, Range::exactly(0), right));
     visitTerm(second, expr.op == Op::Add ? 1 : -1, left);
-  } else if ((expr.op == Op::Mul || expr.op == Op::Shl) && factor && Range{-largestFactor, largestFactor}.contains(factor)) {
+  } else if ((expr.op == Op::Mul || expr.op == Op::Shl) && factor &&
+             Range{-largestFactor, largestFactor}.contains(factor)) {
     visitTerm(first, factor, Range::exactly(0));
   } else if ((expr.op == Op::Div || expr.op == Op::Shr) && Range{1, largestFactor}.contains(factor) &&
              link.scale == 1 && link.divisor == 1) {
@@ -146,7 +147,8 @@ void ExpressionRanges::assume(const Expr& expr, Range range, RangeState& state) 
   } else if (expr.op == Op::Within && range.low == 1 && expr.operands[1].isConstant()) {
     assume(expr.operands[0], {-expr.operands[1].immediate, expr.operands[1].immediate - 1}, state);
   } else {
-    forEachSource(expr, state, {}, [&](const Expr& part, const Link& link) { assume(part, link.sourcesOf(range), state); });
+    forEachSource(expr, state, {},
+                  [&](const Expr& part, const Link& link) { assume(part, link.sourcesOf(range), state); });
   }
 }
 

@@ -1,9 +1,11 @@
 // Runs the program on ranges instead of numbers. Only a region has one range for the whole run.
+#include "ir/builder.h"
 #include "ir/call_graph.h"
 #include "ir/liveness.h"
 #include "ir/passes/passes.h"
 #include "ir/ranges/expression_ranges.h"
 #include "ir/ranges/ranges.h"
+#include "ir/reached.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -35,7 +37,7 @@ const Expr* headTestOf(const Stmt& loop) {
   auto leaves = [&](const Body& body) { return body.size() == 1 && body[0].op == Op::Break; };
   const Stmt* first = loop.body.empty() ? nullptr : loop.body.data();
   return first && first->op == Op::If && (leaves(first->body) || leaves(first->otherwise)) ? first->operands.data()
-                                                                                          : nullptr;
+                                                                                           : nullptr;
 }
 
 bool reads(const Expr& expr, Local local) {
@@ -50,7 +52,7 @@ struct FunctionFacts {
   /// The loops that build up a local besides their counter, which only their number of rounds may bound.
   llvm::DenseSet<Label> accumulating;
 
-  explicit FunctionFacts(Function function) : landmarks(function.locals) {
+  FunctionFacts(const Module& module, Function function) : landmarks(function.locals) {
     // What is live after a statement that does nothing is what is live where it stands.
     forEachStmt(function.body, [](Stmt& stmt) {
       if (stmt.op == Op::Loop)
@@ -70,6 +72,10 @@ struct FunctionFacts {
             reads(stmt.operands[0], stmt.results[0]) && !(test && reads(*test, stmt.results[0])))
           accumulating.insert(loop.immediate);
       });
+      forEachStmtReached(module, loop, [&](const Stmt& stmt) {
+        if (stmt.op == Op::SetGlobal && stmt.operands[0].op == Op::Add)
+          accumulating.insert(loop.immediate);
+      });
     });
   }
 };
@@ -80,7 +86,7 @@ public:
       : module(module), word(module.word()), expressions(module), globalLandmarks(module.globals),
         regionLandmarks(module.regions) {
     for (const Function& function : module.functions)
-      findLandmarks(function, facts.emplace_back(function));
+      findLandmarks(function, facts.emplace_back(module, function));
     for (Landmarks& own : globalLandmarks)
       landmarks.push_back(&own);
   }
@@ -96,8 +102,8 @@ public:
       last = regions;
       return runProgram(regions);
     };
-    RangeState settled = settle(first, first, word, patience, round,
-                                [&](Slot region) -> Landmarks& { return regionLandmarks[region]; });
+    RangeState settled =
+        settle(first, first, word, patience, round, [&](Slot region) -> Landmarks& { return regionLandmarks[region]; });
     if (settled.ranges != last.ranges)
       runProgram(settled);
     if (steps <= mostSteps)
@@ -135,10 +141,21 @@ private:
     expressions.seen.clear();
     expressions.isRecording = true;
     reached.clear();
+    offsets.assign(module.regions, Range::none());
+    for (const auto& [region, table] : module.tables)
+      for (int64_t address = 0; address < int64_t(table.size()); ++address)
+        if (table[address])
+          noteOffset(region, Range::exactly(address), Range::exactly(*table[address]));
     written = {true, std::vector(module.regions, Range::none())};
     Junction end;
     enter(0, nullptr, {true, std::vector(module.globals, Range::exactly(0))}, end);
     return steps <= mostSteps ? written : RangeState();
+  }
+
+  void noteOffset(Region region, Range address, Range word) {
+    bool isKnown =
+        address.isConstant() && word.isConstant() && word.within({0, INT16_MAX}) && address.within({0, INT16_MAX});
+    offsets[region] = join(offsets[region], isKnown ? Range::exactly(word.low - address.low) : Range());
   }
 
   void assign(RangeState& state, Slot slot, Range range, llvm::ArrayRef<Link> links = {}) {
@@ -148,8 +165,8 @@ private:
 
   void enter(FunctionId id, const Stmt* call, RangeState state, Junction& after) {
     const Function& function = module.functions[id];
-    Frame frame{facts[id], Slot(state.ranges.size()), call, expressions.frame, &after,
-                std::vector<Junction*>(function.labels)};
+    Frame frame{
+        facts[id], Slot(state.ranges.size()), call, expressions.frame, &after, std::vector<Junction*>(function.labels)};
     state.ranges.resize(frame.first + function.locals, Range::none());
     for (Landmarks& own : frame.facts.landmarks)
       landmarks.push_back(&own);
@@ -222,14 +239,16 @@ private:
       return assign(state, stmt.op == Op::SetLocal ? here->first + stmt.results[0] : Slot(stmt.immediate), operands[0],
                     expressions.linksOf(stmt.operands[0], state));
     if (stmt.op == Op::Store && expressions.isRecording) {
+      noteOffset(stmt.immediate, operands[0], operands[1]);
       regionLandmarks[stmt.immediate].noteBounds(operands[1], word);
       written.ranges[stmt.immediate] = join(written.ranges[stmt.immediate], operands[1]);
     }
     for (size_t index = 0; index < stmt.results.size(); ++index)
-      assign(state, here->first + stmt.results[index],
-             stmt.op != Op::DivMod
-                 ? word
-                 : evaluate(index ? Op::Mod : Op::Div, Safety::Wrapping, module.wordBits, operands[0], operands[1]).range);
+      assign(
+          state, here->first + stmt.results[index],
+          stmt.op != Op::DivMod
+              ? word
+              : evaluate(index ? Op::Mod : Op::Div, Safety::Wrapping, module.wordBits, operands[0], operands[1]).range);
   }
 
   void walkIf(const Stmt& stmt, Junction& before, Junction& after) {
@@ -279,7 +298,8 @@ private:
       return 1;
     if (!test || test->op != Op::Lt)
       return contains(loop.body, Op::Loop) || contains(loop.body, Op::Device) ? 1 : roundsOfDivision;
-    Wide rounds = Wide(expressions.rangeOf(test->operands[1], state).high) - expressions.rangeOf(test->operands[0], state).low + 1;
+    Wide rounds = Wide(expressions.rangeOf(test->operands[1], state).high) -
+                  expressions.rangeOf(test->operands[0], state).low + 1;
     return rounds > std::min<int64_t>(mostRounds, roundsAllowed) ? 1 : unsigned(std::max<Wide>(rounds, 1));
   }
 
@@ -326,6 +346,13 @@ private:
       expr.safety = Safety::Proven;
     if (auto wrap = matchSignedWrap(expr); wrap && wrap->first->range.within(wrap->second))
       expr = Expr(*wrap->first);
+    // As in a list of rows, each word is its address plus a constant.
+    if (expr.op == Op::Load && !module.hasPools && !expr.range.isConstant() && offsets[expr.immediate].isConstant() &&
+        module.data.empty()) {
+      Range range = expr.range;
+      expr = Expr(expr.operands[0]) + offsets[expr.immediate].low;
+      expr.range = range;
+    }
   }
 
   void annotate(Body& body) const {
@@ -354,6 +381,7 @@ private:
   std::vector<Landmarks*> landmarks; ///< For each slot.
   Frame* here = nullptr;
   RangeState written;
+  std::vector<Range> offsets; ///< For each region, its words less their addresses.
   llvm::DenseSet<const Stmt*> reached;
   size_t steps = 0;
   unsigned roundsAllowed = 1000; ///< Shared out among nested loops.

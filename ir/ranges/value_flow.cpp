@@ -2,52 +2,63 @@
 
 namespace nzc::ir {
 
-ValueFlow::ValueFlow(const Module& module) : firstRegion(module.globals) {
-  Node count = firstRegion + module.regions;
+ValueFlow::ValueFlow(const Module& module) : firstRegion(module.globals), firstLocals{module.globals + module.regions} {
   for (const Function& function : module.functions)
-    firstLocals.push_back(std::exchange(count, count + function.locals + function.results));
-  successors.resize(count);
-  auto ofResult = [&](FunctionId id, size_t index) { return ofLocal(id, module.functions[id].locals + index); };
+    firstLocals.push_back(firstLocals.back() + function.locals + function.results);
+  successors.resize(firstLocals.back());
+  copies.grow(firstLocals.back());
   for (FunctionId id = 0; id < module.functions.size(); ++id)
-    forEachStmt(module.functions[id].body, [&](const Stmt& stmt) {
-      auto feed = [&](Node target, const Expr& value) {
-        forEachSource(id, value, [&](Node source) { successors[source].push_back(target); });
-      };
-      if (std::optional<Node> target = targetOf(id, stmt))
-        feed(*target, stmt.operands.back());
-      for (size_t index = 0; index < stmt.operands.size(); ++index)
-        if (stmt.op == Op::Call || stmt.op == Op::Return)
-          feed(stmt.op == Op::Call ? ofLocal(stmt.immediate, index) : ofResult(id, index), stmt.operands[index]);
-      for (size_t index = 0; index < stmt.results.size(); ++index)
-        if (stmt.op == Op::Call)
-          successors[ofResult(stmt.immediate, index)].push_back(ofLocal(id, stmt.results[index]));
-        else if (stmt.op == Op::DivMod)
-          feed(ofLocal(id, stmt.results[index]), stmt.operands[0]);
-    });
+    forEachStmt(module.functions[id].body, [&](const Stmt& stmt) { follow(id, stmt); });
 }
 
-std::optional<ValueFlow::Node> ValueFlow::targetOf(FunctionId function, const Stmt& stmt) const {
+void ValueFlow::follow(FunctionId function, const Stmt& stmt) {
+  auto feed = [&](Node target, const Expr& value) {
+    forEachSource(function, value, [&](Node source) { successors[source].push_back(target); });
+  };
+  for (const Expr& operand : stmt.operands)
+    if (std::optional<Node> target = targetOf(function, stmt, operand)) {
+      feed(*target, operand);
+      copies.join(*target, readBy(function, operand).value_or(*target));
+    }
+  for (size_t index = 0; index < stmt.results.size(); ++index) {
+    Node target = ofLocal(function, stmt.results[index]);
+    if (stmt.op == Op::Call) {
+      successors[ofResult(stmt.immediate, index)].push_back(target);
+      copies.join(target, ofResult(stmt.immediate, index));
+    } else if (stmt.op == Op::DivMod) {
+      feed(target, stmt.operands[0]);
+    }
+  }
+}
+
+std::optional<ValueFlow::Node> ValueFlow::readBy(FunctionId function, const Expr& expr) const {
+  switch (expr.op) {
+  case Op::Local: return ofLocal(function, expr.immediate);
+  case Op::Global: return ofGlobal(expr.immediate);
+  case Op::Load: return ofRegion(expr.immediate);
+  default: return {};
+  }
+}
+
+std::optional<ValueFlow::Node> ValueFlow::targetOf(FunctionId function, const Stmt& stmt, const Expr& operand) const {
+  size_t index = &operand - stmt.operands.data();
+  assert(index < stmt.operands.size());
   switch (stmt.op) {
   case Op::SetLocal: return ofLocal(function, stmt.results[0]);
   case Op::SetGlobal: return ofGlobal(stmt.immediate);
-  case Op::Store: return ofRegion(stmt.immediate);
+  case Op::Store: return index ? std::optional(ofRegion(stmt.immediate)) : std::nullopt;
+  case Op::Call: return ofLocal(stmt.immediate, index);
+  case Op::Return: return ofResult(function, index);
   default: return {};
   }
 }
 
 void ValueFlow::forEachSource(FunctionId function, const Expr& value, llvm::function_ref<void(Node)> visit) const {
-  switch (value.op) {
-  case Op::Local: return visit(ofLocal(function, value.immediate));
-  case Op::Global: return visit(ofGlobal(value.immediate));
-  case Op::Load: return visit(ofRegion(value.immediate));
-  case Op::Eq:
-  case Op::Lt:
-  case Op::Not:
-  case Op::Within: return;
-  default:
+  if (std::optional<Node> source = readBy(function, value))
+    return visit(*source);
+  if (!llvm::is_contained(std::array{Op::Eq, Op::Lt, Op::Not, Op::Within}, value.op))
     for (const Expr& operand : value.operands)
       forEachSource(function, operand, visit);
-  }
 }
 
 llvm::BitVector ValueFlow::reachedFrom(llvm::ArrayRef<Node> starts) const {
