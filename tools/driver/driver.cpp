@@ -1,5 +1,6 @@
 #include "tools/driver/driver.h"
 
+#include "ir/pools/markers.h"
 #include "runtime/address_space.h"
 #include "tools/driver/game_reports.h"
 #include "tools/driver/prints.h"
@@ -14,6 +15,10 @@ namespace {
 /// What a program does without so as to fit. Each includes those before it.
 enum class Saving : uint8_t { Nothing, Speed, Collector };
 
+/// How lists and objects lie in memory.
+enum class Layout : uint8_t { Heap, Tracks, Pools };
+
+constexpr bool offersPools = false;
 constexpr llvm::StringLiteral boundedIntegers = "integers have 64 bits";
 
 bool spendsRoom(const Job& job) {
@@ -21,17 +26,18 @@ bool spendsRoom(const Job& job) {
          (!job.backend || job.backend->description().traits.hasRoomToSpend);
 }
 
-llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing, bool hasTracks = false) {
+llvm::Expected<ir::Module> lower(const Job& job, Saving saving = Saving::Nothing, Layout layout = Layout::Heap) {
   if (const backends::Backend* owner = backends::backendForAssembly(job.source.name))
     return failure(job.source.name + ": error: this is assembly for --target=" + owner->description().name +
                    ", and has no IR");
-  if (job.lowered && saving == Saving::Nothing && !hasTracks)
+  if (job.lowered && saving == Saving::Nothing && layout == Layout::Heap)
     return *job.lowered;
   frontend::Options options = job.language;
   options.spendsRoom = spendsRoom(job) && saving < Saving::Speed;
   options.hasLoneObjects &= saving < Saving::Speed;
-  options.mayCollectGarbage &= saving < Saving::Collector && !hasTracks;
-  options.hasTracks = hasTracks;
+  options.mayCollectGarbage &= saving < Saving::Collector && layout == Layout::Heap;
+  options.hasTracks = layout == Layout::Tracks;
+  options.hasPools = layout == Layout::Pools;
   if (job.backend) {
     options.target = job.backend->description().traits;
     options.holdsOutputBack = job.emit.isForContest && job.backend->description().judgeHoldsOutputBack;
@@ -144,11 +150,22 @@ std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Modu
       !job.language.hasLoneObjects || flat.wordBits < 32 || !ir::usesMemory(flat) ||
       ir::countInstructions(flat) > mostInstructions)
     return {};
-  llvm::Optional<ir::Module> module = llvm::expectedToOptional(lower(job, Saving::Nothing, /*hasTracks=*/true));
+  llvm::Optional<ir::Module> module = llvm::expectedToOptional(lower(job, Saving::Nothing, Layout::Tracks));
   if (!module || !module->hasTracks)
     return {};
   llvm::Optional<backends::Artifact> artifact = llvm::expectedToOptional(job.backend->emit(*module, options));
   return artifact && artifact->size <= options.maxSize ? std::optional(std::move(*artifact)) : std::nullopt;
+}
+
+/// Nothing if the program is no game, or needs a heap. The build with a heap then reports any error.
+std::optional<backends::Artifact> buildWithPools(const Job& job, const backends::EmitOptions& options) {
+  if (!offersPools || !job.backend->description().traits.device)
+    return {};
+  llvm::Optional<ir::Module> module = llvm::expectedToOptional(lower(job, Saving::Nothing, Layout::Pools));
+  if (!module || !ir::marker::usesOtherDevice(*module))
+    return {};
+  llvm::Optional<backends::Artifact> artifact = llvm::expectedToOptional(job.backend->emit(*module, options));
+  return artifact ? std::optional(std::move(*artifact)) : std::nullopt;
 }
 
 /// Which way is smallest shows only in the writing. A short tape needs the collector, if there is room for it.
@@ -246,9 +263,16 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
   options.readBeside = job.language.readBeside;
   if (job.backend == backends::backendForAssembly(job.source.name))
     return job.backend->assemble(job.source, options);
-  if (options.wantsSmallest)
-    return buildEachWay(job, options);
-  return job.mayBoundIntegers ? buildWithBestIntegers(job, options) : buildToFit(job, options);
+  std::optional<backends::Artifact> withPools = buildWithPools(job, options);
+  if (withPools && withPools->size <= options.maxSize)
+    return std::move(*withPools);
+  llvm::Expected<backends::Artifact> withHeap = options.wantsSmallest  ? buildEachWay(job, options)
+                                                : job.mayBoundIntegers ? buildWithBestIntegers(job, options)
+                                                                       : buildToFit(job, options);
+  if (!withPools || (withHeap && withHeap->size <= options.maxSize))
+    return withHeap;
+  consumeError(withHeap.takeError());
+  return std::move(*withPools);
 }
 
 llvm::Expected<backends::Artifact> buildArtifact(const Job& job) {

@@ -18,8 +18,9 @@ const ir::Device& device() {
 std::optional<DeviceOp> deviceOpOf(const ir::Module& module, const ir::Stmt& stmt) {
   if (stmt.op != ir::Op::Device)
     return {};
-  assert(module.deviceOperations.size() == device().operations.size() && "the module was made for another device");
-  return DeviceOp(&module.operationOf(stmt) - module.deviceOperations.data());
+  assert(module.deviceOperations.front() == device().operations.front() && "the module was made for another device");
+  size_t index = &module.operationOf(stmt) - module.deviceOperations.data();
+  return index < device().operations.size() ? std::optional(DeviceOp(index)) : std::nullopt;
 }
 
 llvm::SmallVector<ir::Variable, 4> useDevice(ir::Builder& code, DeviceOp op, std::vector<ir::Expr> operands) {

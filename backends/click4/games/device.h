@@ -11,7 +11,7 @@ enum class DeviceOp : uint8_t {
 };
 
 const ir::Device& device();
-/// Empty for a statement that is not a `Device`.
+/// Empty for a statement that is none of the console's operations, such as a marker of a pool.
 std::optional<DeviceOp> deviceOpOf(const ir::Module& module, const ir::Stmt& stmt);
 llvm::SmallVector<ir::Variable, 4> useDevice(ir::Builder& code, DeviceOp op, std::vector<ir::Expr> operands);
 

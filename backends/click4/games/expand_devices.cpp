@@ -33,7 +33,7 @@ public:
 
   llvm::Error run() {
     // At the left edge, a digit's place needs no addition.
-    if (Reach::ofDevices(module, {DeviceOp::Glyphs}).isAnywhere())
+    if (!game.hasTables && Reach::ofDevices(module, {DeviceOp::Glyphs}).isAnywhere())
       game.sprites.place(digitGlyphs());
     NumberWidths widths(game);
     for (size_t id = 0, count = module.functions.size(); id < count; ++id)
@@ -41,15 +41,17 @@ public:
         ir::Builder code(module, module.functions[id], out, stmt.place);
         expand(code, id, stmt, widths);
       });
-    widths.clearAtStart();
+    if (!game.hasTables)
+      widths.clearAtStart();
     return std::move(errors);
   }
 
 private:
   void expand(ir::Builder& code, ir::FunctionId function, ir::Stmt& stmt, NumberWidths& widths) {
-    if (stmt.op != Op::Device)
+    std::optional<DeviceOp> op = deviceOpOf(module, stmt);
+    if (!op || (game.hasTables && op != DeviceOp::Sprite && op != DeviceOp::Text && op != DeviceOp::Asm))
       return code.emit(std::move(stmt));
-    switch (*deviceOpOf(module, stmt)) {
+    switch (*op) {
     case DeviceOp::Sprite: return expandSprite(code, stmt);
     case DeviceOp::Glyphs: return setResults(code, stmt, place(code, digitGlyphs()));
     case DeviceOp::Text: return expandText(code, function, stmt.operands);

@@ -1,7 +1,9 @@
 #include "backends/click4/games/game_program.h"
 
 #include "backends/click4/games/cold_code.h"
-#include "backends/click4/games/reach.h"
+#include "backends/click4/games/device.h"
+#include "backends/click4/games/prepare.h"
+#include "ir/call_graph.h"
 #include "ir/lowering/expand.h"
 #include "ir/lowering/reserved_memory.h"
 #include "ir/text.h"
@@ -12,62 +14,6 @@ namespace nzc::click4 {
 namespace {
 
 using ir::Op;
-
-ir::Support nativeSupport(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
-  auto has = [](bool isNative) { return isNative ? ir::Support::Inline : ir::Support::Missing; };
-  switch (op) {
-  case Op::Mul:
-    return has(safety != ir::Safety::Checked &&
-               !(operands[1].isConstant() && ir::Range{2, 12}.contains(operands[1].immediate)));
-  case Op::Shl: return has(safety != ir::Safety::Checked && operands[1].isConstant() && operands[1].immediate >= 0);
-  case Op::Shr: return has(operands[1].isConstant() && operands[1].immediate >= 0);
-  case Op::DivMod: return has(ir::isNaturalDivision(operands));
-  default: return has(!llvm::is_contained(std::array{Op::Div, Op::Mod, Op::Index, Op::ReadInt, Op::WriteInt}, op));
-  }
-}
-
-/// The first of the user's statements that does `op`, itself or through the library.
-ir::Place placeOfFirst(const ir::Module& module, Op op) {
-  Reach reach(module, [op](const ir::Stmt& stmt) { return stmt.op == op; });
-  ir::CallGraph graph(module);
-  ir::Place found;
-  for (ir::FunctionId id : graph.calleesFirst())
-    ir::forEachStmt(module.functions[id].body, [&](const ir::Stmt& stmt) {
-      if (!found.line && ir::info(stmt.op).kind != ir::OpKind::Structure && reach.isIn(stmt))
-        found = stmt.place;
-    });
-  return found;
-}
-
-llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptions& options, ir::Goal goal) {
-  Game game{backends::optimized(source, goal, {.placesObjects = true}), {options.settings.count("strict-ram") > 0}};
-  ir::Module& module = game.module;
-  if (llvm::Error error = expandDevices(game, source.data, options))
-    return error;
-  ir::optimize(module, goal);
-  // Pictures are constant globals now that they have their places. A global may also name a list, whose words give the
-  // address of its items.
-  for (int round = 0; round < (ir::usesMemory(module) ? 2 : 1); ++round) {
-    ir::runOptionalFolds(module, {.foldsConstantGlobals = true, .foldsConstantWords = true, .mergesTests = true});
-    ir::optimize(module, goal);
-  }
-  ir::expandMissing(module, nativeSupport, goal);
-  // Placing variables takes more than linear time, and nothing near this size can fit.
-  constexpr size_t mostInstructions = 16'000;
-  if (ir::countInstructions(module) > mostInstructions)
-    return errorAt(module, {}, "the program has far too much code for a cartridge");
-  if (ir::contains(module, Op::ReadByte))
-    return errorAt(module, placeOfFirst(module, Op::ReadByte),
-                   "a program that uses the `click4` module cannot read text", "use `keys()`");
-  bool needsWords = ir::usesMemory(module) || ir::CallGraph(module).hasRecursion();
-  if (needsWords && game.layout.isStrict)
-    return errorAt(
-        module, {},
-        "lists, objects, strings and recursion need the memory past the cartridge, which --strict-ram forbids");
-  if (needsWords && module.wordBits > 32)
-    return errorAt(module, {}, "in a game, lists, objects, strings and recursion need integers of at most 32 bits");
-  return game;
-}
 
 llvm::Expected<Compiled> assemble(const Game& game) {
   llvm::Expected<Image> image = assembleGame(game);
@@ -137,7 +83,7 @@ llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal) {
 llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options) {
   constexpr unsigned levels = 32;
   ir::Goal goal = ir::Goal::Size;
-  llvm::Expected<Game> game = prepare(source, options, goal);
+  llvm::Expected<Game> game = prepare(source, options);
   if (!game)
     return game.takeError();
   std::optional<Compiled> smallest;

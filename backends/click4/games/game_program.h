@@ -25,6 +25,10 @@ struct Game {
   GameLayout layout;
   SpriteSheet sprites{layout.page() * 16};
   bool usesPatches = false;
+  /// Its memory is regions with tables, and not a heap. See prepare.h.
+  bool hasTables = false;
+  /// The assignments by which a value can grow without a bound, if it has tables.
+  std::vector<ir::Place> endlessGrowth = {};
   std::optional<ir::TokenProgram> tokens = {};
   /// Those that tokens use, which are words of the machine.
   llvm::BitVector sharedGlobals = {};
@@ -43,6 +47,7 @@ struct Game {
 };
 
 /// Places the pictures, and turns `sprite`, `text` and `fill` into `draw`. `data` is that of the module as lowered.
+/// In a game with tables, it leaves `fill`, `clear` and the devices of `number`.
 llvm::Error expandDevices(Game& game, llvm::ArrayRef<int64_t> data, const backends::EmitOptions& options);
 llvm::Expected<Image> assembleGame(const Game& game);
 llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options);
