@@ -8,8 +8,8 @@ cd "$root"
 install_packages clang clang-format clang-tidy shellcheck mypy pyflakes3
 git ls-files '*.cpp' '*.h' | xargs clang-format --dry-run --Werror
 git ls-files '*.sh' '*.bash' '.ci/run' '.ci/*.sh' | xargs shellcheck -x
-git ls-files 'tools/*.py' 'tests/python/*.py' | xargs pyflakes3
-git ls-files 'tools/*.py' 'tests/python/*.py' | xargs mypy --strict --cache-dir build-lint/mypy
+git ls-files 'tools/*.py' 'tests/debugger/*.py' 'tests/python/*.py' | xargs pyflakes3
+git ls-files 'tools/*.py' 'tests/debugger/*.py' 'tests/python/*.py' | xargs mypy --strict --cache-dir build-lint/mypy
 # The embedded files must exist, and Clang cannot read GCC's precompiled headers.
 build build-lint nzc_embedded -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 npm --prefix tools/ide/page run --silent lint

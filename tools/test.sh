@@ -7,7 +7,4 @@ source "$(dirname "$0")/setup.sh"
 install_packages python3 beef chromium firefox-esr
 build build nzc_tests
 ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure
-cd "$root/tools/ide/page"
-# The build installs the packages only if there are none.
-npm ls >/dev/null 2>&1 || npm ci --no-audit --no-fund
-npm test
+npm --prefix "$root/tools/ide/page" test

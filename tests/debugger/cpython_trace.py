@@ -45,7 +45,7 @@ class Printer:
         if type(value) in PLAIN:
             return repr(value)
         if id(value) in self.open:
-            return {list: "[...]", dict: "{...}"}.get(type(value), "...")
+            return "[...]" if type(value) is list else "{...}" if type(value) is dict else "..."
         if type(value) is not tuple:
             self.open.add(id(value))
         is_users = type(value).__module__ in self.user_modules

@@ -2,7 +2,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/page)
-if(NOT EXISTS ${page}/node_modules)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/package-lock.json)
+# This also holds if nothing is installed.
+if(${page}/package-lock.json IS_NEWER_THAN ${page}/node_modules/.package-lock.json)
   execute_process(COMMAND npm ci --no-audit --no-fund WORKING_DIRECTORY ${page} OUTPUT_QUIET)
 endif()
 if(EXISTS ${page}/node_modules/.bin/esbuild)
