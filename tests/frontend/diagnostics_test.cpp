@@ -29,6 +29,11 @@ BOOST_AUTO_TEST_CASE(show_the_line_a_caret_and_advice) {
                               "     ^~~~\nnote: to read a number"));
 }
 
+BOOST_AUTO_TEST_CASE(start_at_the_parenthesis_that_an_expression_starts_with) {
+  std::string error = errorIn("n = int(input())\nprint((n + 1) * None)");
+  BOOST_CHECK(mentions(error, "test.nz:2:7: error") && mentions(error, " ^" + std::string(13, '~')));
+}
+
 BOOST_AUTO_TEST_CASE(come_several_at_a_time) {
   BOOST_CHECK_EQUAL(llvm::StringRef(errorIn("x = = 1\nif x\n  pass\ny = 2 +\n")).count("error:"), 3U);
   BOOST_CHECK_EQUAL(llvm::StringRef(errorIn("print(a)\nprint(1 + 'x')\nprint([1].size)")).count("error:"), 3U);
