@@ -67,6 +67,8 @@ llvm::Expected<std::string> readFile(llvm::StringRef path);
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes);
 /// Looks beside `path`, and then in each of the folders.
 FileReader readerBeside(llvm::StringRef path, std::vector<std::string> folders = {});
+/// Fails if one of them does not exist.
+llvm::Error checkFolders(llvm::ArrayRef<std::string> folders);
 /// A job for the program at `path`, which imports through that reader.
 llvm::Expected<Job> jobForFile(llvm::StringRef path, std::vector<std::string> folders = {});
 

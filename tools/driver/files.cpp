@@ -69,14 +69,20 @@ FileReader readerBeside(llvm::StringRef path, std::vector<std::string> folders) 
   };
 }
 
+llvm::Error checkFolders(llvm::ArrayRef<std::string> folders) {
+  for (const std::string& folder : folders)
+    if (!fs::is_directory(folder))
+      return failure(folder + ": error: there is no such folder");
+  return llvm::Error::success();
+}
+
 llvm::Expected<Job> jobForFile(llvm::StringRef path, std::vector<std::string> folders) {
   llvm::Expected<std::string> text = readFile(path);
   if (!text)
     return text.takeError();
   Job job{{path.str(), std::move(*text)}};
-  for (const std::string& folder : folders)
-    if (!fs::is_directory(folder))
-      return failure(folder + ": error: there is no such folder");
+  if (llvm::Error error = checkFolders(folders))
+    return error;
   job.language.readBeside = readerBeside(path, std::move(folders));
   return job;
 }

@@ -161,6 +161,8 @@ Json describeRun(const Program& program, const RunState& state) {
   Json reply{
       {"phase", phases[size_t(state.phase)]}, {"status", state.status}, {"output", encodeBytes(state.output)},
       {"errorStream", state.errorStream},     {"sounds", state.sounds}, {"screen", llvm::encodeBase64(state.screen)}};
+  if (state.isErrorStreamCut)
+    reply["errorStream"] = state.errorStream + "… the rest of standard error is not shown\n";
   if (state.steps)
     reply["steps"] = *state.steps;
   if (state.seconds)

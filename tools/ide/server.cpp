@@ -1,6 +1,7 @@
 #include "tools/ide/server.h"
 
 #include "ir/errors.h"
+#include "tools/driver/driver.h"
 #include "tools/ide/workspace.h"
 
 #include <httplib.h>
@@ -64,9 +65,11 @@ void serveRequests(httplib::Server& server, Workspace& workspace) {
 
 } // namespace
 
-llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
+llvm::Expected<int> serve(const std::string& path, const std::vector<std::string>& importFolders, bool opensBrowser) {
   if (llvm::none_of(pageFiles, [](const auto& file) { return file.first == "page.js"; }))
     return failure("nzc: error: this build has no IDE; install npm and build again");
+  if (llvm::Error error = driver::checkFolders(importFolders))
+    return error;
   std::array<uint8_t, 16> secret{};
   if (std::error_code problem = llvm::getRandomBytes(secret.data(), secret.size()))
     return llvm::errorCodeToError(problem);
@@ -91,7 +94,7 @@ llvm::Expected<int> serve(const std::string& path, bool opensBrowser) {
     return httplib::Server::HandlerResponse::Handled;
   });
   servePage(server);
-  Workspace workspace(path);
+  Workspace workspace(path, importFolders);
   serveRequests(server, workspace);
 
   std::string address = origin + "/#" + token;

@@ -59,8 +59,8 @@ llvm::Expected<Json> documentOf(const Source& source) {
 
 class Workspace::Commands {
 public:
-  explicit Commands(const std::string& path)
-      : file(path), drafts(path), builder(path.empty() ? FileReader() : driver::readerBeside(path)) {}
+  Commands(const std::string& path, const std::vector<std::string>& importFolders)
+      : file(path), drafts(path), builder(path.empty() ? FileReader() : driver::readerBeside(path, importFolders)) {}
 
   llvm::Expected<Json> perform(llvm::StringRef command, const Json& request) {
     using Command = llvm::Expected<Json> (Commands::*)(const Json&);
@@ -240,7 +240,8 @@ private:
   std::map<std::string, Session> sessions;
 };
 
-Workspace::Workspace(const std::string& path) : commands(std::make_unique<Commands>(path)) {}
+Workspace::Workspace(const std::string& path, const std::vector<std::string>& importFolders)
+    : commands(std::make_unique<Commands>(path, importFolders)) {}
 
 Workspace::~Workspace() = default;
 

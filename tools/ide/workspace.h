@@ -5,13 +5,14 @@
 #include <llvm/Support/Error.h>
 
 #include <memory>
+#include <vector>
 
 namespace nzc::ide {
 
 class Workspace {
 public:
   /// `path` is the user's file, or empty.
-  explicit Workspace(const std::string& path);
+  Workspace(const std::string& path, const std::vector<std::string>& importFolders);
   ~Workspace();
 
   struct Reply {

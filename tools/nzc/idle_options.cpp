@@ -36,7 +36,8 @@ public:
                             : compiling())
         .Case("output", unless(is({Compile, Check, Disassemble, Module}), "this command writes no file"))
         .Case("emit", unless(is({Compile}), "it is for compiling, with no command"))
-        .Cases("import-from", "int-bits", "unchecked", "no-shortcuts", lowering())
+        .Case("import-from", is({Ide}) ? unless(!line.file.empty(), "it needs a FILE") : lowering())
+        .Cases("int-bits", "unchecked", "no-shortcuts", lowering())
         .Case("contest", is({Test}) && machine ? "" : lowering())
         .Case("no-passes", firstOf({lowering(), unless(stage == "ir" || (is({Run, Test}) && !line.target()),
                                                        "it is for --emit=ir, and for a run with no --target")}))

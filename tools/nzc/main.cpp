@@ -14,7 +14,7 @@ llvm::Expected<int> perform(const cli::CommandLine& line) {
   case cli::Command::Run: return cli::run(line);
   case cli::Command::Test: return cli::test(line);
   case cli::Command::Disassemble: return cli::disassemble(line);
-  case cli::Command::Ide: return ide::serve(line.file, !line.has("no-open"));
+  case cli::Command::Ide: return ide::serve(line.file, line.importFolders, !line.has("no-open"));
   case cli::Command::Check: return cli::check(line);
   case cli::Command::Module: return cli::writeModule(line);
   case cli::Command::Version: llvm::outs() << "nzc " NZC_VERSION "\n"; break;

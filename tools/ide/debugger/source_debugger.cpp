@@ -1,5 +1,6 @@
 #include "tools/ide/debugger/source_debugger.h"
 
+#include "ir/error_stream.h"
 #include "tools/ide/debugger/value_printer.h"
 
 namespace nzc::ide {
@@ -8,6 +9,7 @@ llvm::Expected<std::unique_ptr<SourceDebugger>> SourceDebugger::load(const drive
                                                                      runtime::Streams& streams) {
   frontend::Options options = job.language;
   options.target = job.backend->description().traits;
+  options.errorStream = frontend::ErrorStream::Prints;
   llvm::Expected<ir::DebugBuild> build = frontend::compileForDebugger(job.source, options);
   if (!build)
     return build.takeError();
@@ -43,10 +45,14 @@ bool SourceDebugger::isGoal(Until until) const {
 llvm::Expected<SourceDebugger::Phase> SourceDebugger::run(Until until, const std::set<unsigned>& breakpoints,
                                                           uint64_t steps) {
   const ir::DeviceOperation* lineOperation = build.module.findDeviceOperation(ir::lineDevice);
+  const ir::DeviceOperation* errorOperation = build.module.findDeviceOperation(ir::writeErrorDevice);
   Phase phase = Phase::Running;
   auto device = [&](unsigned number, int64_t* words) -> llvm::Expected<bool> {
     const ir::DeviceOperation& operation = build.module.deviceOperations[number];
-    if (&operation != lineOperation) {
+    if (&operation == errorOperation) {
+      if (errorStream.size() < longestErrorStream)
+        errorStream += char(words[0]);
+    } else if (&operation != lineOperation) {
       if (llvm::Error error = devices.perform(operation, words, build.module, machine))
         return error;
       phase = operation.effect == ir::DeviceEffect::Waits ? Phase::AwaitsUpdate : phase;

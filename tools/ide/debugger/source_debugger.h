@@ -8,6 +8,9 @@
 
 namespace nzc::ide {
 
+/// No more is kept of what a program writes to standard error.
+inline constexpr size_t longestErrorStream = 1 << 20;
+
 /// Where a run should pause next, besides at a breakpoint.
 enum class Until : uint8_t {
   Breakpoint,
@@ -42,6 +45,7 @@ public:
   const ir::Module& module() const { return build.module; }
 
   GameDevices devices;
+  std::string errorStream; ///< The start of what the program has written to standard error.
 
 private:
   /// Gives whether CPython would report the line.

@@ -52,10 +52,8 @@ private:
 
   /// Waits while the page is far behind.
   void write(llvm::StringRef text) {
-    constexpr size_t mostWaiting = 1 << 20, longestErrorLine = 4096;
-    lastOutput += text;
-    if (lastOutput.size() > 2 * longestErrorLine)
-      lastOutput.erase(0, lastOutput.size() - longestErrorLine);
+    constexpr size_t mostWaiting = 1 << 20;
+    lastOutput.append(text);
     std::unique_lock lock(busy);
     changed.wait(lock, [&] { return output.size() < mostWaiting || isDismissed; });
     output += text;
@@ -94,11 +92,10 @@ private:
 
   /// Standard error and the traceback both come of running the IR on the same input.
   void describeEnd(const runtime::Outcome& outcome, RunState& state) const {
-    constexpr size_t longestErrorStream = 1 << 20;
     state.status = outcome.status;
     state.steps = outcome.steps;
     if (outcome.status)
-      state.error = driver::traceBack(program->job, request.input, lastOutput);
+      state.error = driver::traceBack(program->job, request.input, lastOutput.text);
     if (!driver::mayUseErrorStream(program->job))
       return;
     auto keep = [&](llvm::StringRef text) {
@@ -108,13 +105,12 @@ private:
     runtime::Streams streams(request.input, unused);
     llvm::Optional<driver::Executable> speaking = llvm::expectedToOptional(driver::buildWithErrorStream(program->job));
     runtime::RunOptions options{.maxSteps = driver::mostStepsOfReplay, .mustStop = &isDismissed, .errorStream = keep};
-    if (!speaking || errorToBool(speaking->run(streams, options).takeError()) ||
-        state.errorStream.size() >= longestErrorStream)
-      state.errorStream += "… the rest of standard error is not shown\n";
+    state.isErrorStreamCut = !speaking || errorToBool(speaking->run(streams, options).takeError()) ||
+                             state.errorStream.size() >= longestErrorStream;
   }
 
   const RunRequest request;
-  std::string lastOutput; ///< Only for the thread that runs the program.
+  OutputTail lastOutput; ///< Only for the thread that runs the program.
   /// The time limit sets only the first.
   std::atomic<bool> mustStop = false, isDismissed = false;
 

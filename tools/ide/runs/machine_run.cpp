@@ -95,6 +95,9 @@ private:
                    view.newSounds,
                    view.screen,
                    machine->steps};
+    lastOutput.append(state.output);
+    if (state.status && !program->isGame)
+      state.error = driver::traceBack(program->job, request.input, lastOutput.text);
     if (const runtime::GameReport* report = machine->report()) {
       state.game = *report;
       if (report->failure)
@@ -117,6 +120,7 @@ private:
   const RunRequest request;
   const backends::Artifact& artifact = program->executable.artifact;
   std::string output;
+  OutputTail lastOutput;
   runtime::Streams streams;
   std::optional<driver::Profiler> profiler;
   std::unique_ptr<runtime::Stepper> machine;

@@ -41,7 +41,8 @@ struct RunState {
   std::optional<uint64_t> steps = {};
   std::optional<double> seconds = {}; ///< Of the processor.
   std::optional<driver::Traceback> error = {};
-  std::string errorStream = {}; ///< What the program wrote to standard error.
+  std::string errorStream = {}; ///< What the program has written to standard error, since the start.
+  bool isErrorStreamCut = false;
   std::optional<driver::Profile> profile = {};
   std::optional<runtime::GameReport> game = {};
   // While it is paused:
@@ -62,6 +63,18 @@ public:
 protected:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds longestStretch{30};
+};
+
+/// The end of what a run has printed, which has the line of its error if it has one.
+struct OutputTail {
+  void append(llvm::StringRef more) {
+    constexpr size_t longestErrorLine = 4096;
+    text += more;
+    if (text.size() > 2 * longestErrorLine)
+      text.erase(0, text.size() - longestErrorLine);
+  }
+
+  std::string text;
 };
 
 struct RunRequest {

@@ -7,8 +7,8 @@ using runtime::click4::ticksPerUpdate;
 
 class SourceRun final : public Run {
 public:
-  SourceRun(std::shared_ptr<const Program> program, std::string input)
-      : Run(std::move(program)), streams(std::move(input), output) {}
+  SourceRun(std::shared_ptr<const Program> program, std::string given)
+      : Run(std::move(program)), input(std::move(given)), streams(input, output) {}
 
   llvm::Error load() {
     driver::Job job = program->job;
@@ -42,6 +42,8 @@ private:
     constexpr size_t detailedFrames = 50, longestValue = 2000;
     streams.flush();
     RunState state{.phase = shown, .output = std::exchange(output, {})};
+    state.errorStream = debugger->errorStream;
+    state.isErrorStreamCut = state.errorStream.size() >= longestErrorStream;
     runtime::click4::Console& console = debugger->devices.console;
     for (runtime::click4::Console::Sound sound : std::exchange(console.sounds, {}))
       state.sounds.push_back(sound.note);
@@ -58,9 +60,13 @@ private:
     return state;
   }
 
-  driver::Traceback tracebackOf(llvm::ArrayRef<CallFrame> stack, std::string error) const {
+  /// The calls are the debugger's own. The message takes another run, which a game cannot have.
+  driver::Traceback tracebackOf(llvm::ArrayRef<CallFrame> stack, const std::string& error) const {
     driver::SourceLines lines(program->job);
-    driver::Traceback traceback{{}, std::move(error)};
+    driver::Traceback traceback{{}, error};
+    if (!program->isGame)
+      traceback = driver::traceBack(program->job, input, error + '\n').value_or(traceback);
+    traceback.frames.clear();
     for (const CallFrame& frame : llvm::reverse(stack)) {
       driver::SourceLine line = lines.at({frame.file, frame.line});
       traceback.frames.push_back({line.file, frame.line, frame.function, llvm::StringRef(line.source).trim().str()});
@@ -68,6 +74,7 @@ private:
     return traceback;
   }
 
+  const std::string input;
   std::string output;
   runtime::Streams streams;
   std::unique_ptr<SourceDebugger> debugger;

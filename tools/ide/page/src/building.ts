@@ -15,6 +15,8 @@ function show(problems: Problem[], build: Build | undefined): void {
   const size = build ? `${formatCount(build.size)} of ${formatCount(build.limit)} ${unit}` : "";
   byId<HTMLMeterElement>("bar").value = build ? build.size / build.limit : 0;
   byId("size").textContent = size;
+  // A cartridge that was opened does not tell how much of it is in use.
+  byId("bar").hidden = byId("size").hidden = hasScreen && work.file.bytes !== undefined;
   byId("size").classList.toggle("bad", build?.fits === false);
   byId("display").hidden = !hasScreen || !(build?.isGame || work.isPlayed);
   byId("caption").textContent = build?.fits === false ? `Too large for a cartridge: ${size}` : "";

@@ -32,8 +32,10 @@ async function measureExamples(): Promise<void> {
 function setUpExamples(): void {
   const list = byId("example-list");
   if (setup.fileName) list.append(entry(exampleMenu, setup.fileName, element("span", "faint", "your file"), async () => open(await ask("file", {}))));
-  for (const example of setup.examples) {
-    const kind = isGameSource(example) ? "game" : targetOfName(example.name) ? "assembly" : "";
+  const kindOf = (example: SourceFile) => (isGameSource(example) ? "game" : targetOfName(example.name) ? "assembly" : "");
+  const gamesFirst = (a: SourceFile, b: SourceFile) => kindOf(b).localeCompare(kindOf(a)) || a.name.localeCompare(b.name);
+  for (const example of [...setup.examples].sort(gamesFirst)) {
+    const kind = kindOf(example);
     const note = element("span", "faint", kind);
     if (!kind) unmeasured.push([example, note]);
     list.append(entry(exampleMenu, example.name, note, () => open(example)));

@@ -27,6 +27,22 @@ scenario("values are text, integers are those of the build, and an error keeps i
   assert.deepEqual(await tab.stack(), [["<module>, line 9", "d = {'<b>': (1, None)}", "p = P(x=[1.5])", `big = ${3n ** 50n}`]]);
 });
 
+const missingKey = "import sys\nd = {1: 2}\nprint('d is', d, file=sys.stderr)\nprint(d[int(input())])\n";
+
+scenario("Debug shows standard error at once, and an error has its line and message there and in Machine", { "a.nz": missingKey }, async (tab) => {
+  await tab.page.fill("#input", "5");
+  await tab.toggleBreakpoint(4);
+  for (const mode of ["debug", "machine"]) {
+    await tab.step(mode);
+    if (mode === "debug") assert.equal(await tab.page.textContent("#errors"), "d is {1: 2}\n");
+    await tab.toggleBreakpoint(4);
+    await tab.press("resume");
+    await tab.shows("#status", "KeyError on line 4");
+    await tab.shows("#errors", "KeyError: 5");
+    await tab.toggleBreakpoint(4);
+  }
+});
+
 scenario("Step goes into a call, Over goes past one, and Out leaves it", { "sum.nz": sum }, async (tab) => {
   await tab.page.fill("#input", "3");
   assert.equal(await tab.step("debug"), "def down(n):");

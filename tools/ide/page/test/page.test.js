@@ -14,6 +14,12 @@ scenario("the page fits 640 pixels", { "sum.nz": sum }, async (tab) => {
   assert.ok((await tab.page.locator("#editor").boundingBox()).width > 600);
   const isOutside = (control) => control.getBoundingClientRect().right > innerWidth;
   for (const control of await tab.page.locator("button, select, textarea").all()) assert.ok(!(await control.evaluate(isOutside)));
+
+  await tab.openExample("snake.nz");
+  await tab.press("run");
+  await tab.shows("#status", "Running");
+  const [screen, panels] = [await tab.page.locator("#screen").boundingBox(), await tab.page.locator("#panels").boundingBox()];
+  assert.ok(screen.y >= panels.y && screen.y + screen.height <= panels.y + panels.height, "the whole screen shows");
 }, { viewport: { width: 640, height: 800 } });
 
 scenario("the keyboard alone picks an example, indents, sets a breakpoint and steps", {}, async (tab) => {

@@ -95,6 +95,13 @@ scenario("a change to an imported file is seen", { "main.nz": "from helper impor
   assert.equal(await tab.run(), "new\n");
 });
 
+scenario("the file imports from the folders of -I", { "main.nz": "from helper import word\nprint(word)\n", "lib/helper.py": "word = 'far'\n" }, async (tab, server) => {
+  await tab.shows("#problems", "helper");
+  await server.kill();
+  await server.start("main.nz", "-I", "lib");
+  assert.equal(await (await tab.another()).run(), "far\n");
+});
+
 // One red pixel.
 const dot = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC", "base64");
 

@@ -37,9 +37,9 @@ export class Server {
     return stdout;
   }
 
-  async start(file) {
+  async start(file, ...options) {
     const env = { ...process.env, XDG_STATE_HOME: join(this.folder, "state") };
-    this.process = spawn(nzc, ["ide", ...(file ? [file] : []), "--no-open"], { cwd: this.folder, env, stdio: ["ignore", "pipe", "inherit"] });
+    this.process = spawn(nzc, ["ide", ...(file ? [file] : []), ...options, "--no-open"], { cwd: this.folder, env, stdio: ["ignore", "pipe", "inherit"] });
     this.address = String(await once(this.process.stdout, "data")).trim();
   }
 

@@ -3,6 +3,8 @@ import { byId, download, element, formatCount, onPress } from "../dom";
 
 const shownAtEachEnd = 50_000;
 const mostBytesKept = 64 << 20;
+/** Laying out a long output takes time from the run, so it is done only every so many milliseconds. */
+const refreshInterval = 200;
 
 class Printed {
   readonly decoder = new TextDecoder();
@@ -11,12 +13,16 @@ class Printed {
   start = "";
   end = "";
   omitted = 0;
+  bytesShown = 0;
+  shownAt = -Infinity;
 }
 
 let printed = new Printed();
 
 function show(): void {
   const { start, end, omitted, bytes } = printed;
+  printed.bytesShown = bytes;
+  printed.shownAt = performance.now();
   const output = byId("output");
   const gap = element("span", "omitted", `… ${formatCount(omitted)} characters are left out here …`);
   output.replaceChildren(...(omitted ? [start, gap, end] : [start + end]));
@@ -26,8 +32,7 @@ function show(): void {
   byId("whole").textContent = bytes > mostBytesKept ? `Download the first ${mostBytesKept >> 20} MiB` : "Download all of it";
 }
 
-export function print(bytes: Uint8Array<ArrayBuffer>): void {
-  if (!bytes.length) return;
+function add(bytes: Uint8Array<ArrayBuffer>): void {
   if (printed.bytes < mostBytesKept) printed.chunks.push(bytes.subarray(0, mostBytesKept - printed.bytes));
   printed.bytes += bytes.length;
   const text = printed.decoder.decode(bytes, { stream: true });
@@ -36,11 +41,16 @@ export function print(bytes: Uint8Array<ArrayBuffer>): void {
   printed.start += text.slice(0, room);
   printed.end = end.slice(-shownAtEachEnd);
   printed.omitted += end.length - printed.end.length;
-  show();
+}
+
+export function print(bytes: Uint8Array<ArrayBuffer>, isRunning: boolean): void {
+  if (bytes.length) add(bytes);
+  const isDue = !isRunning || performance.now() > printed.shownAt + refreshInterval;
+  if (isDue && printed.bytes > printed.bytesShown) show();
 }
 
 export function showErrorStream(text: string): void {
-  byId("errors").textContent = text;
+  if (byId("errors").textContent !== text) byId("errors").textContent = text;
   byId("errors").hidden = !text;
 }
 

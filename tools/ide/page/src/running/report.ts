@@ -32,7 +32,7 @@ function figuresOf({ steps, seconds, updates }: RunState): string[] {
 }
 
 export function report(run: Run, state: RunState): void {
-  print(fromBase64(state.output));
+  print(fromBase64(state.output), state.phase === "running");
   if (state.screen) paint(screen, fromBase64(state.screen));
   queueSounds(state.sounds);
   if (state.phase === "running") hideInspector();
