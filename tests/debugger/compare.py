@@ -24,6 +24,8 @@ OWN_FORMS = {
     ("dataclass.nz", "Job"): {"name", "tags"},  # The compiler reads `field(...)`, and makes no object of it.
     ("named.nz", "Edge"): {"to"},  # The same for the default of a named tuple.
 }
+# The debugger needs no room in a cartridge, but it has the library that a cartridge has.
+PAST_LIMITS_OF_CLICK4 = {"sort_asks_as_cpython.nz"}  # It sorts more than 63 items with its own comparison.
 # How cpython_trace.py exits.
 FAILED, TOO_DEEP = 1, 2
 
@@ -126,7 +128,7 @@ def compare(path: Path, tracer: str, targets: list[str]) -> tuple[int, list[str]
         expected = parse(reference.stdout)
         agreed = None
         for target in targets:
-            if target == "click4" and "# fits a cartridge" not in source:
+            if target == "click4" and (integers == "unbounded" or path.name in PAST_LIMITS_OF_CLICK4):
                 continue
             done = run([tracer, str(path), target, integers, *limits], given)
             difference = f"nzc fails: {done.stderr}" if done.returncode else None
