@@ -13,6 +13,8 @@
 #include "ir/lowering/reserved_memory.h"
 #include "ir/lowering/slots.h"
 #include "ir/lowering/static_frames.h"
+#include "ir/ranges/ranges.h"
+#include "ir/tables/tables.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
 #include "tests/support/testing.h"
@@ -48,6 +50,7 @@ const std::map<std::string, Pass> passes{
     {"addReservedWordsToRoots", addReservedWordsToRoots},
     {"addShortPaths", [](Module& module) { addShortPaths(module, Goal::Speed); }},
     {"assignSlots", [](Module& module) { assignSlots(module); }},
+    {"boundEndlessGrowth", boundEndlessGrowth},
     {"buildTrees", onEach(buildTrees)},
     {"cacheLoopInvariants", cacheLoopInvariants},
     {"compactLocals", onEach(compactLocals)},
@@ -74,24 +77,31 @@ const std::map<std::string, Pass> passes{
     {"moveGlobalsToMemory 1", [](Module& module) { moveGlobalsToMemory(module, 1); }},
     {"moveLocalsToMemory 1", [](Module& module) { moveLocalsToMemory(module, module.functions[0], 1); }},
     {"numberRecursiveCalls", numberRecursiveCalls},
+    {"numberSymbols", numberSymbols},
     {"optimize", [](Module& module) { optimize(module, Goal::Speed); }},
     {"outline loops",
      [](Module& module) {
        outline(module, module.functions[0], [](const Stmt& stmt) { return stmt.op == Op::Loop; });
      }},
     {"placeObjects", placeObjects},
+    {"refineRanges", refineRanges},
     {"releaseAllocator", releaseAllocator},
     {"removeDeadAssignments", onEach(removeDeadAssignments)},
     {"removeUnusedFunctions", removeUnusedFunctions},
     {"removeUnusedReadings", removeUnusedReadings},
+    {"replaceWordsByGlobals", [](Module& module) { replaceWordsByGlobals(module); }},
     {"reuseValues", reuseValues},
     {"saveLocalsAcrossRecursion", [](Module& module) { saveLocalsAcrossRecursion(module); }},
     {"shareLargeOperations mul",
      [](Module& module) { shareLargeOperations(module, onlyMultiplicationIs(Support::Shared)); }},
     {"simplifyControl", onEach(simplifyControl)},
     {"simplifyControlKeepingTests", onEach(simplifyControlKeepingTests)},
+    {"splitLocals", onEach(splitLocals)},
+    {"tabulate", tabulate},
     {"trimGlobals", trimGlobals},
     {"trimSignatures", trimSignatures},
+    {"trimTables", trimTables},
+    {"wrapCounters", wrapCounters},
 };
 
 std::vector<std::string> allFiles() { return filesUnder({"tests/ir/passes", "tests/ir/lowering"}); }
