@@ -1,5 +1,7 @@
 #include "ir/ranges/expression_ranges.h"
 
+#include "ir/tables/tables.h"
+
 namespace nzc::ir {
 namespace {
 
@@ -28,17 +30,82 @@ std::optional<std::pair<const Expr*, Range>> matchSignedWrap(const Expr& expr) {
   return std::pair(masked.operands.data(), Range{-sign, sign - 1});
 }
 
+ExpressionRanges::ExpressionRanges(const Module& module) : module(module) {
+  constexpr Range tiny{0, 3};
+  Slot next = module.globals;
+  for (const RegionUse& use : findRegionUses(module)) {
+    auto table = module.tables.find(regions.size());
+    RegionSlots& region = regions.emplace_back();
+    Range addresses = join(use.loaded, use.stored);
+    region.hasEachWord = !use.isConstant() && addresses.within(tiny);
+    region.count = region.hasEachWord ? addresses.high + 1 : !use.isConstant();
+    region.first = std::exchange(next, next + region.count);
+    if (table != module.tables.end()) {
+      region.table = &table->second;
+      region.ofTable = ir::rangeOf(table->second);
+    }
+  }
+}
+
+RangeState ExpressionRanges::startOfProgram() const {
+  RangeState state{true, std::vector(module.globals, Range::exactly(0))};
+  for (const RegionSlots& region : regions)
+    for (Slot word = 0; word < region.count; ++word)
+      state.ranges.push_back(region.hasEachWord && region.table ? ir::rangeOf(*region.table, Range::exactly(word))
+                                                                : region.ofTable);
+  return state;
+}
+
+llvm::iota_range<Slot> ExpressionRanges::slotsOf(Region region, Range addresses) const {
+  const RegionSlots& own = regions[region];
+  Range words = meet(own.hasEachWord ? addresses : Range(), {0, int64_t(own.count) - 1});
+  return words.isEmpty() ? llvm::seq<Slot>(0, 0) : llvm::seq<Slot>(own.first + words.low, own.first + words.high + 1);
+}
+
+Range ExpressionRanges::rangeLoaded(Region region, Range addresses, const RangeState& state) const {
+  const RegionSlots& own = regions[region];
+  if (!own.count && own.table)
+    return Range{0, int64_t(own.table->size()) - 1}.within(addresses) ? own.ofTable : ir::rangeOf(*own.table, addresses);
+  Range range = Range::none();
+  for (Slot slot : slotsOf(region, addresses))
+    range = join(range, state.ranges[slot]);
+  return range;
+}
+
+std::optional<Slot> ExpressionRanges::slotRead(const Expr& expr, const RangeState& state) {
+  if (isVariable(expr))
+    return slotOf(expr);
+  if (expr.op != Op::Load || !regions[expr.immediate].hasEachWord)
+    return {};
+  llvm::iota_range<Slot> slots = slotsOf(expr.immediate, rangeOf(expr.operands[0], state));
+  return slots.size() == 1 ? std::optional(*slots.begin()) : std::nullopt;
+}
+
+bool ExpressionRanges::areCopies(const Expr& a, const Expr& b, const RangeState& state) {
+  std::optional<Slot> first = slotRead(a, state), second = slotRead(b, state);
+  return first && second && state.originalOf(*first) == state.originalOf(*second);
+}
+
+bool ExpressionRanges::isKnownBelow(const Expr& index, const Expr& length, const RangeState& state) {
+  if (index.op == Op::Mod)
+    return areCopies(index.operands[1], length, state);
+  if (index.op == Op::Add && index.safety != Safety::Wrapping && index.operands[1].range.high < 0)
+    return areCopies(index.operands[0], length, state) || isKnownBelow(index.operands[0], length, state);
+  std::optional<Slot> low = slotRead(index, state), high = slotRead(length, state);
+  return low && high && llvm::is_contained(state.orders, std::pair(state.originalOf(*low), state.originalOf(*high)));
+}
+
 RangeOutcome ExpressionRanges::outcomeOf(const Expr& node, Range left, Range right, const RangeState& state) {
   if (node.isConstant())
     return {Range::exactly(node.immediate)};
   // A local that was never set is read only where its value does not matter.
   if (isVariable(node))
     return {state.ranges[slotOf(node)].isEmpty() ? Range::exactly(0) : state.ranges[slotOf(node)]};
-  if (node.op == Op::Load) {
-    auto table = module.tables.find(node.immediate);
-    Range first = table == module.tables.end() ? Range::none() : ir::rangeOf(table->second, left);
-    return {left.isEmpty() ? left : join(first, stored[node.immediate])};
-  }
+  if (node.op == Op::Load)
+    return {left.isEmpty() ? left : rangeLoaded(node.immediate, left, state)};
+  if (node.op == Op::Index && left.isNatural() && right.isNatural() && !left.isEmpty() && left.high >= right.low &&
+      isKnownBelow(node.operands[0], node.operands[1], state))
+    return {meet(left, {0, right.high - 1})};
   if (!isArithmetic(node.op))
     return {node.op == Op::Root ? module.word() : module.addresses()};
   if (int64_t mask = right.low; isMask(node) && !left.isEmpty() && (left.low & ~mask) == (left.high & ~mask))
@@ -115,10 +182,11 @@ void ExpressionRanges::forEachSource(const Expr& expr, const RangeState& state, 
 llvm::SmallVector<Link, 2> ExpressionRanges::linksOf(const Expr& expr, const RangeState& state) {
   llvm::SmallVector<Link, 2> links;
   std::function<void(const Expr&, const Link&)> follow = [&](const Expr& part, const Link& link) {
-    if (!isVariable(part))
+    std::optional<Slot> source = slotRead(part, state);
+    if (!source)
       return forEachSource(part, state, link, follow);
-    if (Range known = state.ranges[slotOf(part)]; !known.isConstant() && !known.isEmpty())
-      links.emplace_back(link).source = slotOf(part);
+    if (Range known = state.ranges[*source]; !known.isEmpty() && (!known.isConstant() || &part == &expr))
+      links.emplace_back(link).source = *source;
   };
   follow(expr, {});
   return links;
@@ -133,8 +201,8 @@ void ExpressionRanges::assume(const Expr& expr, Range range, RangeState& state) 
   };
   if (range.isEmpty()) {
     state.isReachable = false;
-  } else if (isVariable(expr)) {
-    state.narrow(slotOf(expr), range);
+  } else if (std::optional<Slot> slot = slotRead(expr, state)) {
+    state.narrow(*slot, range);
   } else if (expr.op == Op::Not && range.isConstant()) {
     assumeTruth(expr.operands[0], !range.low, state);
   } else if ((expr.op == Op::Eq || expr.op == Op::Lt) && range.isConstant()) {
@@ -142,6 +210,8 @@ void ExpressionRanges::assume(const Expr& expr, Range range, RangeState& state) 
     assumeComparison(expr.op, range.low, left, right);
     assume(expr.operands[0], left, state);
     assume(expr.operands[1], right, state);
+    if (expr.op == Op::Lt && range.low && state.isReachable)
+      noteOrder(expr.operands[0], expr.operands[1], state);
   } else if ((expr.op == Op::And || expr.op == Op::Or) && range.isConstant() && areFlags()) {
     assumeBoth(expr, range.low, state);
   } else if (expr.op == Op::Within && range.low == 1 && expr.operands[1].isConstant()) {
@@ -150,6 +220,14 @@ void ExpressionRanges::assume(const Expr& expr, Range range, RangeState& state) 
     forEachSource(expr, state, {},
                   [&](const Expr& part, const Link& link) { assume(part, link.sourcesOf(range), state); });
   }
+}
+
+void ExpressionRanges::noteOrder(const Expr& less, const Expr& more, RangeState& state) {
+  std::optional<Slot> low = slotRead(less, state), high = slotRead(more, state);
+  if (!low || !high)
+    return;
+  if (std::pair order(state.originalOf(*low), state.originalOf(*high)); !llvm::is_contained(state.orders, order))
+    state.orders.push_back(order);
 }
 
 void ExpressionRanges::assumeBoth(const Expr& both, bool truth, RangeState& state) {

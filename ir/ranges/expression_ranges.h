@@ -4,6 +4,7 @@
 #include "ir/ranges/range_state.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace nzc::ir {
 
@@ -12,9 +13,21 @@ std::optional<std::pair<const Expr*, Range>> matchSignedWrap(const Expr& expr);
 
 class ExpressionRanges {
 public:
-  explicit ExpressionRanges(const Module& module) : module(module) {}
+  /// The slots of a region that is stored to. Each word of a tiny one has its own; otherwise one has all that is stored.
+  struct RegionSlots {
+    Slot first = 0, count = 0;
+    bool hasEachWord = false;
+    const Table* table = nullptr;
+    Range ofTable = Range::none();
+  };
 
+  explicit ExpressionRanges(const Module& module);
+
+  /// With no frame yet.
+  RangeState startOfProgram() const;
   Slot slotOf(const Expr& variable) const { return variable.immediate + (variable.isLocal() ? frame : 0); }
+  /// The slots that an access to these addresses may touch.
+  llvm::iota_range<Slot> slotsOf(Region region, Range addresses) const;
   Range rangeOf(const Expr& expr, const RangeState& state);
   /// Like `rangeOf`, for an expression that is being run: the state learns from its checks, and if `isRecording`, the
   /// ranges of its nodes are added to `seen`.
@@ -24,13 +37,19 @@ public:
   llvm::SmallVector<Link, 2> linksOf(const Expr& expr, const RangeState& state);
 
   Slot frame = 0;                ///< Of the first local of the function that is running.
-  std::vector<Range> stored;     ///< In each region, besides its table.
+  std::vector<RegionSlots> regions;
   bool isRecording = false;
   llvm::DenseMap<const Expr*, RangeOutcome> seen;
 
 private:
+  /// The one slot whose value the expression is.
+  std::optional<Slot> slotRead(const Expr& expr, const RangeState& state);
+  bool areCopies(const Expr& a, const Expr& b, const RangeState& state);
+  bool isKnownBelow(const Expr& index, const Expr& length, const RangeState& state);
+  Range rangeLoaded(Region region, Range addresses, const RangeState& state) const;
   RangeOutcome outcomeOf(const Expr& node, Range left, Range right, const RangeState& state);
   void assume(const Expr& expr, Range range, RangeState& state);
+  void noteOrder(const Expr& less, const Expr& more, RangeState& state);
   void assumeBoth(const Expr& both, bool truth, RangeState& state);
   /// Visits each operand that the value follows from, with `link` extended to say how.
   void forEachSource(const Expr& expr, const RangeState& state, Link link,

@@ -9,17 +9,17 @@ int64_t saturated(Wide value) { return int64_t(std::clamp<Wide>(value, Range().l
 /// the next landmark. If there is none, one round is run with no bound at all, to see where the tests would stop it.
 class Widening {
 public:
-  Widening(Range word, unsigned patience, llvm::function_ref<RangeState(const RangeState&)> round,
-           llvm::function_ref<Landmarks&(Slot)> landmarksOf)
-      : word(word), patience(patience), round(round), landmarksOf(landmarksOf) {}
+  Widening(Range word, Round round, llvm::function_ref<Landmarks&(Slot)> landmarksOf)
+      : word(word), round(round), landmarksOf(landmarksOf) {}
 
   /// False if `head` already held `next`.
   bool absorb(RangeState& head, const RangeState& next) {
     if (!next.isReachable)
       return false;
-    size_t linksBefore = head.links.size();
+    size_t relations = head.links.size() + head.orders.size();
     llvm::erase_if(head.links, [&](const Link& link) { return !llvm::is_contained(next.links, link); });
-    bool hasGrown = head.links.size() < linksBefore;
+    llvm::erase_if(head.orders, [&](const auto& order) { return !llvm::is_contained(next.orders, order); });
+    bool hasGrown = head.links.size() + head.orders.size() < relations;
     moves.resize(head.ranges.size());
     std::vector<std::pair<Slot, Range>> restless;
     for (Slot slot = 0; slot < head.ranges.size(); ++slot) {
@@ -27,15 +27,18 @@ public:
       if (next.ranges[slot].within(range))
         continue;
       hasGrown = true;
-      if (!range.isEmpty() && ++moves[slot] > patience)
+      if (!range.isEmpty() && ++moves[slot] > landmarksOf(slot).patience)
         restless.emplace_back(slot, range);
       range = join(range, next.ranges[slot]);
     }
     scout(head, restless);
     for (auto [slot, before] : restless)
       head.ranges[slot] = jump(slot, before, head.ranges[slot]);
+    hasJumped |= !restless.empty();
     return hasGrown;
   }
+
+  bool hasJumped = false;
 
 private:
   Range jump(Slot slot, Range before, Range after) const {
@@ -61,14 +64,13 @@ private:
       return;
     for (Landmarks* landmarks : scouted)
       landmarks->isScouted = true;
-    round(head);
+    round(head, true);
     for (Landmarks* landmarks : scouted)
       landmarks->isScouted = false;
   }
 
   Range word;
-  unsigned patience;
-  llvm::function_ref<RangeState(const RangeState&)> round;
+  Round round;
   llvm::function_ref<Landmarks&(Slot)> landmarksOf;
   std::vector<unsigned> moves;
 };
@@ -83,10 +85,27 @@ Range Link::sourcesOf(Range targets) const {
   return {saturated(-floorDivide(-low, scale)), saturated(floorDivide(high, scale))};
 }
 
+Range Link::targetsOf(Range sources) const {
+  auto [least, most] = std::minmax({Wide(sources.low) * scale, Wide(sources.high) * scale});
+  auto divided = [&](Wide value) { return divisor == 1 ? value : floorDivide(value, divisor); };
+  return {saturated(divided(least + inner.low) + outer.low), saturated(divided(most + inner.high) + outer.high)};
+}
+
+void RangeState::forget(llvm::function_ref<bool(Slot)> isGone) {
+  llvm::erase_if(links, [&](const Link& link) { return isGone(link.target) || isGone(link.source); });
+  llvm::erase_if(orders, [&](const auto& order) { return isGone(order.first) || isGone(order.second); });
+}
+
+Slot RangeState::originalOf(Slot slot) const {
+  for (const Link& link : llvm::reverse(links))
+    slot = link.target == slot && link.isCopy() ? link.source : slot;
+  return slot;
+}
+
 void RangeState::assign(Slot slot, Range range, llvm::ArrayRef<Link> sources) {
   constexpr size_t mostLinks = 24;
   ranges[slot] = range;
-  llvm::erase_if(links, [&](const Link& link) { return link.target == slot || link.source == slot; });
+  forget([slot](Slot other) { return other == slot; });
   for (Link link : sources)
     if (link.target = slot; link.source != slot)
       links.push_back(link);
@@ -94,20 +113,28 @@ void RangeState::assign(Slot slot, Range range, llvm::ArrayRef<Link> sources) {
     links.erase(links.begin(), links.end() - mostLinks);
 }
 
-/// A source is older than its target, so this ends.
+/// A source is older than its target, so one pass back through the links and one forward reach all that it bears on.
 void RangeState::narrow(Slot slot, Range range) {
-  if (ranges[slot].within(range))
-    return;
-  ranges[slot] = range = meet(ranges[slot], range);
-  isReachable &= !range.isEmpty();
+  llvm::SmallVector<Slot, 8> changed;
+  auto narrowOne = [&](Slot one, Range bound) {
+    if (ranges[one].within(bound))
+      return;
+    ranges[one] = meet(ranges[one], bound);
+    isReachable &= !ranges[one].isEmpty();
+    changed.push_back(one);
+  };
+  narrowOne(slot, range);
+  for (const Link& link : llvm::reverse(links))
+    if (isReachable && llvm::is_contained(changed, link.target))
+      narrowOne(link.source, link.sourcesOf(ranges[link.target]));
   for (const Link& link : links)
-    if (isReachable && link.target == slot)
-      narrow(link.source, link.sourcesOf(range));
+    if (isReachable && llvm::is_contained(changed, link.source))
+      narrowOne(link.target, link.targetsOf(ranges[link.source]));
 }
 
 void RangeState::truncate(size_t count) {
   ranges.resize(count);
-  llvm::erase_if(links, [&](const Link& link) { return std::max(link.target, link.source) >= count; });
+  forget([count](Slot slot) { return slot >= count; });
 }
 
 void RangeState::join(RangeState other) {
@@ -132,6 +159,7 @@ void RangeState::join(RangeState other) {
     common.push_back(link);
   }
   links = std::move(common);
+  llvm::erase_if(orders, [&](const auto& order) { return !llvm::is_contained(other.orders, order); });
 }
 
 void Landmarks::add(int64_t bound) {
@@ -146,14 +174,15 @@ void Landmarks::noteBounds(Range range, Range word) {
       add(bound);
 }
 
-RangeState settle(const RangeState& first, RangeState guess, Range word, unsigned patience,
-                  llvm::function_ref<RangeState(const RangeState&)> round,
-                  llvm::function_ref<Landmarks&(Slot)> landmarksOf) {
+void settle(const RangeState& first, RangeState guess, Range word, Round round,
+            llvm::function_ref<Landmarks&(Slot)> landmarksOf) {
   constexpr unsigned mostNarrowings = 3;
-  Widening widening(word, patience, round, landmarksOf);
-  RangeState head = std::move(guess), next = round(head);
+  Widening widening(word, round, landmarksOf);
+  RangeState head = std::move(guess), next = round(head, false);
   while (widening.absorb(head, next))
-    next = round(head);
+    next = round(head, widening.hasJumped);
+  if (!widening.hasJumped)
+    return;
   // All that can happen is in `first` or `next`, which may be less than the landmarks allow.
   for (unsigned narrowing = 1;; ++narrowing) {
     next.join(first);
@@ -164,8 +193,8 @@ RangeState settle(const RangeState& first, RangeState guess, Range word, unsigne
       head.ranges[slot] = narrower;
     }
     if (!foundBound || narrowing == mostNarrowings)
-      return head;
-    next = round(head);
+      return void(round(head, false));
+    next = round(head, true);
   }
 }
 

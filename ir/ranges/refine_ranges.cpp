@@ -1,4 +1,4 @@
-// Runs the program on ranges instead of numbers. Only a region has one range for the whole run.
+// Runs the program on ranges instead of numbers. Each call is followed with its own arguments.
 #include "ir/builder.h"
 #include "ir/call_graph.h"
 #include "ir/liveness.h"
@@ -13,7 +13,7 @@
 namespace nzc::ir {
 namespace {
 
-constexpr size_t mostSteps = 4'000'000;
+constexpr size_t mostSteps = 1'500'000;
 
 /// Where ways meet. If a test of `flag` comes next, the ways on which it is 0 are kept apart from the others. That is
 /// how a caller learns what a function has tested before it returned True.
@@ -82,33 +82,33 @@ struct FunctionFacts {
 
 class Refinement {
 public:
-  explicit Refinement(Module& module)
-      : module(module), word(module.word()), expressions(module), globalLandmarks(module.globals),
-        regionLandmarks(module.regions) {
+  /// In haste, no loop is followed round by round, and no bound is looked for where it is not plain to see.
+  Refinement(Module& module, bool isHasty)
+      : module(module), word(module.word()), expressions(module), isHasty(isHasty),
+        lastingLandmarks(expressions.startOfProgram().ranges.size()), offsets(module.regions, Range::none()) {
+    // What is stored often comes back changed, as when a piece is turned, and takes a few rounds to repeat.
+    for (Landmarks& ofRegion : llvm::drop_begin(lastingLandmarks, module.globals))
+      ofRegion.patience = 4;
     for (const Function& function : module.functions)
       findLandmarks(function, facts.emplace_back(module, function));
-    for (Landmarks& own : globalLandmarks)
+    for (Landmarks& own : lastingLandmarks)
       landmarks.push_back(&own);
+    for (const auto& [region, table] : module.tables)
+      for (int64_t address = 0; address < int64_t(table.size()); ++address)
+        if (table[address])
+          noteOffset(region, Range::exactly(address), Range::exactly(*table[address]));
   }
 
-  void run() {
-    constexpr unsigned patience = 4;
-    RangeState first{true, std::vector(module.regions, Range::none())};
-    first.ranges[anyRegion] = word;
-    for (int64_t byte : module.data)
-      first.ranges[textRegion] = join(first.ranges[textRegion], Range::exactly(byte));
-    RangeState last{};
-    auto round = [&](const RangeState& regions) {
-      last = regions;
-      return runProgram(regions);
-    };
-    RangeState settled =
-        settle(first, first, word, patience, round, [&](Slot region) -> Landmarks& { return regionLandmarks[region]; });
-    if (settled.ranges != last.ranges)
-      runProgram(settled);
-    if (steps <= mostSteps)
-      for (FunctionId id : CallGraph(module).calleesFirst().vec())
-        annotate(module.functions[id].body);
+  /// False if it gave up, and left the module as it was.
+  bool run() {
+    Junction end;
+    expressions.isRecording = true;
+    enter(0, nullptr, expressions.startOfProgram(), end);
+    if (steps > mostSteps)
+      return false;
+    for (FunctionId id : CallGraph(module).calleesFirst().vec())
+      annotate(module.functions[id].body);
+    return true;
   }
 
 private:
@@ -124,32 +124,17 @@ private:
 
   /// The constants that a variable is compared with are where it is likely to stop.
   void findLandmarks(const Function& function, FunctionFacts& own) {
+    if (isHasty)
+      return;
     forEachExpr(function.body, [&](const Expr& test) {
       for (size_t side = 0; side < 2 && (test.op == Op::Eq || test.op == Op::Lt); ++side) {
         const Expr &variable = test.operands[side], &bound = test.operands[1 - side];
         if (!bound.isConstant() || isUnbounded(bound.range, word) || !(variable.isLocal() || variable.op == Op::Global))
           continue;
         for (int64_t step : {-1, 0, 1})
-          (variable.isLocal() ? own.landmarks : globalLandmarks)[variable.immediate].add(bound.immediate + step);
+          (variable.isLocal() ? own.landmarks : lastingLandmarks)[variable.immediate].add(bound.immediate + step);
       }
     });
-  }
-
-  /// Gives what it stores in the regions.
-  RangeState runProgram(const RangeState& regions) {
-    expressions.stored = regions.ranges;
-    expressions.seen.clear();
-    expressions.isRecording = true;
-    reached.clear();
-    offsets.assign(module.regions, Range::none());
-    for (const auto& [region, table] : module.tables)
-      for (int64_t address = 0; address < int64_t(table.size()); ++address)
-        if (table[address])
-          noteOffset(region, Range::exactly(address), Range::exactly(*table[address]));
-    written = {true, std::vector(module.regions, Range::none())};
-    Junction end;
-    enter(0, nullptr, {true, std::vector(module.globals, Range::exactly(0))}, end);
-    return steps <= mostSteps ? written : RangeState();
   }
 
   void noteOffset(Region region, Range address, Range word) {
@@ -238,17 +223,26 @@ private:
     if (stmt.op == Op::SetLocal || stmt.op == Op::SetGlobal)
       return assign(state, stmt.op == Op::SetLocal ? here->first + stmt.results[0] : Slot(stmt.immediate), operands[0],
                     expressions.linksOf(stmt.operands[0], state));
-    if (stmt.op == Op::Store && expressions.isRecording) {
-      noteOffset(stmt.immediate, operands[0], operands[1]);
-      regionLandmarks[stmt.immediate].noteBounds(operands[1], word);
-      written.ranges[stmt.immediate] = join(written.ranges[stmt.immediate], operands[1]);
-    }
+    if (stmt.op == Op::Store)
+      return store(stmt, operands[0], operands[1], state);
     for (size_t index = 0; index < stmt.results.size(); ++index)
       assign(
           state, here->first + stmt.results[index],
           stmt.op != Op::DivMod
               ? word
               : evaluate(index ? Op::Mod : Op::Div, Safety::Wrapping, module.wordBits, operands[0], operands[1]).range);
+  }
+
+  void store(const Stmt& stmt, Range addresses, Range value, RangeState& state) {
+    if (expressions.isRecording)
+      noteOffset(stmt.immediate, addresses, value);
+    llvm::iota_range<Slot> slots = expressions.slotsOf(stmt.immediate, addresses);
+    if (expressions.regions[stmt.immediate].hasEachWord && slots.size() == 1)
+      return assign(state, *slots.begin(), value, expressions.linksOf(stmt.operands[1], state));
+    for (Slot slot : slots) {
+      landmarks[slot]->noteBounds(value, word);
+      state.assign(slot, join(state.ranges[slot], value));
+    }
   }
 
   void walkIf(const Stmt& stmt, Junction& before, Junction& after) {
@@ -276,13 +270,10 @@ private:
     for (Local local = 0; next.isReachable && local < live.size(); ++local)
       if (!live[local])
         next.ranges[here->first + local] = Range::none();
-    llvm::erase_if(next.links, [&](const Link& link) {
-      return next.ranges[link.target].isEmpty() || next.ranges[link.source].isEmpty();
-    });
+    next.forget([&](Slot slot) { return next.ranges[slot].isEmpty(); });
     return next;
   }
 
-  /// A round from a state that may be wider than any real one leaves no trace.
   RangeState tryRound(const Stmt& loop, const RangeState& state) {
     llvm::SaveAndRestore quiet(expressions.isRecording, false);
     llvm::SaveAndRestore noReturn(here->afterCall, static_cast<Junction*>(nullptr));
@@ -294,6 +285,8 @@ private:
   unsigned roundsToFollow(const Stmt& loop, const RangeState& state) {
     constexpr int64_t mostRounds = 260, roundsOfDivision = 10;
     const Expr* test = headTestOf(loop);
+    if (isHasty)
+      return 0;
     if (!here->facts.accumulating.contains(loop.immediate))
       return 1;
     if (!test || test->op != Op::Lt)
@@ -319,20 +312,18 @@ private:
   }
 
   void walkLoop(const Stmt& loop, const RangeState& entry) {
-    constexpr unsigned patience = 2;
     unsigned rounds = roundsToFollow(loop, entry);
     RangeState state = entry;
     {
-      llvm::SaveAndRestore shared(roundsAllowed, roundsAllowed / rounds);
+      llvm::SaveAndRestore shared(roundsAllowed, roundsAllowed / std::max(rounds, 1U));
       for (; rounds && state.isReachable; --rounds)
         state = walkRound(loop, std::move(state));
     }
-    if (!state.isReachable)
-      return;
-    walkRound(loop, settle(
-                        state, guessHead(loop, entry, state), word, patience,
-                        [&](const RangeState& head) { return tryRound(loop, head); },
-                        [&](Slot slot) -> Landmarks& { return *landmarks[slot]; }));
+    if (state.isReachable)
+      settle(
+          state, guessHead(loop, entry, state), word,
+          [&](const RangeState& head, bool isTrial) { return isTrial ? tryRound(loop, head) : walkRound(loop, head); },
+          [&](Slot slot) -> Landmarks& { return *landmarks[slot]; });
   }
 
   void annotate(Expr& expr) const {
@@ -347,8 +338,7 @@ private:
     if (auto wrap = matchSignedWrap(expr); wrap && wrap->first->range.within(wrap->second))
       expr = Expr(*wrap->first);
     // As in a list of rows, each word is its address plus a constant.
-    if (expr.op == Op::Load && !module.hasPools && !expr.range.isConstant() && offsets[expr.immediate].isConstant() &&
-        module.data.empty()) {
+    if (expr.op == Op::Load && !module.hasPools && !expr.range.isConstant() && offsets[expr.immediate].isConstant()) {
       Range range = expr.range;
       expr = Expr(expr.operands[0]) + offsets[expr.immediate].low;
       expr.range = range;
@@ -376,11 +366,11 @@ private:
   Module& module;
   Range word;
   ExpressionRanges expressions;
+  bool isHasty;
   std::deque<FunctionFacts> facts;
-  std::vector<Landmarks> globalLandmarks, regionLandmarks;
+  std::vector<Landmarks> lastingLandmarks; ///< Of the globals and regions.
   std::vector<Landmarks*> landmarks; ///< For each slot.
   Frame* here = nullptr;
-  RangeState written;
   std::vector<Range> offsets; ///< For each region, its words less their addresses.
   llvm::DenseSet<const Stmt*> reached;
   size_t steps = 0;
@@ -390,8 +380,9 @@ private:
 } // namespace
 
 void refineRanges(Module& module) {
-  if (!CallGraph(module).hasRecursion())
-    Refinement(module).run();
+  assert(module.data.empty() && "all memory is in tables");
+  if (!CallGraph(module).hasRecursion() && !Refinement(module, false).run())
+    Refinement(module, true).run();
 }
 
 } // namespace nzc::ir

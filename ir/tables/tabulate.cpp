@@ -10,6 +10,9 @@ namespace {
 
 using Outcome = Evaluator::Outcome;
 
+/// The costs are rough, and a table hides from later passes what the code did.
+constexpr int64_t leastSaving = 10;
+
 bool isNarrow(Range range) { return !range.isEmpty() && range.within({-256, 256}) && range.high - range.low < 256; }
 
 /// A table with a word for each value of a key.
@@ -113,7 +116,7 @@ private:
   }
 
   void tabulateTree(Expr& tree) {
-    int64_t bestSaving = 0;
+    int64_t bestSaving = leastSaving;
     std::optional<std::pair<Column, Expr>> best;
     forEachNode(tree, [&](const Expr& key) {
       if (&key == &tree || key.isConstant() || !isNarrow(key.range) ||
@@ -243,10 +246,10 @@ private:
     return body;
   }
 
-  /// Replaces the best run of statements that starts here, if any is worth it.
-  bool tabulateRunAt(Body& body, size_t start) {
+  /// Replaces the best run of statements that starts here, if any is worth it. Gives how many take its place.
+  size_t tabulateRunAt(Body& body, size_t start) {
     constexpr size_t longestRun = 6;
-    int64_t bestSaving = 0;
+    int64_t bestSaving = leastSaving;
     std::optional<std::tuple<size_t, Behaviour, Expr>> best;
     for (size_t length = 1; length <= longestRun && start + length <= body.size() && isPure(body[start + length - 1]);
          ++length) {
@@ -261,21 +264,24 @@ private:
       }
     }
     if (!best)
-      return false;
+      return 0;
     auto& [length, seen, key] = *best;
     auto first = body.begin() + ptrdiff_t(start), end = first + ptrdiff_t(length);
     Body replacement = lookUps(seen, key, end[-1].place);
     body.insert(body.erase(first, end), replacement.begin(), replacement.end());
     reads = countReads(function->body);
-    return true;
+    return replacement.size();
   }
 
   void tabulateRuns(Body& body) {
-    for (size_t start = 0; start < body.size(); ++start)
-      if (!tabulateRunAt(body, start)) {
+    for (size_t start = 0; start < body.size();) {
+      size_t replaced = tabulateRunAt(body, start);
+      if (!replaced) {
         tabulateRuns(body[start].body);
         tabulateRuns(body[start].otherwise);
       }
+      start += std::max<size_t>(replaced, 1);
+    }
   }
 
   Module& module;
