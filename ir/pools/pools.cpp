@@ -10,6 +10,8 @@
 #include "ir/pools/slot_finder.h"
 #include "ir/pools/start_up.h"
 #include "ir/ranges/ranges.h"
+#include "ir/shrinking/shrinking.h"
+#include "ir/tables/costs.h"
 #include "ir/tables/tables.h"
 
 namespace nzc::ir {
@@ -17,7 +19,12 @@ namespace {
 
 class PoolLayout {
 public:
-  PoolLayout(Module& module, int64_t mostItems) : module(module), mostItems(mostItems) {}
+  /// The regions that are `leftToCode` get no tables from running the top level.
+  PoolLayout(Module& module, int64_t mostItems, std::vector<Region> leftToCode = {})
+      : module(module), mostItems(mostItems), leftToCode(std::move(leftToCode)) {}
+
+  /// Those that the program fills from a table when it starts.
+  std::vector<Region> copied;
 
   bool run() {
     module.allocator.reset();
@@ -27,18 +34,18 @@ public:
     if (!module.data.empty())
       module.tables[textRegion].assign(module.data.begin(), module.data.end());
     module.data.clear();
-    inlineMakers();
+    inlineHelpers();
     if (needsHeap())
       return false;
     pairArrays();
-    optimize(module, Goal::Size);
+    straighten(module);
     removeUnusedFunctions(module);
     llvm::for_each(module.functions, splitLocals);
     makeConstantObjects(module, objects);
     showObjects();
     countOutSlots(module, shapes);
     optimize(module, Goal::Size);
-    runTopLevel(module, objects);
+    runTopLevel(module, objects, leftToCode);
     showObjects();
     do
       simplify();
@@ -65,12 +72,18 @@ private:
       });
   }
 
-  /// Brings the making of a list and that of its array into one function.
-  void inlineMakers() {
-    for (Function& function : module.functions)
+  /// Brings the making of a list and that of its array into one function. Subscripts, `min` and their like go too, as
+  /// each use needs other digits and checks.
+  void inlineHelpers() {
+    constexpr size_t largestHelper = 24;
+    for (Function& function : module.functions) {
+      bool makes = false, isPlain = countInstructions(function.body) <= largestHelper;
       forEachStmt(function.body, [&](const Stmt& stmt) {
-        function.isForDevice |= !isFromUser(function) && marker::is(module, stmt, marker::make);
+        makes |= marker::is(module, stmt, marker::make);
+        isPlain &= stmt.op != Op::SetGlobal && (stmt.op != Op::Device || marker::is(module, stmt, marker::item));
       });
+      function.isForDevice |= !isFromUser(function) && (makes || isPlain);
+    }
     optimize(module, Goal::Size);
   }
 
@@ -118,7 +131,7 @@ private:
 
   /// The fields of an object with a constant slot become variables, whose ranges follow the control flow.
   void simplify() {
-    optimize(module, Goal::Size);
+    straighten(module);
     refineRanges(module);
     optimize(module, Goal::Size);
     if (replaceWordsByGlobals(module))
@@ -339,6 +352,7 @@ private:
           code.store(int64_t(word.index()), *word.value(), region);
       return;
     }
+    copied.push_back(region);
     Region source = module.regions++;
     countUpTo(code, int64_t(table.size()), [&](const Expr& address) {
       code.store(address, words.isConstant() ? Expr(words.low) : load(address, source), region);
@@ -379,6 +393,7 @@ private:
 
   Module& module;
   int64_t mostItems;
+  std::vector<Region> leftToCode;
   StaticObjects objects;
   PoolShapes& shapes = objects.shapes; ///< Without the slots that are searched for.
   std::map<unsigned, int64_t> searchedSlots;
@@ -392,6 +407,19 @@ private:
 
 } // namespace
 
-bool layOutPools(Module& module, int64_t mostItems) { return PoolLayout(module, mostItems).run(); }
+bool layOutPools(Module& module, int64_t mostItems) {
+  Module other = module;
+  PoolLayout layout(module, mostItems);
+  if (!layout.run())
+    return false;
+  // The code that first filled a region may be needed anyway, or be smaller than a table and its copying.
+  if (layout.copied.empty() || !PoolLayout(other, mostItems, layout.copied).run())
+    return true;
+  narrow(module);
+  narrow(other);
+  if (costOf(other) < costOf(module))
+    module = std::move(other);
+  return true;
+}
 
 } // namespace nzc::ir

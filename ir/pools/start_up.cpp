@@ -133,11 +133,13 @@ void makeConstantObjects(Module& module, StaticObjects& objects) {
   }
 }
 
-void runTopLevel(Module& module, StaticObjects& objects) {
+void runTopLevel(Module& module, StaticObjects& objects, llvm::ArrayRef<Region> leftToCode) {
   Function& entry = module.functions[0];
   Evaluator known(module, entry);
   known.objects = std::move(objects);
   std::ranges::fill(known.globals, 0);
+  for (Region region : leftToCode)
+    known.unwritable.set(region);
   Body out;
   for (Stmt& stmt : entry.body) {
     Builder code(module, entry, out, stmt.place);

@@ -65,7 +65,8 @@ llvm::iota_range<Slot> ExpressionRanges::slotsOf(Region region, Range addresses)
 Range ExpressionRanges::rangeLoaded(Region region, Range addresses, const RangeState& state) const {
   const RegionSlots& own = regions[region];
   if (!own.count && own.table)
-    return Range{0, int64_t(own.table->size()) - 1}.within(addresses) ? own.ofTable : ir::rangeOf(*own.table, addresses);
+    return Range{0, int64_t(own.table->size()) - 1}.within(addresses) ? own.ofTable
+                                                                      : ir::rangeOf(*own.table, addresses);
   Range range = Range::none();
   for (Slot slot : slotsOf(region, addresses))
     range = join(range, state.ranges[slot]);

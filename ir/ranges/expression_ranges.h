@@ -13,7 +13,8 @@ std::optional<std::pair<const Expr*, Range>> matchSignedWrap(const Expr& expr);
 
 class ExpressionRanges {
 public:
-  /// The slots of a region that is stored to. Each word of a tiny one has its own; otherwise one has all that is stored.
+  /// The slots of a region that is stored to. Each word of a tiny one has its own; otherwise one has all that is
+  /// stored.
   struct RegionSlots {
     Slot first = 0, count = 0;
     bool hasEachWord = false;
@@ -36,7 +37,7 @@ public:
   /// How the value follows from the variables in the expression.
   llvm::SmallVector<Link, 2> linksOf(const Expr& expr, const RangeState& state);
 
-  Slot frame = 0;                ///< Of the first local of the function that is running.
+  Slot frame = 0; ///< Of the first local of the function that is running.
   std::vector<RegionSlots> regions;
   bool isRecording = false;
   llvm::DenseMap<const Expr*, RangeOutcome> seen;

@@ -51,7 +51,7 @@ private:
   }
 
   void scout(RangeState head, llvm::ArrayRef<std::pair<Slot, Range>> restless) const {
-    constexpr unsigned mostScoutings = 4;
+    constexpr unsigned mostScoutings = 8;
     std::vector<Landmarks*> scouted;
     for (auto [slot, before] : restless) {
       Landmarks& landmarks = landmarksOf(slot);
@@ -163,7 +163,7 @@ void RangeState::join(RangeState other) {
 }
 
 void Landmarks::add(int64_t bound) {
-  constexpr size_t most = 24;
+  constexpr size_t most = 48;
   if (bounds.size() < most && !llvm::is_contained(bounds, bound))
     bounds.push_back(bound);
 }

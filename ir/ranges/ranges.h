@@ -10,15 +10,6 @@ namespace nzc::ir {
 /// round by round. Does nothing to a program that recurs, or that would take too long.
 void refineRanges(Module& module);
 
-/// Gives a local of its own to each set of assignments that reach the same reads.
-void splitLocals(Function& function);
-/// Gives small numbers to the constants that are only copied and compared, where they then take fewer digits.
-void numberSymbols(Module& module);
-/// Keeps only the remainder of a counter of which only remainders are used. It then never overflows.
-void wrapCounters(Module& module);
-/// Runs those, the passes of tables.h and the optimiser on a module whose pools are laid out, until that gains nothing.
-void narrow(Module& module);
-
 /// Finds the assignments by which a variable, a field or the items of a list can grow without a bound.
 std::vector<Place> findEndlessGrowth(const Module& module);
 /// Makes each of those raise OverflowError if the value takes more than 16 bits, with a sign only if it can be

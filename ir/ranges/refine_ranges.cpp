@@ -5,6 +5,7 @@
 #include "ir/passes/passes.h"
 #include "ir/ranges/expression_ranges.h"
 #include "ir/ranges/ranges.h"
+#include "ir/ranges/value_flow.h"
 #include "ir/reached.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -47,12 +48,11 @@ bool reads(const Expr& expr, Local local) {
 }
 
 struct FunctionFacts {
-  std::vector<Landmarks> landmarks;
   std::map<Label, LiveSet> liveAtHead;
   /// The loops that build up a local besides their counter, which only their number of rounds may bound.
   llvm::DenseSet<Label> accumulating;
 
-  FunctionFacts(const Module& module, Function function) : landmarks(function.locals) {
+  FunctionFacts(const Module& module, Function function) {
     // What is live after a statement that does nothing is what is live where it stands.
     forEachStmt(function.body, [](Stmt& stmt) {
       if (stmt.op == Op::Loop)
@@ -84,15 +84,21 @@ class Refinement {
 public:
   /// In haste, no loop is followed round by round, and no bound is looked for where it is not plain to see.
   Refinement(Module& module, bool isHasty)
-      : module(module), word(module.word()), expressions(module), isHasty(isHasty),
-        lastingLandmarks(expressions.startOfProgram().ranges.size()), offsets(module.regions, Range::none()) {
-    // What is stored often comes back changed, as when a piece is turned, and takes a few rounds to repeat.
-    for (Landmarks& ofRegion : llvm::drop_begin(lastingLandmarks, module.globals))
-      ofRegion.patience = 4;
-    for (const Function& function : module.functions)
-      findLandmarks(function, facts.emplace_back(module, function));
-    for (Landmarks& own : lastingLandmarks)
-      landmarks.push_back(&own);
+      : module(module), word(module.word()), expressions(module), isHasty(isHasty), flow(module),
+        landmarksOfClasses(flow.size()), offsets(module.regions, Range::none()) {
+    for (unsigned global = 0; global < module.globals; ++global)
+      landmarks.push_back(&landmarksOf(ValueFlow::ofGlobal(global)));
+    for (Region region = 0; region < module.regions; ++region) {
+      Landmarks& own = landmarksOf(flow.ofRegion(region));
+      landmarks.insert(landmarks.end(), expressions.regions[region].count, &own);
+      // What is stored often comes back changed, as when a piece is turned, and takes a few rounds to repeat.
+      own.patience = 4;
+    }
+    for (FunctionId id = 0; id < module.functions.size(); ++id) {
+      facts.emplace_back(module, module.functions[id]);
+      if (!isHasty)
+        findLandmarks(id);
+    }
     for (const auto& [region, table] : module.tables)
       for (int64_t address = 0; address < int64_t(table.size()); ++address)
         if (table[address])
@@ -122,17 +128,20 @@ private:
     std::vector<Junction*> targets; ///< For each label; null where control must not arrive from a trial round.
   };
 
+  /// Variables that are copied to each other must stop at the same bound, or none of them would.
+  Landmarks& landmarksOf(ValueFlow::Node node) { return landmarksOfClasses[flow.classOf(node)]; }
+
   /// The constants that a variable is compared with are where it is likely to stop.
-  void findLandmarks(const Function& function, FunctionFacts& own) {
-    if (isHasty)
-      return;
-    forEachExpr(function.body, [&](const Expr& test) {
+  void findLandmarks(FunctionId id) {
+    forEachExpr(module.functions[id].body, [&](const Expr& test) {
+      if (auto count = test.op == Op::Shl ? flow.readBy(id, test.operands[1]) : std::nullopt)
+        landmarksOf(*count).add(module.wordBits - 1);
       for (size_t side = 0; side < 2 && (test.op == Op::Eq || test.op == Op::Lt); ++side) {
-        const Expr &variable = test.operands[side], &bound = test.operands[1 - side];
-        if (!bound.isConstant() || isUnbounded(bound.range, word) || !(variable.isLocal() || variable.op == Op::Global))
-          continue;
-        for (int64_t step : {-1, 0, 1})
-          (variable.isLocal() ? own.landmarks : lastingLandmarks)[variable.immediate].add(bound.immediate + step);
+        std::optional<ValueFlow::Node> variable = flow.readBy(id, test.operands[side]);
+        const Expr& bound = test.operands[1 - side];
+        if (variable && bound.isConstant() && !isUnbounded(bound.range, word))
+          for (int64_t step : {-1, 0, 1})
+            landmarksOf(*variable).add(bound.immediate + step);
       }
     });
   }
@@ -153,8 +162,8 @@ private:
     Frame frame{
         facts[id], Slot(state.ranges.size()), call, expressions.frame, &after, std::vector<Junction*>(function.labels)};
     state.ranges.resize(frame.first + function.locals, Range::none());
-    for (Landmarks& own : frame.facts.landmarks)
-      landmarks.push_back(&own);
+    for (Local local = 0; local < function.locals; ++local)
+      landmarks.push_back(&landmarksOf(flow.ofLocal(id, local)));
     for (Local parameter = 0; call && parameter < function.parameters && state.isReachable; ++parameter) {
       const Expr& argument = call->operands[parameter];
       Range range = expressions.run(argument, state);
@@ -368,7 +377,8 @@ private:
   ExpressionRanges expressions;
   bool isHasty;
   std::deque<FunctionFacts> facts;
-  std::vector<Landmarks> lastingLandmarks; ///< Of the globals and regions.
+  ValueFlow flow;
+  std::vector<Landmarks> landmarksOfClasses;
   std::vector<Landmarks*> landmarks; ///< For each slot.
   Frame* here = nullptr;
   std::vector<Range> offsets; ///< For each region, its words less their addresses.

@@ -63,4 +63,20 @@ int64_t costOf(llvm::ArrayRef<Stmt> body) {
   return cost;
 }
 
+int64_t costOfCalling(const Stmt& stmt) {
+  int64_t cost = call + move * int64_t(stmt.results.size());
+  for (const Expr& argument : stmt.operands)
+    cost += move * digitsOf(argument.range);
+  return cost;
+}
+
+int64_t costOf(const Module& module) {
+  int64_t cost = 0;
+  for (const Function& function : module.functions)
+    cost += costOf(function.body);
+  for (const Table& table : llvm::make_second_range(module.tables))
+    cost += rangeOf(table) == Range::exactly(0) ? 0 : int64_t(table.size()) * digitsOf(rangeOf(table));
+  return cost;
+}
+
 } // namespace nzc::ir

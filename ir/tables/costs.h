@@ -10,5 +10,9 @@ int64_t costOfAdding(Range sum);
 int64_t costOf(const Expr& expr);
 /// Without the functions that it calls.
 int64_t costOf(llvm::ArrayRef<Stmt> body);
+/// What a call takes besides working out its arguments.
+int64_t costOfCalling(const Stmt& stmt);
+/// Of its code, and of the tables that are not all zeros.
+int64_t costOf(const Module& module);
 
 } // namespace nzc::ir

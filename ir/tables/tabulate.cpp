@@ -186,7 +186,7 @@ private:
         machine.locals[local].reset();
       (key.isLocal() ? machine.locals : machine.globals)[key.immediate] = value;
       machine.stepsLeft = mostSteps;
-      Outcome outcome = Outcome::Done;
+      Outcome outcome = passesGuard(machine, run) ? Outcome::Done : Outcome::Impossible;
       for (const Stmt& stmt : run)
         outcome = outcome == Outcome::Done ? machine.run(stmt) : outcome;
       if (outcome == Outcome::Stuck || (outcome == Outcome::Trapped && !noteError(seen, machine.error)))
@@ -201,6 +201,14 @@ private:
     }
     bool canEnd = rangeOf(seen.failures.words).contains(0);
     return canEnd && (seen.error.empty() || isOnOneLine(run)) ? std::optional(std::move(seen)) : std::nullopt;
+  }
+
+  /// As in `if key in table: x = table[key]`, the test before the first statement of a branch may rule out some keys.
+  bool passesGuard(Evaluator& machine, llvm::ArrayRef<Stmt> run) const {
+    if (!guard || (run.data() != guard->body.data() && run.data() != guard->otherwise.data()))
+      return true;
+    Evaluator::Word truth = machine.evaluate(guard->operands[0]);
+    return !truth || (*truth != 0) == (run.data() == guard->body.data());
   }
 
   static bool noteError(Behaviour& seen, const std::string& error) {
@@ -273,12 +281,13 @@ private:
     return replacement.size();
   }
 
-  void tabulateRuns(Body& body) {
+  void tabulateRuns(Body& body, const Stmt* owner = nullptr) {
     for (size_t start = 0; start < body.size();) {
+      guard = owner && owner->op == Op::If ? owner : nullptr;
       size_t replaced = tabulateRunAt(body, start);
       if (!replaced) {
-        tabulateRuns(body[start].body);
-        tabulateRuns(body[start].otherwise);
+        tabulateRuns(body[start].body, &body[start]);
+        tabulateRuns(body[start].otherwise, &body[start]);
       }
       start += std::max<size_t>(replaced, 1);
     }
@@ -288,6 +297,7 @@ private:
   CallGraph graph;
   std::vector<RegionUse> uses;
   Function* function = nullptr;
+  const Stmt* guard = nullptr; ///< The `If` that the statements in hand are a branch of.
   std::vector<unsigned> reads; ///< Of each local of that function.
 };
 

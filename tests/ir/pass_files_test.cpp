@@ -14,6 +14,7 @@
 #include "ir/lowering/slots.h"
 #include "ir/lowering/static_frames.h"
 #include "ir/ranges/ranges.h"
+#include "ir/shrinking/shrinking.h"
 #include "ir/tables/tables.h"
 #include "ir/text.h"
 #include "ir/verifier.h"

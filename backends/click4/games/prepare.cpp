@@ -4,6 +4,7 @@
 #include "ir/lowering/expand.h"
 #include "ir/pools/pools.h"
 #include "ir/ranges/ranges.h"
+#include "ir/shrinking/shrinking.h"
 
 namespace nzc::click4 {
 namespace {
@@ -89,7 +90,11 @@ llvm::Error prepareTables(Game& game, Bounds bounds) {
 } // namespace
 
 llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptions& options, Bounds bounds) {
-  Game game{backends::optimized(source, goal, {.placesObjects = !source.hasPools}),
+  ir::Module lowered = source;
+  // Copies for other types of integers would soon differ in their constants.
+  if (source.hasPools)
+    ir::mergeFunctions(lowered);
+  Game game{backends::optimized(std::move(lowered), goal, {.placesObjects = !source.hasPools}),
             {options.settings.count("strict-ram") > 0}};
   game.hasTables = source.hasPools;
   if (llvm::Error error = expandDevices(game, source.data, options))

@@ -1,6 +1,6 @@
 // A *symbol* is a constant that is only copied and tested for equality, as the characters of a level are.
-#include "ir/ranges/ranges.h"
 #include "ir/ranges/value_flow.h"
+#include "ir/shrinking/shrinking.h"
 #include "ir/tables/costs.h"
 
 #include <set>

@@ -1,7 +1,7 @@
 // A count of updates is often used only as in `t % 15` or `t // 4 % 2`. It can then start again after a *period*.
 #include "ir/builder.h"
-#include "ir/ranges/ranges.h"
 #include "ir/ranges/value_flow.h"
+#include "ir/shrinking/shrinking.h"
 
 #include <llvm/ADT/DenseMap.h>
 

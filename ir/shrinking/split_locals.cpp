@@ -1,7 +1,7 @@
 // Each assignment is a *version* of its local, and so is each place where versions meet. Those that some read cannot
 // tell apart stay one local.
 #include "ir/passes/passes.h"
-#include "ir/ranges/ranges.h"
+#include "ir/shrinking/shrinking.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 
