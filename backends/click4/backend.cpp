@@ -1,6 +1,7 @@
 #include "backends/click4/assembly/assembly.h"
 #include "backends/click4/games/device.h"
 #include "backends/click4/games/game_program.h"
+#include "runtime/click4/picture.h"
 #include "runtime/click4/session.h"
 #include "runtime/click4/stepper.h"
 

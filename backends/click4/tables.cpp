@@ -2,7 +2,7 @@
 
 namespace nzc::click4 {
 
-void buildTables(Assembler& code, unsigned page, bool withZeros) {
+void buildTables(Assembler& code, unsigned page, bool withZeros, llvm::function_ref<void()> inEachCell) {
   constexpr Register total = R7, carry = R8;
   code.mark("tables");
   code.set(R3, page);
@@ -19,6 +19,9 @@ void buildTables(Assembler& code, unsigned page, bool withZeros) {
     code.set(R0, 0U);
     code.save();
   }
+  code.known[R3] = page;
+  if (inEachCell)
+    inEachCell();
   code.inc(total);
   code.ifZero(total, [&] { code.inc(carry); });
   code.inc(R2);

@@ -18,7 +18,6 @@ enum class Saving : uint8_t { Nothing, Speed, Collector };
 /// How lists and objects lie in memory.
 enum class Layout : uint8_t { Heap, Tracks, Pools };
 
-constexpr bool offersPools = false;
 constexpr llvm::StringLiteral boundedIntegers = "integers have 64 bits";
 
 bool spendsRoom(const Job& job) {
@@ -159,7 +158,7 @@ std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Modu
 
 /// Nothing if the program is no game, or needs a heap. The build with a heap then reports any error.
 std::optional<backends::Artifact> buildWithPools(const Job& job, const backends::EmitOptions& options) {
-  if (!offersPools || !job.backend->description().traits.device)
+  if (!job.backend->description().traits.device)
     return {};
   llvm::Optional<ir::Module> module = llvm::expectedToOptional(lower(job, Saving::Nothing, Layout::Pools));
   if (!module || !ir::marker::usesOtherDevice(*module))

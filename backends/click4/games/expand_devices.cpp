@@ -1,9 +1,7 @@
-// Assumes an optimised module, so that what is constant shows. Leaves only the operations that are native code.
-#include "backends/click4/games/game_program.h"
+// Assumes an optimised module, so that what is constant shows.
+#include "backends/click4/games/game.h"
 
-#include "backends/click4/games/fills.h"
-#include "backends/click4/games/number_widths.h"
-#include "backends/click4/games/reach.h"
+#include "backends/click4/games/device.h"
 #include "backends/click4/games/text_choices.h"
 #include "ir/builder.h"
 
@@ -12,8 +10,6 @@ namespace {
 
 using ir::Expr;
 using ir::Op;
-
-Picture digitGlyphs() { return renderText("0123456789", 15); }
 
 /// Emits the code of the first choice whose test holds. The last needs no test.
 template <class Choice>
@@ -32,33 +28,22 @@ public:
       : game(game), module(game.module), original(game.module), texts(original, data), options(options) {}
 
   llvm::Error run() {
-    // At the left edge, a digit's place needs no addition.
-    if (!game.hasTables && Reach::ofDevices(module, {DeviceOp::Glyphs}).isAnywhere())
-      game.sprites.place(digitGlyphs());
-    NumberWidths widths(game);
     for (size_t id = 0, count = module.functions.size(); id < count; ++id)
       ir::rewriteStmts(module.functions[id].body, [&](ir::Stmt& stmt, ir::Body& out) {
         ir::Builder code(module, module.functions[id], out, stmt.place);
-        expand(code, id, stmt, widths);
+        expand(code, id, stmt);
       });
-    if (!game.hasTables)
-      widths.clearAtStart();
     return std::move(errors);
   }
 
 private:
-  void expand(ir::Builder& code, ir::FunctionId function, ir::Stmt& stmt, NumberWidths& widths) {
+  void expand(ir::Builder& code, ir::FunctionId function, ir::Stmt& stmt) {
     std::optional<DeviceOp> op = deviceOpOf(module, stmt);
-    if (!op || (game.hasTables && op != DeviceOp::Sprite && op != DeviceOp::Text && op != DeviceOp::Asm))
+    if (!op)
       return code.emit(std::move(stmt));
     switch (*op) {
     case DeviceOp::Sprite: return expandSprite(code, stmt);
-    case DeviceOp::Glyphs: return setResults(code, stmt, place(code, digitGlyphs()));
     case DeviceOp::Text: return expandText(code, function, stmt.operands);
-    case DeviceOp::Fill: return fills.fill(code, stmt.operands);
-    case DeviceOp::Clear: return fills.clear(code, widths.noteBackground(code, stmt.operands[0]));
-    case DeviceOp::MakeWay:
-      return widths.makeWay(code, stmt.operands, [&](std::vector<Expr> area) { fills.fill(code, std::move(area)); });
     case DeviceOp::Asm:
       return void(useDevice(code, DeviceOp::Assembly, {module.internText(literal(code, stmt.operands))}));
     default: return code.emit(std::move(stmt));
@@ -137,7 +122,6 @@ private:
   const ir::Module original; ///< As it was before any expansion.
   TextChooser texts;
   const backends::EmitOptions& options;
-  Fills fills{game};
   llvm::Error errors = llvm::Error::success();
 };
 

@@ -1,28 +1,30 @@
 // The console can only copy, so `fill` and `clear` draw from a patch of each colour.
 #pragma once
 
-#include "backends/click4/games/game_program.h"
+#include "backends/click4/games/game.h"
 #include "ir/builder.h"
 
 namespace nzc::click4 {
+
+struct Area {
+  ir::Expr x, y, width, height;
+};
 
 class Fills {
 public:
   explicit Fills(Game& game) : game(game), module(game.module) {}
 
-  /// The operands are x, y, width, height and the colour.
-  void fill(ir::Builder& code, std::vector<ir::Expr> operands);
-  void clear(ir::Builder& code, const ir::Expr& colour);
+  void fill(ir::Builder& code, Area area, ir::Expr colour);
 
 private:
-  ir::Expr patchY(ir::Builder& code, ir::Expr colour) const;
-  void drawPatch(ir::Builder& code, llvm::ArrayRef<ir::Expr> operands);
-  bool unroll(ir::Builder& code, std::vector<ir::Expr>& operands);
-  void buildTiledFill();
+  /// Its width and height are less one, as `DRAW` takes them.
+  void drawPatch(ir::Builder& code, const Area& area, const ir::Expr& colour) const;
+  bool unroll(ir::Builder& code, const Area& area, const ir::Expr& colour) const;
+  ir::FunctionId tiledFill();
 
   Game& game;
   ir::Module& module;
-  std::optional<ir::FunctionId> tiledFill;
+  std::optional<ir::FunctionId> tiled;
 };
 
 } // namespace nzc::click4

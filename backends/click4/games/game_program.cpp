@@ -1,12 +1,12 @@
 #include "backends/click4/games/game_program.h"
 
+#include "backends/click4/games/code_generator.h"
 #include "backends/click4/games/cold_code.h"
 #include "backends/click4/games/device.h"
 #include "backends/click4/games/prepare.h"
 #include "ir/call_graph.h"
 #include "ir/lowering/expand.h"
 #include "ir/lowering/reserved_memory.h"
-#include "ir/text.h"
 
 #include <cmath>
 
@@ -15,21 +15,18 @@ namespace {
 
 using ir::Op;
 
-llvm::Expected<Compiled> assemble(const Game& game) {
-  llvm::Expected<Image> image = assembleGame(game);
-  if (!image)
-    return image.takeError();
-  return Compiled{std::move(*image), ir::print(game.module) + (game.tokens ? print(game.module, *game.tokens) : "")};
+size_t wantedSize(const backends::EmitOptions& options) {
+  return options.ignoresSize ? cartridgeSize : options.wantsSmallest ? 0 : options.maxSize;
 }
 
-llvm::Expected<Compiled> compileNative(Game game) {
+llvm::Expected<Compiled> compileNative(Game game, size_t wantedSize) {
   assert(!ir::CallGraph(game.module).hasRecursion() && "each local has one place");
   if (game.module.heapStart() > game.heapEnd())
     return errorAt(game.module, {},
                    "the lists, objects and strings of a game must fit in " + llvm::Twine(game.heapEnd()) + " words");
   ir::fixHeapStart(game.module);
   ir::prepend(game.module, game.module.functions[0], [](ir::Builder& code) { initialiseMemory(code); });
-  return assemble(game);
+  return generateCode(std::move(game), wantedSize);
 }
 
 llvm::BitVector findGlobalsOfTokens(const ir::Module& module) {
@@ -48,7 +45,7 @@ llvm::BitVector findGlobalsOfTokens(const ir::Module& module) {
 }
 
 /// The cold code has been separated.
-llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal) {
+llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal, size_t wantedSize) {
   assert(!game.layout.isStrict && game.module.wordBits <= 32 && "the machine's words lie past the cartridge");
   ir::Module& module = game.module;
   // The entry is tokens, as all that is put before the game is cold.
@@ -75,12 +72,10 @@ llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal) {
               [&](ir::Builder& code) { initialiseMemory(code, [&](unsigned global) { return !own[global]; }); });
   if (llvm::Error error = encode(module, Host::Game, true).moveInto(game.tokens))
     return error;
-  return assemble(game);
+  return generateCode(std::move(game), wantedSize);
 }
 
-} // namespace
-
-llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options) {
+llvm::Expected<Compiled> compileWithHeap(const ir::Module& source, const backends::EmitOptions& options) {
   constexpr unsigned levels = 32;
   ir::Goal goal = ir::Goal::Size;
   llvm::Expected<Game> game = prepare(source, options);
@@ -88,7 +83,7 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
     return game.takeError();
   std::optional<Compiled> smallest;
   if (!ir::CallGraph(game->module).hasRecursion())
-    if (llvm::Error error = compileNative(*game).moveInto(smallest))
+    if (llvm::Error error = compileNative(*game, wantedSize(options)).moveInto(smallest))
       return error;
   std::optional<Compiled> native = smallest;
   bool mayTrade =
@@ -104,7 +99,7 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
                                                                                 : std::pow(3.0, level) / 64);
     if (std::exchange(savedBefore, saved) == saved && smallest)
       continue;
-    llvm::Expected<Compiled> compiled = compileMixed(std::move(mixed), goal);
+    llvm::Expected<Compiled> compiled = compileMixed(std::move(mixed), goal, options.maxSize);
     if (!compiled && !smallest)
       return compiled;
     if (compiled && isSlow)
@@ -118,7 +113,31 @@ llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::E
     return std::move(*smallest);
   // It is the native code that its author has to cut down, and that can run without a cartridge.
   game->isInAnnex = true;
-  return options.runsHere ? compileNative(*game) : std::move(*native);
+  return options.runsHere ? compileNative(*game, wantedSize(options)) : std::move(*native);
+}
+
+/// Keeps the integers as they are if it can.
+llvm::Expected<Compiled> compileWithTables(const ir::Module& source, const backends::EmitOptions& options) {
+  std::optional<Compiled> compiled;
+  std::optional<Game> game;
+  for (Bounds bounds : {Bounds{}, Bounds{.boundsGrowth = true}}) {
+    if (llvm::Error error = prepare(source, options, bounds).moveInto(game))
+      return error;
+    if (llvm::Error error = generateCode(*game, wantedSize(options)).moveInto(compiled))
+      return error;
+    if (compiled->fits(options.maxSize) || game->endlessGrowth.empty())
+      break;
+  }
+  if (compiled->fits(cartridgeSize) || !options.runsHere)
+    return std::move(*compiled);
+  game->isInAnnex = true;
+  return generateCode(std::move(*game), cartridgeSize);
+}
+
+} // namespace
+
+llvm::Expected<Compiled> compileGame(const ir::Module& source, const backends::EmitOptions& options) {
+  return source.hasPools ? compileWithTables(source, options) : compileWithHeap(source, options);
 }
 
 } // namespace nzc::click4

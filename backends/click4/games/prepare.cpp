@@ -1,5 +1,6 @@
 #include "backends/click4/games/prepare.h"
 
+#include "backends/click4/games/code_generator.h"
 #include "backends/click4/games/reach.h"
 #include "ir/lowering/expand.h"
 #include "ir/pools/pools.h"
@@ -12,19 +13,6 @@ namespace {
 using ir::Op;
 
 constexpr ir::Goal goal = ir::Goal::Size;
-
-ir::Support nativeSupport(Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
-  auto has = [](bool isNative) { return isNative ? ir::Support::Inline : ir::Support::Missing; };
-  switch (op) {
-  case Op::Mul:
-    return has(safety != ir::Safety::Checked &&
-               !(operands[1].isConstant() && ir::Range{2, 12}.contains(operands[1].immediate)));
-  case Op::Shl: return has(safety != ir::Safety::Checked && operands[1].isConstant() && operands[1].immediate >= 0);
-  case Op::Shr: return has(operands[1].isConstant() && operands[1].immediate >= 0);
-  case Op::DivMod: return has(ir::isNaturalDivision(operands));
-  default: return has(!llvm::is_contained(std::array{Op::Div, Op::Mod, Op::Index, Op::ReadInt, Op::WriteInt}, op));
-  }
-}
 
 /// The first of the user's statements that does `op`, itself or through the library.
 ir::Place placeOfFirst(const ir::Module& module, Op op) {
@@ -59,6 +47,9 @@ llvm::Error prepareForHeap(Game& game) {
     ir::runOptionalFolds(module, {.foldsConstantGlobals = true, .foldsConstantWords = true, .mergesTests = true});
     ir::optimize(module, goal);
   }
+  if (llvm::Error error = expandDrawing(game))
+    return error;
+  ir::optimize(module, goal);
   ir::expandMissing(module, nativeSupport, goal);
   if (llvm::Error error = checkSupport(module))
     return error;
@@ -84,6 +75,11 @@ llvm::Error prepareTables(Game& game, Bounds bounds) {
     ir::boundEndlessGrowth(module);
     ir::narrow(module);
   }
+  if (llvm::Error error = expandDrawing(game))
+    return error;
+  ir::narrow(module);
+  ir::expandMissing(module, nativeSupport, goal);
+  ir::narrow(module);
   return llvm::Error::success();
 }
 
@@ -95,7 +91,7 @@ llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptio
   if (source.hasPools)
     ir::mergeFunctions(lowered);
   Game game{backends::optimized(std::move(lowered), goal, {.placesObjects = !source.hasPools}),
-            {options.settings.count("strict-ram") > 0}};
+            {options.settings.count("strict-ram") > 0, !source.hasPools}};
   game.hasTables = source.hasPools;
   if (llvm::Error error = expandDevices(game, source.data, options))
     return error;

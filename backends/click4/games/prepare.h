@@ -1,7 +1,7 @@
 // From a game as it was lowered to the IR that its code is written from.
 #pragma once
 
-#include "backends/click4/games/game_program.h"
+#include "backends/click4/games/game.h"
 
 namespace nzc::click4 {
 
@@ -17,7 +17,7 @@ struct Bounds {
 /// - Each region has addresses of its own from 0. The ranges of its addresses are natural, and bound its size.
 /// - A region's words lie within its table and the ranges of what is stored. With no store, it is a constant table.
 /// - A table of zeros asks for a cleared region. A word that no table gives is not used before it is written.
-/// - No operation has been expanded, and of the devices only `sprite`, `text` and `asm`.
+/// In either kind, only the operations and the devices that `generateCode` takes are left.
 llvm::Expected<Game> prepare(const ir::Module& source, const backends::EmitOptions& options, Bounds bounds = {});
 
 } // namespace nzc::click4

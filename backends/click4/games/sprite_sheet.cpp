@@ -51,8 +51,8 @@ std::optional<std::pair<unsigned, unsigned>> SpriteSheet::place(const Picture& p
   auto cellAt = [&](unsigned x, unsigned y, size_t index) -> auto& {
     return cells[(y + index / picture.width) * side + x + index % picture.width];
   };
-  for (int y = int(endRow - picture.height); y >= 0 && (!best || y >= int(firstRow)); --y)
-    for (unsigned x = 0; x + picture.width <= side; ++x) {
+  for (int y = int(endRow - picture.height); y >= 0 && (!best || y >= int(firstRow())); --y)
+    for (int x = int(side - picture.width); x >= 0; --x) {
       if (llvm::any_of(indices, [&](size_t index) {
             return cellAt(x, y, index).value_or(picture.cells[index]) != picture.cells[index];
           }))
@@ -65,17 +65,40 @@ std::optional<std::pair<unsigned, unsigned>> SpriteSheet::place(const Picture& p
     }
   if (!best)
     return {};
-  firstRow = std::min(firstRow, best->second);
+  firstCell = std::min(firstCell, best->second * side + best->first);
   for (size_t index : indices)
     cellAt(best->first, best->second, index) = picture.cells[index];
   return best;
 }
 
+std::optional<unsigned> SpriteSheet::placeTable(llvm::ArrayRef<std::optional<uint8_t>> table, bool isWritten,
+                                                unsigned mostX) {
+  std::vector<std::pair<unsigned, uint8_t>> entries;
+  for (const auto& entry : llvm::enumerate(table))
+    if (entry.value())
+      entries.emplace_back(entry.index(), *entry.value());
+  for (unsigned end = cells.size(); end > 0; end -= 16) {
+    unsigned start = end - 16;
+    auto fits = [&](std::pair<unsigned, uint8_t> entry) {
+      size_t cell = start + entry.first;
+      return cell < cells.size() && (!cells[cell] || (!isWritten && cells[cell] == entry.second));
+    };
+    if (start % side > mostX || !llvm::all_of(entries, fits))
+      continue;
+    for (auto [offset, nibble] : entries) {
+      cells[start + offset] = nibble | (isWritten ? writtenMark : 0);
+      firstCell = std::min(firstCell, start + offset);
+    }
+    return start;
+  }
+  return {};
+}
+
 void SpriteSheet::emit(Assembler& code) const {
-  code.placeAt(firstRow * side);
-  code.mark("sprites");
-  for (std::optional<uint8_t> cell : llvm::ArrayRef(cells).drop_front(size_t(firstRow) * side))
-    code.data(cell.value_or(0));
+  code.placeAt(firstCell);
+  code.mark("sprites and tables");
+  for (std::optional<uint8_t> cell : llvm::ArrayRef(cells).drop_front(firstCell))
+    code.data(cell.value_or(0) & 15);
 }
 
 } // namespace nzc::click4

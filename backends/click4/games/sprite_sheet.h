@@ -1,4 +1,4 @@
-// The pictures of a game, packed into the last rows of the part of the cartridge that it may use.
+// The pictures and the tables of a game, packed into the last rows of the part of the cartridge that it may use.
 #pragma once
 
 #include "backends/click4/assembler.h"
@@ -17,16 +17,22 @@ Picture renderText(llvm::StringRef text, uint8_t colour);
 
 class SpriteSheet {
 public:
-  explicit SpriteSheet(unsigned endRow) : firstRow(endRow), endRow(endRow), cells(size_t(endRow) * side) {}
+  explicit SpriteSheet(unsigned endRow) : endRow(endRow), firstCell(endRow * side), cells(firstCell) {}
 
   /// The x and y of a copy, if there is room. A picture that is there already is used again.
   std::optional<std::pair<unsigned, unsigned>> place(const Picture& picture);
+  /// The address of a copy, which is a multiple of 16 with an x of at most `mostX`. Others may use its gaps, and the
+  /// same cells too unless it is written.
+  std::optional<unsigned> placeTable(llvm::ArrayRef<std::optional<uint8_t>> table, bool isWritten, unsigned mostX);
   void emit(Assembler& code) const;
 
-  unsigned firstRow;
+  unsigned firstRow() const { return firstCell / side; }
 
 private:
-  unsigned endRow;
+  /// In a cell that a game changes, it keeps the cell from matching any other.
+  static constexpr uint8_t writtenMark = 16;
+
+  unsigned endRow, firstCell;
   std::vector<std::optional<uint8_t>> cells;
 };
 

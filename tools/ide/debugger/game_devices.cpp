@@ -33,17 +33,12 @@ llvm::Error GameDevices::perform(const ir::DeviceOperation& operation, int64_t* 
   // The module has the console's operations first, in the order of their table.
   switch (DeviceOp(&operation - module.deviceOperations.data())) {
   case DeviceOp::Sprite: return placeSprite(stringAt(words, module, machine), words);
-  case DeviceOp::Glyphs:
-    if (!digits)
-      digits = place(click4::renderText("0123456789", white));
-    std::copy_n(digits->begin(), operation.results, words);
-    break;
   case DeviceOp::Text:
     show(click4::renderText(stringAt(words, module, machine), words[4] & 15), words[2], words[3]);
     break;
   case DeviceOp::Fill: fill(words[0], words[1], words[2], words[3], words[4]); break;
   case DeviceOp::Clear: fill(0, 0, side, side, background = words[0]); break;
-  case DeviceOp::MakeWay: makeWayForNumber(words[0], words[1], words[2]); break;
+  case DeviceOp::Number: showNumber(words[0], words[1], words[2]); break;
   case DeviceOp::Asm: return runAssembly(stringAt(words, module, machine));
   case DeviceOp::Draw: draw(words); break;
   case DeviceOp::Frame: break;
@@ -103,10 +98,12 @@ void GameDevices::fill(uint8_t x, uint8_t y, uint8_t width, uint8_t height, int6
   show({width, height, std::vector<uint8_t>(size_t(width) * height, colour & 15)}, x, y);
 }
 
-/// See backends/click4/games/number_widths.h.
-void GameDevices::makeWayForNumber(uint8_t x, uint8_t y, uint8_t lastColumn) {
-  if (uint8_t before = std::exchange(widthsOfNumbers[{x, y}], lastColumn); before != lastColumn)
-    fill(x + glyphPitch, y, before + 1, click4::glyphHeight, background);
+/// See backends/click4/games/numbers.h.
+void GameDevices::showNumber(uint8_t x, uint8_t y, uint16_t value) {
+  std::string digits = std::to_string(value);
+  fill(x, y, glyphPitch * std::exchange(digitsOfNumbers[{x, y}], digits.size()), click4::glyphHeight, background);
+  for (char digit : digits)
+    show(click4::renderText({&digit, 1}, white), std::exchange(x, x + glyphPitch), y);
 }
 
 uint8_t GameDevices::access(Opcode opcode, uint8_t x, uint8_t y, int64_t nibble) {

@@ -28,7 +28,7 @@ private:
   void draw(const int64_t* operands);
   void show(const Picture& picture, uint8_t x, uint8_t y);
   void fill(uint8_t x, uint8_t y, uint8_t width, uint8_t height, int64_t colour);
-  void makeWayForNumber(uint8_t x, uint8_t y, uint8_t lastColumn);
+  void showNumber(uint8_t x, uint8_t y, uint16_t value);
   /// Runs a `LOAD` or a `SAVE`, so that the host port works too.
   uint8_t access(runtime::click4::Opcode opcode, uint8_t x, uint8_t y, int64_t nibble);
   llvm::Error runAssembly(const std::string& text);
@@ -36,8 +36,7 @@ private:
   FileReader readBeside;
   Picture sheet{.height = 0}; ///< The pictures, one below another.
   llvm::StringMap<std::array<int64_t, 4>> sprites;
-  std::optional<std::array<int64_t, 4>> digits;
-  std::map<std::pair<uint8_t, uint8_t>, uint8_t> widthsOfNumbers;
+  std::map<std::pair<uint8_t, uint8_t>, uint8_t> digitsOfNumbers;
   uint8_t background = 0;
 };
 

@@ -1,0 +1,167 @@
+#include "backends/click4/games/lowering/arithmetic.h"
+
+namespace nzc::click4::nibbles {
+namespace {
+
+NibbleSet possibleDigits(ir::Range range, size_t index) {
+  auto shift = unsigned(std::min<size_t>(4 * index, 63));
+  int64_t low = range.low >> shift, high = range.high >> shift;
+  if (range.isEmpty() || uint64_t(high) - uint64_t(low) >= 15)
+    return anyNibble;
+  NibbleSet possible = 0;
+  for (int64_t above = 0; above <= high - low; ++above)
+    possible |= only(low + above);
+  return possible;
+}
+
+bool allAre(NumberRef number, unsigned digit) {
+  return llvm::all_of(number, [&](Value value) { return value.is(digit); });
+}
+
+/// Adds one or takes it away, and goes on to a digit only if the one below has wrapped.
+void stepInPlace(Builder& code, NumberRef variables, bool isDown, BlockId done) {
+  for (const Value& digit : variables) {
+    Value stepped = code.sum(digit, isDown ? 15 : 1);
+    code.assign(digit, stepped);
+    if (&digit != &variables.back())
+      code.continueIf(done, [&](Ways wraps) { code.branchIfAmong(stepped, only(isDown ? 15 : 0), wraps); });
+  }
+  code.begin(done);
+}
+
+Number step(Builder& code, NumberRef number, bool isDown) {
+  assert(number.size() > 1);
+  if (number.size() > 2) {
+    Number result = code.let(number);
+    stepInPlace(code, result, isDown, code.newBlock());
+    return result;
+  }
+  if (isDown) {
+    Value high = code.incIf(code.sum(number[1], 15), number[0]);
+    return {code.sum(number[0], 15), high};
+  }
+  Value low = code.sum(number[0], 1);
+  return {low, code.decIf(code.sum(number[1], 1), low)};
+}
+
+/// Adds the carry to whichever digit cannot wrap, if either cannot. Gives 1 if it has wrapped.
+Value absorb(Builder& code, Value& a, Value& b, Value carry, bool mayWrap) {
+  if (a.isConstant())
+    std::swap(a, b);
+  if (!mayWrap && a.canBe(15) && !b.canBe(15) && !b.is(0))
+    std::swap(a, b);
+  Value wraps = mayWrap ? 0 : code.carry(a, carry);
+  a = carry.isConstant() ? code.sum(a, carry) : code.incIf(a, carry);
+  return wraps;
+}
+
+/// The upper digits of a sum whose second operand has only its sign there.
+Number passCarryOn(Builder& code, NumberRef upper, Value carry, bool isDown) {
+  Number result = code.let(upper);
+  BlockId done = code.newBlock();
+  code.continueIf(done, [&](Ways steps) { code.branch(carry, isDown ? !steps : steps); });
+  stepInPlace(code, result, isDown, done);
+  return result;
+}
+
+} // namespace
+
+size_t digitsFor(ir::Range range) { return std::max<size_t>(llvm::divideCeil(range.width(), 4), 1); }
+
+Number constant(int64_t value, size_t count) {
+  Number digits;
+  for (; digits.size() < count; value >>= 4)
+    digits.emplace_back(unsigned(value));
+  return digits;
+}
+
+Value signOf(Builder& code, Value top) {
+  return top.possible & ~(only(0) | only(15)) ? code.decIf(0, code.carry(top, 8)) : top;
+}
+
+Number resized(Builder& code, Number number, ir::Range range, size_t count) {
+  for (size_t index = 0; index < number.size(); ++index)
+    number[index] = number[index].within(possibleDigits(range, index));
+  number.resize(count, number.size() < count && !range.isNatural() ? signOf(code, number.back()) : 0);
+  return number;
+}
+
+Number add(Builder& code, NumberRef a, NumberRef b) {
+  assert(a.size() == b.size());
+  if (llvm::all_of(a, std::mem_fn(&Value::isConstant)))
+    std::swap(a, b);
+  Number sum;
+  if (a.size() > 1 && b[0].is(0)) {
+    sum = add(code, a.drop_front(), b.drop_front());
+    sum.insert(sum.begin(), a[0]);
+    return sum;
+  }
+  if (a.size() > 1 && (allAre(b, 15) || (b[0].is(1) && allAre(b.drop_front(), 0))) && a[0].canBe(b[0].is(1) ? 15 : 0))
+    return step(code, a, b[0].is(15));
+  Value left = a[0], right = b[0], wrapped;
+  for (size_t next = 1; next < a.size(); ++next) {
+    // The carry is used at once, while it is still in R0.
+    Value carry = code.incIf(code.carry(left, right), wrapped), nextLeft = a[next], nextRight = b[next];
+    NumberRef upper = b.drop_front(next);
+    if (upper.size() > 1 && !carry.isConstant() && (allAre(upper, 0) || allAre(upper, 15))) {
+      sum.push_back(code.sum(left, right));
+      llvm::append_range(sum, passCarryOn(code, a.drop_front(next), carry, upper[0].is(15)));
+      return sum;
+    }
+    wrapped = absorb(code, nextLeft, nextRight, carry, /*mayWrap=*/next + 1 == a.size());
+    sum.push_back(code.sum(std::exchange(left, nextLeft), std::exchange(right, nextRight)));
+  }
+  sum.push_back(code.sum(left, right));
+  return sum;
+}
+
+Value carryOf(Builder& code, NumberRef a, NumberRef b) {
+  Value carry;
+  for (size_t index = 0; index < a.size(); ++index) {
+    Value left = a[index], right = b[index], wrapped = absorb(code, left, right, carry, /*mayWrap=*/false);
+    carry = code.incIf(code.carry(left, right), wrapped).within(only(0) | only(1));
+  }
+  return carry;
+}
+
+Number invert(Builder& code, NumberRef number) {
+  Number result;
+  for (Value digit : number)
+    result.push_back(code.invert(digit));
+  return result;
+}
+
+Number subtract(Builder& code, NumberRef a, NumberRef b) {
+  if (llvm::all_of(b, std::mem_fn(&Value::isConstant)))
+    return add(code, a, add(code, invert(code, b), constant(1, b.size())));
+  if (llvm::all_of(a, std::mem_fn(&Value::isConstant)))
+    return add(code, invert(code, b), add(code, a, constant(1, a.size())));
+  return invert(code, add(code, invert(code, a), b));
+}
+
+Value combine(Builder& code, ir::Op op, Value a, Value b) {
+  if (a.isConstant())
+    std::swap(a, b);
+  if (b.isConstant())
+    return code.map(
+        a, [&](unsigned nibble) { return ir::evaluate(op, ir::Safety::Proven, 8, nibble, b.constant()).value; });
+  if (op == ir::Op::Or)
+    return code.nand(code.invert(a), code.invert(b));
+  Value both = code.nand(a, b);
+  return op == ir::Op::And ? code.invert(both) : code.nand(code.nand(a, both), code.nand(b, both));
+}
+
+Number shiftRight(Builder& code, NumberRef number, unsigned bits, bool isSigned) {
+  Number result;
+  for (size_t index = 0; index < number.size(); ++index) {
+    bool isTop = index + 1 == number.size();
+    Value own = code.map(number[index], [&](unsigned nibble) {
+      return (isTop && isSigned ? llvm::SignExtend32<4>(nibble) : int(nibble)) >> bits;
+    });
+    Value fromAbove = isTop ? 0 : code.map(number[index + 1], [&](unsigned nibble) { return nibble << (4 - bits); });
+    result.push_back(code.sum(own, fromAbove));
+  }
+  return result;
+}
+
+} // namespace nzc::click4::nibbles
