@@ -43,7 +43,8 @@ public:
     llvm::for_each(module.functions, splitLocals);
     makeConstantObjects(module, objects);
     showObjects();
-    countOutSlots(module, shapes);
+    while (countOutSlots(module, shapes))
+      simplify();
     optimize(module, Goal::Size);
     runTopLevel(module, objects, leftToCode);
     showObjects();

@@ -38,7 +38,7 @@ ExpressionRanges::ExpressionRanges(const Module& module) : module(module) {
     RegionSlots& region = regions.emplace_back();
     Range addresses = join(use.loaded, use.stored);
     region.hasEachWord = !use.isConstant() && addresses.within(tiny);
-    region.count = region.hasEachWord ? addresses.high + 1 : !use.isConstant();
+    region.count = region.hasEachWord ? addresses.high + 1 : use.isConstant() ? 0 : 2;
     region.first = std::exchange(next, next + region.count);
     if (table != module.tables.end()) {
       region.table = &table->second;
@@ -51,8 +51,8 @@ RangeState ExpressionRanges::startOfProgram() const {
   RangeState state{true, std::vector(module.globals, Range::exactly(0))};
   for (const RegionSlots& region : regions)
     for (Slot word = 0; word < region.count; ++word)
-      state.ranges.push_back(region.hasEachWord && region.table ? ir::rangeOf(*region.table, Range::exactly(word))
-                                                                : region.ofTable);
+      state.ranges.push_back(!region.hasEachWord ? (word ? Range::none() : region.ofTable)
+                             : region.table ? ir::rangeOf(*region.table, Range::exactly(word)) : Range::none());
   return state;
 }
 
@@ -73,9 +73,34 @@ Range ExpressionRanges::rangeLoaded(Region region, Range addresses, const RangeS
   return range;
 }
 
+bool ExpressionRanges::isLastStored(Region region, const Expr& address, const RangeState& state) {
+  const RegionSlots& own = regions[region];
+  return own.count && !own.hasEachWord && isVariable(address) &&
+         llvm::is_contained(state.relations, Relation{Relation::IsWordAt, own.first + 1, state.originalOf(slotOf(address))});
+}
+
+void ExpressionRanges::store(Region region, const Expr& address, Range addresses, Range value,
+                             llvm::ArrayRef<Link> links, RangeState& state) {
+  const RegionSlots& own = regions[region];
+  if (own.hasEachWord) {
+    llvm::iota_range<Slot> slots = slotsOf(region, addresses);
+    for (Slot slot : slots)
+      slots.size() == 1 ? state.assign(slot, value, links) : state.assign(slot, join(state.ranges[slot], value));
+    return;
+  }
+  Slot others = own.first, last = own.first + 1;
+  if (!isLastStored(region, address, state))
+    state.ranges[others] = join(state.ranges[others], state.ranges[last]);
+  state.assign(last, value, links);
+  if (isVariable(address))
+    state.relations.push_back({Relation::IsWordAt, last, state.originalOf(slotOf(address))});
+}
+
 std::optional<Slot> ExpressionRanges::slotRead(const Expr& expr, const RangeState& state) {
   if (isVariable(expr))
     return slotOf(expr);
+  if (expr.op == Op::Load && isLastStored(expr.immediate, expr.operands[0], state))
+    return regions[expr.immediate].first + 1;
   if (expr.op != Op::Load || !regions[expr.immediate].hasEachWord)
     return {};
   llvm::iota_range<Slot> slots = slotsOf(expr.immediate, rangeOf(expr.operands[0], state));
@@ -93,7 +118,7 @@ bool ExpressionRanges::isKnownBelow(const Expr& index, const Expr& length, const
   if (index.op == Op::Add && index.safety != Safety::Wrapping && index.operands[1].range.high < 0)
     return areCopies(index.operands[0], length, state) || isKnownBelow(index.operands[0], length, state);
   std::optional<Slot> low = slotRead(index, state), high = slotRead(length, state);
-  return low && high && llvm::is_contained(state.orders, std::pair(state.originalOf(*low), state.originalOf(*high)));
+  return low && high && llvm::is_contained(state.relations, Relation{Relation::IsLess, state.originalOf(*low), state.originalOf(*high)});
 }
 
 RangeOutcome ExpressionRanges::outcomeOf(const Expr& node, Range left, Range right, const RangeState& state) {
@@ -102,6 +127,8 @@ RangeOutcome ExpressionRanges::outcomeOf(const Expr& node, Range left, Range rig
   // A local that was never set is read only where its value does not matter.
   if (isVariable(node))
     return {state.ranges[slotOf(node)].isEmpty() ? Range::exactly(0) : state.ranges[slotOf(node)]};
+  if (node.op == Op::Load && isLastStored(node.immediate, node.operands[0], state))
+    return {state.ranges[regions[node.immediate].first + 1]};
   if (node.op == Op::Load)
     return {left.isEmpty() ? left : rangeLoaded(node.immediate, left, state)};
   if (node.op == Op::Index && left.isNatural() && right.isNatural() && !left.isEmpty() && left.high >= right.low &&
@@ -227,8 +254,9 @@ void ExpressionRanges::noteOrder(const Expr& less, const Expr& more, RangeState&
   std::optional<Slot> low = slotRead(less, state), high = slotRead(more, state);
   if (!low || !high)
     return;
-  if (std::pair order(state.originalOf(*low), state.originalOf(*high)); !llvm::is_contained(state.orders, order))
-    state.orders.push_back(order);
+  Relation order{Relation::IsLess, state.originalOf(*low), state.originalOf(*high)};
+  if (!llvm::is_contained(state.relations, order))
+    state.relations.push_back(order);
 }
 
 void ExpressionRanges::assumeBoth(const Expr& both, bool truth, RangeState& state) {

@@ -13,8 +13,8 @@ std::optional<std::pair<const Expr*, Range>> matchSignedWrap(const Expr& expr);
 
 class ExpressionRanges {
 public:
-  /// The slots of a region that is stored to. Each word of a tiny one has its own; otherwise one has all that is
-  /// stored.
+  /// The slots of a region that is stored to. Each word of a tiny one has its own. Any other has two: one for its words
+  /// but the one that was stored last, and one for that, which the code may yet test and put right.
   struct RegionSlots {
     Slot first = 0, count = 0;
     bool hasEachWord = false;
@@ -27,8 +27,9 @@ public:
   /// With no frame yet.
   RangeState startOfProgram() const;
   Slot slotOf(const Expr& variable) const { return variable.immediate + (variable.isLocal() ? frame : 0); }
-  /// The slots that an access to these addresses may touch.
-  llvm::iota_range<Slot> slotsOf(Region region, Range addresses) const;
+  /// Gives the word at the address the range, which follows from `links`.
+  void store(Region region, const Expr& address, Range addresses, Range value, llvm::ArrayRef<Link> links, RangeState& state);
+
   Range rangeOf(const Expr& expr, const RangeState& state);
   /// Like `rangeOf`, for an expression that is being run: the state learns from its checks, and if `isRecording`, the
   /// ranges of its nodes are added to `seen`.
@@ -43,6 +44,9 @@ public:
   llvm::DenseMap<const Expr*, RangeOutcome> seen;
 
 private:
+  /// The slots that an access to these addresses may touch.
+  llvm::iota_range<Slot> slotsOf(Region region, Range addresses) const;
+  bool isLastStored(Region region, const Expr& address, const RangeState& state);
   /// The one slot whose value the expression is.
   std::optional<Slot> slotRead(const Expr& expr, const RangeState& state);
   bool areCopies(const Expr& a, const Expr& b, const RangeState& state);

@@ -16,10 +16,10 @@ public:
   bool absorb(RangeState& head, const RangeState& next) {
     if (!next.isReachable)
       return false;
-    size_t relations = head.links.size() + head.orders.size();
+    size_t facts = head.links.size() + head.relations.size();
     llvm::erase_if(head.links, [&](const Link& link) { return !llvm::is_contained(next.links, link); });
-    llvm::erase_if(head.orders, [&](const auto& order) { return !llvm::is_contained(next.orders, order); });
-    bool hasGrown = head.links.size() + head.orders.size() < relations;
+    llvm::erase_if(head.relations, [&](const Relation& relation) { return !llvm::is_contained(next.relations, relation); });
+    bool hasGrown = head.links.size() + head.relations.size() < facts;
     moves.resize(head.ranges.size());
     std::vector<std::pair<Slot, Range>> restless;
     for (Slot slot = 0; slot < head.ranges.size(); ++slot) {
@@ -93,7 +93,7 @@ Range Link::targetsOf(Range sources) const {
 
 void RangeState::forget(llvm::function_ref<bool(Slot)> isGone) {
   llvm::erase_if(links, [&](const Link& link) { return isGone(link.target) || isGone(link.source); });
-  llvm::erase_if(orders, [&](const auto& order) { return isGone(order.first) || isGone(order.second); });
+  llvm::erase_if(relations, [&](const Relation& relation) { return isGone(relation.first) || isGone(relation.second); });
 }
 
 Slot RangeState::originalOf(Slot slot) const {
@@ -159,7 +159,7 @@ void RangeState::join(RangeState other) {
     common.push_back(link);
   }
   links = std::move(common);
-  llvm::erase_if(orders, [&](const auto& order) { return !llvm::is_contained(other.orders, order); });
+  llvm::erase_if(relations, [&](const Relation& relation) { return !llvm::is_contained(other.relations, relation); });
 }
 
 void Landmarks::add(int64_t bound) {

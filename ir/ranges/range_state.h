@@ -22,12 +22,24 @@ struct Link {
   bool operator==(const Link&) const = default;
 };
 
+/// Something that holds of two slots until either is assigned.
+struct Relation {
+  enum Kind : uint8_t {
+    IsLess,  ///< As an index is less than a length.
+    IsWordAt ///< The first is the last word that was stored in a region, and the second is its address.
+  };
+
+  Kind kind;
+  Slot first, second;
+
+  bool operator==(const Relation&) const = default;
+};
+
 struct RangeState {
   bool isReachable = false;
   std::vector<Range> ranges = {};
   llvm::SmallVector<Link, 4> links = {}; ///< The oldest first.
-  /// The first of each pair is less than the second, as an index is less than a length.
-  llvm::SmallVector<std::pair<Slot, Slot>, 2> orders = {};
+  llvm::SmallVector<Relation, 4> relations = {};
 
   void assign(Slot slot, Range range, llvm::ArrayRef<Link> sources = {});
   /// The value is also in `range`.

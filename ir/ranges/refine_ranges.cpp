@@ -73,7 +73,7 @@ struct FunctionFacts {
           accumulating.insert(loop.immediate);
       });
       forEachStmtReached(module, loop, [&](const Stmt& stmt) {
-        if (stmt.op == Op::SetGlobal && stmt.operands[0].op == Op::Add)
+        if ((stmt.op == Op::SetGlobal || stmt.op == Op::Store) && stmt.operands.back().op == Op::Add)
           accumulating.insert(loop.immediate);
       });
     });
@@ -245,13 +245,8 @@ private:
   void store(const Stmt& stmt, Range addresses, Range value, RangeState& state) {
     if (expressions.isRecording)
       noteOffset(stmt.immediate, addresses, value);
-    llvm::iota_range<Slot> slots = expressions.slotsOf(stmt.immediate, addresses);
-    if (expressions.regions[stmt.immediate].hasEachWord && slots.size() == 1)
-      return assign(state, *slots.begin(), value, expressions.linksOf(stmt.operands[1], state));
-    for (Slot slot : slots) {
-      landmarks[slot]->noteBounds(value, word);
-      state.assign(slot, join(state.ranges[slot], value));
-    }
+    landmarksOf(flow.ofRegion(stmt.immediate)).noteBounds(value, word);
+    expressions.store(stmt.immediate, stmt.operands[0], addresses, value, expressions.linksOf(stmt.operands[1], state), state);
   }
 
   void walkIf(const Stmt& stmt, Junction& before, Junction& after) {

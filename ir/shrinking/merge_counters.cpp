@@ -1,3 +1,4 @@
+#include "ir/builder.h"
 #include "ir/shrinking/shrinking.h"
 
 #include <set>
@@ -22,7 +23,7 @@ std::optional<int64_t> valueAfter(const Body& body, Local local) {
 
 /// The first value and the step of the local that the statement counts on, if nothing else in the loop assigns it.
 std::optional<std::pair<int64_t, int64_t>> progressionOf(const Stmt& stmt, const Stmt& loop, const Body& before) {
-  if (stmt.op != Op::SetLocal || stmt.operands[0].op != Op::Add || stmt.operands[0].safety != Safety::Proven)
+  if (stmt.op != Op::SetLocal || stmt.operands[0].op != Op::Add || stmt.operands[0].safety == Safety::Wrapping)
     return {};
   const Expr &old = stmt.operands[0].operands[0], &step = stmt.operands[0].operands[1];
   if (!old.isLocal() || old.immediate != stmt.results[0] || !step.isConstant() ||
@@ -32,31 +33,52 @@ std::optional<std::pair<int64_t, int64_t>> progressionOf(const Stmt& stmt, const
   return first ? std::optional(std::pair(*first, step.immediate)) : std::nullopt;
 }
 
-/// Sets `twin` to `counter` on each way out of the loop. Most of those copies are dead.
-void copyOnLeaving(Stmt& loop, Local twin, Local counter) {
+/// Sets `twin` on each way out of the statements. Most of those assignments are dead.
+void setOnLeaving(Body& body, Local twin, const Expr& value) {
   std::set<int64_t> inner;
-  forEachStmt(loop.body, [&](const Stmt& stmt) {
+  forEachStmt(body, [&](const Stmt& stmt) {
     if (stmt.op == Op::Block || stmt.op == Op::Loop)
       inner.insert(stmt.immediate);
   });
-  rewriteStmts(loop.body, [&](Stmt& stmt, Body& out) {
+  rewriteStmts(body, [&](Stmt& stmt, Body& out) {
     if (stmt.op == Op::Break && !inner.contains(stmt.immediate))
-      out.push_back({Op::SetLocal, 0, {Expr(Op::Local, counter)}, {twin}, stmt.place});
+      out.push_back({Op::SetLocal, 0, {value}, {twin}, stmt.place});
     out.push_back(std::move(stmt));
   });
 }
 
-/// Merges one pair whose steps stand next to each other.
+bool reads(llvm::ArrayRef<Stmt> body, Local local) {
+  bool isFound = false;
+  forEachExpr(body, [&](const Expr& node) { isFound |= node.isLocal() && node.immediate == local; });
+  return isFound;
+}
+
+/// The counter that steps first goes. Between the two steps it is one step ahead, and must not be read.
+void merge(Stmt& loop, Body::iterator early, Body::iterator late) {
+  Local twin = early->results[0];
+  Variable counter{late->results[0]};
+  Body head(loop.body.begin(), early), between(early + 1, late), tail(late, loop.body.end());
+  for (Body* part : {&head, &tail}) {
+    renameLocals(*part, [&](Local local) { return local == twin ? counter.id : local; });
+    setOnLeaving(*part, twin, counter);
+  }
+  setOnLeaving(between, twin, apply(Op::Add, counter, early->operands[0].operands[1], early->operands[0].safety));
+  loop.body = std::move(head);
+  append(loop.body, std::move(between));
+  append(loop.body, std::move(tail));
+}
+
 bool mergePair(Stmt& loop, const Body& before) {
-  for (size_t index = 0; index + 1 < loop.body.size(); ++index) {
-    auto progression = progressionOf(loop.body[index], loop, before);
-    if (!progression || progression != progressionOf(loop.body[index + 1], loop, before))
-      continue;
-    Local twin = loop.body[index].results[0], counter = loop.body[index + 1].results[0];
-    loop.body.erase(loop.body.begin() + ptrdiff_t(index));
-    renameLocals(loop.body, [&](Local local) { return local == twin ? counter : local; });
-    copyOnLeaving(loop, twin, counter);
-    return true;
+  for (auto early = loop.body.begin(); early != loop.body.end(); ++early) {
+    auto progression = progressionOf(*early, loop, before);
+    for (auto late = early + 1; progression && late != loop.body.end(); ++late) {
+      if (progression == progressionOf(*late, loop, before)) {
+        merge(loop, early, late);
+        return true;
+      }
+      if (reads(*late, early->results[0]))
+        break;
+    }
   }
   return false;
 }

@@ -55,13 +55,12 @@ public:
       if (round >= firstWithTables) {
         run(NZC_PASS(tabulate));
         run(NZC_PASS(markCheapFunctions));
+        run(NZC_PASS(reuseValuesThat), isDearerThanALocal);
       }
       straighten(round >= firstToThreadLoops);
       if (round >= firstToThreadLoops && costOf(module) == before)
         break;
     }
-    run(NZC_PASS(reuseValuesThat), isDearerThanALocal);
-    optimize(module, Goal::Size);
     finish();
   }
 

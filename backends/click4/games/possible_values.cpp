@@ -36,6 +36,7 @@ PossibleValues::PossibleValues(const ir::Module& module)
         isStored.set(stmt.immediate);
     });
   }
+  makesTexts = isStored[ir::textRegion];
   for (ir::Region region = ir::textRegion; region < module.regions; ++region)
     if (region == ir::textRegion || !isStored[region])
       regions[region].include({{module.data.begin(), module.data.end()}, false, true});
@@ -81,12 +82,24 @@ Set PossibleValues::compute(ir::FunctionId function, const ir::Expr& expr) const
   case Op::Local: return locals[function][expr.immediate];
   case Op::Global: return globals[expr.immediate];
   // A store in no one region only clears a word, or moves it within its own.
-  case Op::Load: return expr.immediate == ir::anyRegion ? any : regions[expr.immediate];
+  case Op::Load:
+    if (expr.immediate == ir::textRegion && !makesTexts)
+      return charactersAt(of(function, expr.operands[0]), expr.operands[0].range);
+    return expr.immediate == ir::anyRegion ? any : regions[expr.immediate];
   default:
     if (!ir::isArithmetic(expr.op))
       return any;
     return combine(expr, of(function, expr.operands.front()), of(function, expr.operands.back()));
   }
+}
+
+Set PossibleValues::charactersAt(const Set& addresses, ir::Range range) const {
+  Set characters{.isLoose = true};
+  range = meet(range, {0, int64_t(module.data.size()) - 1});
+  for (int64_t address = range.low; address <= range.high; ++address)
+    if (addresses.isAny || addresses.values.contains(address))
+      characters.values.insert(module.data[address]);
+  return characters;
 }
 
 Set PossibleValues::combine(const ir::Expr& expr, const Set& left, const Set& right) const {

@@ -13,7 +13,7 @@ public:
   struct Set {
     std::set<int64_t> values = {};
     bool isAny = false;   ///< There are too many to list.
-    bool isLoose = false; ///< They include all of the module's data, of which most will never come here.
+    bool isLoose = false; ///< They include words of the module's data that may never come here.
 
     /// True if that adds anything.
     bool include(const Set& other);
@@ -26,11 +26,13 @@ public:
 private:
   bool follow(ir::FunctionId function, const ir::Stmt& stmt);
   Set compute(ir::FunctionId function, const ir::Expr& expr) const;
+  Set charactersAt(const Set& addresses, ir::Range range) const;
   Set combine(const ir::Expr& expr, const Set& left, const Set& right) const;
 
   const ir::Module& module;
   std::vector<std::vector<Set>> locals, results; ///< Of each function.
   std::vector<Set> globals, regions;
+  bool makesTexts = false;
 };
 
 } // namespace nzc::click4
