@@ -30,7 +30,8 @@ std::optional<std::pair<const Expr*, Range>> matchSignedWrap(const Expr& expr) {
   return std::pair(masked.operands.data(), Range{-sign, sign - 1});
 }
 
-ExpressionRanges::ExpressionRanges(const Module& module) : module(module) {
+ExpressionRanges::ExpressionRanges(const Module& module, const ValueFlow& flow)
+    : module(module), strides(findStrides(module, flow)) {
   constexpr Range tiny{0, 3};
   Slot next = module.globals;
   for (const RegionUse& use : findRegionUses(module)) {
@@ -52,7 +53,8 @@ RangeState ExpressionRanges::startOfProgram() const {
   for (const RegionSlots& region : regions)
     for (Slot word = 0; word < region.count; ++word)
       state.ranges.push_back(!region.hasEachWord ? (word ? Range::none() : region.ofTable)
-                             : region.table ? ir::rangeOf(*region.table, Range::exactly(word)) : Range::none());
+                             : region.table      ? ir::rangeOf(*region.table, Range::exactly(word))
+                                                 : Range::none());
   return state;
 }
 
@@ -76,7 +78,8 @@ Range ExpressionRanges::rangeLoaded(Region region, Range addresses, const RangeS
 bool ExpressionRanges::isLastStored(Region region, const Expr& address, const RangeState& state) {
   const RegionSlots& own = regions[region];
   return own.count && !own.hasEachWord && isVariable(address) &&
-         llvm::is_contained(state.relations, Relation{Relation::IsWordAt, own.first + 1, state.originalOf(slotOf(address))});
+         llvm::is_contained(state.relations,
+                            Relation{Relation::IsWordAt, own.first + 1, state.originalOf(slotOf(address))});
 }
 
 void ExpressionRanges::store(Region region, const Expr& address, Range addresses, Range value,
@@ -118,19 +121,27 @@ bool ExpressionRanges::isKnownBelow(const Expr& index, const Expr& length, const
   if (index.op == Op::Add && index.safety != Safety::Wrapping && index.operands[1].range.high < 0)
     return areCopies(index.operands[0], length, state) || isKnownBelow(index.operands[0], length, state);
   std::optional<Slot> low = slotRead(index, state), high = slotRead(length, state);
-  return low && high && llvm::is_contained(state.relations, Relation{Relation::IsLess, state.originalOf(*low), state.originalOf(*high)});
+  return low && high &&
+         llvm::is_contained(state.relations,
+                            Relation{Relation::IsLess, state.originalOf(*low), state.originalOf(*high)});
+}
+
+Range ExpressionRanges::rangeRead(const Expr& read, Range addresses, const RangeState& state) {
+  if (read.op != Op::Load) {
+    // A local that was never set is read only where its value does not matter.
+    Range known = state.ranges[slotOf(read)];
+    return known.isEmpty() ? Range::exactly(read.range.contains(0) ? 0 : read.range.low) : known;
+  }
+  if (isLastStored(read.immediate, read.operands[0], state))
+    return state.ranges[regions[read.immediate].first + 1];
+  return addresses.isEmpty() ? addresses : rangeLoaded(read.immediate, addresses, state);
 }
 
 RangeOutcome ExpressionRanges::outcomeOf(const Expr& node, Range left, Range right, const RangeState& state) {
   if (node.isConstant())
     return {Range::exactly(node.immediate)};
-  // A local that was never set is read only where its value does not matter.
-  if (isVariable(node))
-    return {state.ranges[slotOf(node)].isEmpty() ? Range::exactly(0) : state.ranges[slotOf(node)]};
-  if (node.op == Op::Load && isLastStored(node.immediate, node.operands[0], state))
-    return {state.ranges[regions[node.immediate].first + 1]};
-  if (node.op == Op::Load)
-    return {left.isEmpty() ? left : rangeLoaded(node.immediate, left, state)};
+  if (isVariable(node) || node.op == Op::Load)
+    return {strides.lookup(&node).tighten(rangeRead(node, left, state))};
   if (node.op == Op::Index && left.isNatural() && right.isNatural() && !left.isEmpty() && left.high >= right.low &&
       isKnownBelow(node.operands[0], node.operands[1], state))
     return {meet(left, {0, right.high - 1})};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/ranges/range_state.h"
+#include "ir/ranges/strides.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/Sequence.h>
@@ -22,13 +23,14 @@ public:
     Range ofTable = Range::none();
   };
 
-  explicit ExpressionRanges(const Module& module);
+  ExpressionRanges(const Module& module, const ValueFlow& flow);
 
   /// With no frame yet.
   RangeState startOfProgram() const;
   Slot slotOf(const Expr& variable) const { return variable.immediate + (variable.isLocal() ? frame : 0); }
   /// Gives the word at the address the range, which follows from `links`.
-  void store(Region region, const Expr& address, Range addresses, Range value, llvm::ArrayRef<Link> links, RangeState& state);
+  void store(Region region, const Expr& address, Range addresses, Range value, llvm::ArrayRef<Link> links,
+             RangeState& state);
 
   Range rangeOf(const Expr& expr, const RangeState& state);
   /// Like `rangeOf`, for an expression that is being run: the state learns from its checks, and if `isRecording`, the
@@ -51,6 +53,8 @@ private:
   std::optional<Slot> slotRead(const Expr& expr, const RangeState& state);
   bool areCopies(const Expr& a, const Expr& b, const RangeState& state);
   bool isKnownBelow(const Expr& index, const Expr& length, const RangeState& state);
+  /// Of a variable or a load.
+  Range rangeRead(const Expr& read, Range addresses, const RangeState& state);
   Range rangeLoaded(Region region, Range addresses, const RangeState& state) const;
   RangeOutcome outcomeOf(const Expr& node, Range left, Range right, const RangeState& state);
   void assume(const Expr& expr, Range range, RangeState& state);
@@ -61,6 +65,7 @@ private:
                      llvm::function_ref<void(const Expr&, const Link&)> visit);
 
   const Module& module;
+  llvm::DenseMap<const Expr*, Stride> strides;
 };
 
 } // namespace nzc::ir

@@ -18,7 +18,8 @@ public:
       return false;
     size_t facts = head.links.size() + head.relations.size();
     llvm::erase_if(head.links, [&](const Link& link) { return !llvm::is_contained(next.links, link); });
-    llvm::erase_if(head.relations, [&](const Relation& relation) { return !llvm::is_contained(next.relations, relation); });
+    llvm::erase_if(head.relations,
+                   [&](const Relation& relation) { return !llvm::is_contained(next.relations, relation); });
     bool hasGrown = head.links.size() + head.relations.size() < facts;
     moves.resize(head.ranges.size());
     std::vector<std::pair<Slot, Range>> restless;
@@ -93,7 +94,8 @@ Range Link::targetsOf(Range sources) const {
 
 void RangeState::forget(llvm::function_ref<bool(Slot)> isGone) {
   llvm::erase_if(links, [&](const Link& link) { return isGone(link.target) || isGone(link.source); });
-  llvm::erase_if(relations, [&](const Relation& relation) { return isGone(relation.first) || isGone(relation.second); });
+  llvm::erase_if(relations,
+                 [&](const Relation& relation) { return isGone(relation.first) || isGone(relation.second); });
 }
 
 Slot RangeState::originalOf(Slot slot) const {

@@ -1,12 +1,10 @@
 // Runs the program on ranges instead of numbers. Each call is followed with its own arguments.
 #include "ir/builder.h"
 #include "ir/call_graph.h"
-#include "ir/liveness.h"
-#include "ir/passes/passes.h"
 #include "ir/ranges/expression_ranges.h"
+#include "ir/ranges/junction.h"
+#include "ir/ranges/loop_facts.h"
 #include "ir/ranges/ranges.h"
-#include "ir/ranges/value_flow.h"
-#include "ir/reached.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -16,78 +14,39 @@ namespace {
 
 constexpr size_t mostSteps = 1'500'000;
 
-/// Where ways meet. If a test of `flag` comes next, the ways on which it is 0 are kept apart from the others. That is
-/// how a caller learns what a function has tested before it returned True.
-struct Junction {
-  std::optional<Slot> flag = {};
-  std::array<RangeState, 2> cases = {};
-
-  void add(RangeState state) {
-    bool isFalse = state.isReachable && flag && state.ranges[*flag] == Range::exactly(0);
-    cases[isFalse].join(std::move(state));
-  }
-  bool isReachable() const { return cases[0].isReachable || cases[1].isReachable; }
-  RangeState merged() {
-    cases[0].join(std::move(cases[1]));
-    return std::move(cases[0]);
-  }
+enum class Effort : uint8_t {
+  Hasty, ///< No loop is followed round by round, and no bound is looked for where it is not plain to see.
+  Usual,
+  WithDirections, ///< See junction.h.
 };
 
-/// The condition of a loop that starts with `if not condition: break`.
-const Expr* headTestOf(const Stmt& loop) {
-  auto leaves = [&](const Body& body) { return body.size() == 1 && body[0].op == Op::Break; };
-  const Stmt* first = loop.body.empty() ? nullptr : loop.body.data();
-  return first && first->op == Op::If && (leaves(first->body) || leaves(first->otherwise)) ? first->operands.data()
-                                                                                           : nullptr;
-}
-
-bool reads(const Expr& expr, Local local) {
-  bool found = false;
-  forEachNode(expr, [&](const Expr& node) { found |= node.isLocal() && node.immediate == local; });
+/// The small variables of either sign that are added to something for which no bound is known. Each doubles the work.
+std::vector<ValueFlow::Node> findDirections(const Module& module, const ValueFlow& flow) {
+  constexpr size_t most = 2;
+  constexpr Range steps{-16, 16};
+  std::vector<ValueFlow::Node> found;
+  for (FunctionId id = 0; id < module.functions.size(); ++id)
+    forEachExpr(module.functions[id].body, [&](const Expr& sum) {
+      if (sum.op != Op::Add || !isUnbounded(sum.range, module.word()) || sum.operands[0].op == Op::Load)
+        return;
+      const Expr& step = sum.operands[1];
+      std::optional<ValueFlow::Node> node = step.op == Op::Load ? std::nullopt : flow.readBy(id, step);
+      if (node && step.range.within(steps) && step.range.low < 0 && step.range.high > 0 && found.size() < most &&
+          !llvm::is_contained(found, *node))
+        found.push_back(*node);
+    });
   return found;
 }
 
-struct FunctionFacts {
-  std::map<Label, LiveSet> liveAtHead;
-  /// The loops that build up a local besides their counter, which only their number of rounds may bound.
-  llvm::DenseSet<Label> accumulating;
-
-  FunctionFacts(const Module& module, Function function) {
-    // What is live after a statement that does nothing is what is live where it stands.
-    forEachStmt(function.body, [](Stmt& stmt) {
-      if (stmt.op == Op::Loop)
-        stmt.body.insert(stmt.body.begin(), {Op::Label, stmt.immediate});
-    });
-    forEachStmtWithLiveness(function, [&](const Stmt& stmt, const LiveSet& live) {
-      if (stmt.op == Op::Label)
-        (liveAtHead[stmt.immediate] = live).resize(function.locals);
-    });
-    forEachStmt(function.body, [&](Stmt& loop) {
-      if (loop.op != Op::Loop)
-        return;
-      loop.body.erase(loop.body.begin());
-      const Expr* test = headTestOf(loop);
-      forEachStmt(loop.body, [&](const Stmt& stmt) {
-        if (stmt.op == Op::SetLocal && liveAtHead[loop.immediate][stmt.results[0]] &&
-            reads(stmt.operands[0], stmt.results[0]) && !(test && reads(*test, stmt.results[0])))
-          accumulating.insert(loop.immediate);
-      });
-      forEachStmtReached(module, loop, [&](const Stmt& stmt) {
-        if ((stmt.op == Op::SetGlobal || stmt.op == Op::Store) && stmt.operands.back().op == Op::Add)
-          accumulating.insert(loop.immediate);
-      });
-    });
-  }
-};
-
 class Refinement {
 public:
-  /// In haste, no loop is followed round by round, and no bound is looked for where it is not plain to see.
-  Refinement(Module& module, bool isHasty)
-      : module(module), word(module.word()), expressions(module), isHasty(isHasty), flow(module),
+  Refinement(Module& module, Effort effort)
+      : module(module), word(module.word()), flow(module), expressions(module, flow), effort(effort),
         landmarksOfClasses(flow.size()), offsets(module.regions, Range::none()) {
+    if (effort == Effort::WithDirections)
+      nodesOfDirections = findDirections(module, flow);
     for (unsigned global = 0; global < module.globals; ++global)
-      landmarks.push_back(&landmarksOf(ValueFlow::ofGlobal(global)));
+      addSlot(ValueFlow::ofGlobal(global));
     for (Region region = 0; region < module.regions; ++region) {
       Landmarks& own = landmarksOf(flow.ofRegion(region));
       landmarks.insert(landmarks.end(), expressions.regions[region].count, &own);
@@ -95,8 +54,8 @@ public:
       own.patience = 4;
     }
     for (FunctionId id = 0; id < module.functions.size(); ++id) {
-      facts.emplace_back(module, module.functions[id]);
-      if (!isHasty)
+      loops.push_back(findLoopFacts(module, module.functions[id]));
+      if (effort != Effort::Hasty)
         findLandmarks(id);
     }
     for (const auto& [region, table] : module.tables)
@@ -107,9 +66,10 @@ public:
 
   /// False if it gave up, and left the module as it was.
   bool run() {
-    Junction end;
+    Junction start(directions), end(directions);
+    start.add(expressions.startOfProgram());
     expressions.isRecording = true;
-    enter(0, nullptr, expressions.startOfProgram(), end);
+    enter(0, nullptr, std::move(start), end);
     if (steps > mostSteps)
       return false;
     for (FunctionId id : CallGraph(module).calleesFirst().vec())
@@ -120,7 +80,7 @@ public:
 private:
   /// A function that is running.
   struct Frame {
-    FunctionFacts& facts;
+    const std::map<Label, LoopFacts>& loops;
     Slot first;
     const Stmt* call;
     Slot firstOfCaller;
@@ -130,6 +90,12 @@ private:
 
   /// Variables that are copied to each other must stop at the same bound, or none of them would.
   Landmarks& landmarksOf(ValueFlow::Node node) { return landmarksOfClasses[flow.classOf(node)]; }
+
+  void addSlot(ValueFlow::Node node) {
+    if (llvm::is_contained(nodesOfDirections, node))
+      directions.push_back(landmarks.size());
+    landmarks.push_back(&landmarksOf(node));
+  }
 
   /// The constants that a variable is compared with are where it is likely to stop.
   void findLandmarks(FunctionId id) {
@@ -157,23 +123,27 @@ private:
     state.assign(slot, range, links);
   }
 
-  void enter(FunctionId id, const Stmt* call, RangeState state, Junction& after) {
+  void enter(FunctionId id, const Stmt* call, Junction before, Junction& after) {
     const Function& function = module.functions[id];
     Frame frame{
-        facts[id], Slot(state.ranges.size()), call, expressions.frame, &after, std::vector<Junction*>(function.labels)};
-    state.ranges.resize(frame.first + function.locals, Range::none());
+        loops[id], Slot(landmarks.size()), call, expressions.frame, &after, std::vector<Junction*>(function.labels)};
     for (Local local = 0; local < function.locals; ++local)
-      landmarks.push_back(&landmarksOf(flow.ofLocal(id, local)));
-    for (Local parameter = 0; call && parameter < function.parameters && state.isReachable; ++parameter) {
-      const Expr& argument = call->operands[parameter];
-      Range range = expressions.run(argument, state);
-      assign(state, frame.first + parameter, range, expressions.linksOf(argument, state));
+      addSlot(flow.ofLocal(id, local));
+    Junction start(directions), never(directions);
+    for (RangeState& state : before.states) {
+      state.ranges.resize(landmarks.size(), Range::none());
+      for (Local parameter = 0; call && parameter < function.parameters && state.isReachable; ++parameter) {
+        const Expr& argument = call->operands[parameter];
+        Range range = expressions.run(argument, state);
+        assign(state, frame.first + parameter, range, expressions.linksOf(argument, state));
+      }
+      start.add(std::move(state));
     }
     llvm::SaveAndRestore inFrame(here, &frame);
     llvm::SaveAndRestore withLocals(expressions.frame, frame.first);
-    Junction never;
-    walk(function.body, std::move(state), never);
+    walk(function.body, std::move(start), never);
     landmarks.resize(frame.first);
+    llvm::erase_if(directions, [&](Slot slot) { return slot >= frame.first; });
   }
 
   void leave(RangeState state, llvm::ArrayRef<Range> results) {
@@ -185,36 +155,37 @@ private:
     here->afterCall->add(std::move(state));
   }
 
-  void walk(const Body& body, RangeState state, Junction& end) {
-    Junction before;
-    before.add(std::move(state));
+  void walk(const Body& body, Junction before, Junction& end) {
     for (const Stmt& stmt : body) {
-      if (!before.isReachable() || ++steps > mostSteps)
+      if (!before.isReachable() || (steps += before.states.size()) > mostSteps)
         return;
       if (expressions.isRecording)
         reached.insert(&stmt);
       if (&stmt == &body.back())
         return walk(stmt, before, end);
       const Stmt& next = (&stmt)[1];
-      Junction after;
-      if (next.op == Op::If && next.operands[0].isLocal())
-        after.flag = expressions.slotOf(next.operands[0]);
+      bool testsFlag = next.op == Op::If && next.operands[0].isLocal();
+      Junction after(directions, testsFlag ? std::optional(expressions.slotOf(next.operands[0])) : std::nullopt);
       walk(stmt, before, after);
       before = std::move(after);
     }
-    end.add(before.merged());
+    end.add(std::move(before));
   }
 
   void walk(const Stmt& stmt, Junction& before, Junction& after) {
     if (stmt.op == Op::If)
       return walkIf(stmt, before, after);
-    RangeState state = before.merged();
     if (stmt.op == Op::Call)
-      return enter(stmt.immediate, &stmt, std::move(state), after);
+      return enter(stmt.immediate, &stmt, std::move(before), after);
     if (stmt.op == Op::Block || stmt.op == Op::Loop) {
       here->targets[stmt.immediate] = &after;
-      return stmt.op == Op::Block ? walk(stmt.body, std::move(state), after) : walkLoop(stmt, std::move(state));
+      return stmt.op == Op::Block ? walk(stmt.body, std::move(before), after) : walkLoop(stmt, std::move(before));
     }
+    for (RangeState& state : before.states)
+      walkPlain(stmt, state, after);
+  }
+
+  void walkPlain(const Stmt& stmt, RangeState& state, Junction& after) {
     llvm::SmallVector<Range, 6> operands;
     for (const Expr& operand : stmt.operands)
       operands.push_back(expressions.run(operand, state));
@@ -246,88 +217,99 @@ private:
     if (expressions.isRecording)
       noteOffset(stmt.immediate, addresses, value);
     landmarksOf(flow.ofRegion(stmt.immediate)).noteBounds(value, word);
-    expressions.store(stmt.immediate, stmt.operands[0], addresses, value, expressions.linksOf(stmt.operands[1], state), state);
+    expressions.store(stmt.immediate, stmt.operands[0], addresses, value, expressions.linksOf(stmt.operands[1], state),
+                      state);
   }
 
   void walkIf(const Stmt& stmt, Junction& before, Junction& after) {
-    RangeState whenTrue, whenFalse;
-    for (RangeState& state : before.cases) {
-      if (!state.isReachable)
-        continue;
+    Junction whenTrue(directions), whenFalse(directions);
+    for (RangeState& state : before.states) {
       expressions.run(stmt.operands[0], state);
       RangeState other = state;
       expressions.assumeTruth(stmt.operands[0], true, state);
       expressions.assumeTruth(stmt.operands[0], false, other);
-      whenTrue.join(std::move(state));
-      whenFalse.join(std::move(other));
+      whenTrue.add(std::move(state));
+      whenFalse.add(std::move(other));
     }
     walk(stmt.body, std::move(whenTrue), after);
     walk(stmt.otherwise, std::move(whenFalse), after);
   }
 
-  /// Gives the state with which it goes round again.
-  RangeState walkRound(const Stmt& loop, RangeState state) {
-    Junction again;
-    walk(loop.body, std::move(state), again);
-    RangeState next = again.merged();
-    const LiveSet& live = here->facts.liveAtHead.at(loop.immediate);
-    for (Local local = 0; next.isReachable && local < live.size(); ++local)
-      if (!live[local])
-        next.ranges[here->first + local] = Range::none();
-    next.forget([&](Slot slot) { return next.ranges[slot].isEmpty(); });
-    return next;
+  /// Gives the states with which it goes round again.
+  Junction walkRound(const Stmt& loop, Junction head) {
+    Junction end(directions), again(directions);
+    walk(loop.body, std::move(head), end);
+    const LiveSet& live = here->loops.at(loop.immediate).liveAtHead;
+    for (RangeState& next : end.states) {
+      for (Local local = 0; local < live.size(); ++local)
+        if (!live[local])
+          next.ranges[here->first + local] = Range::none();
+      next.forget([&](Slot slot) { return next.ranges[slot].isEmpty(); });
+    }
+    again.add(std::move(end));
+    return again;
   }
 
-  RangeState tryRound(const Stmt& loop, const RangeState& state) {
+  Junction tryRound(const Stmt& loop, Junction head) {
     llvm::SaveAndRestore quiet(expressions.isRecording, false);
     llvm::SaveAndRestore noReturn(here->afterCall, static_cast<Junction*>(nullptr));
     llvm::SaveAndRestore noBreak(here->targets, std::vector<Junction*>(here->targets.size()));
-    return walkRound(loop, state);
+    return walkRound(loop, std::move(head));
   }
 
   /// The first round is always followed by itself, as what it tests holds for the later ones and after the loop.
-  unsigned roundsToFollow(const Stmt& loop, const RangeState& state) {
-    constexpr int64_t mostRounds = 260, roundsOfDivision = 10;
-    const Expr* test = headTestOf(loop);
-    if (isHasty)
-      return 0;
-    if (!here->facts.accumulating.contains(loop.immediate))
-      return 1;
-    if (!test || test->op != Op::Lt)
-      return contains(loop.body, Op::Loop) || contains(loop.body, Op::Device) ? 1 : roundsOfDivision;
-    Wide rounds = Wide(expressions.rangeOf(test->operands[1], state).high) -
-                  expressions.rangeOf(test->operands[0], state).low + 1;
-    return rounds > std::min<int64_t>(mostRounds, roundsAllowed) ? 1 : unsigned(std::max<Wide>(rounds, 1));
+  unsigned roundsToFollow(const LoopFacts& loop, const RangeState& state) {
+    constexpr unsigned mostRounds = 260, mostOuterRounds = 34, roundsOfDivision = 10;
+    if (effort == Effort::Hasty || !loop.accumulates)
+      return effort != Effort::Hasty;
+    unsigned most = std::min(loop.hasLoopThatAccumulates ? mostOuterRounds : mostRounds, roundsAllowed);
+    if (loop.test) {
+      Wide rounds =
+          Wide(expressions.rangeOf(loop.test->high, state).high) - expressions.rangeOf(loop.test->low, state).low + 2;
+      if (rounds <= most)
+        return unsigned(std::max<Wide>(rounds, 1));
+    }
+    return loop.divides && roundsOfDivision <= most ? roundsOfDivision : 1;
   }
 
   /// A counter will get to its limit, which saves finding that out.
-  RangeState guessHead(const Stmt& loop, const RangeState& entry, RangeState head) {
-    const Expr* test = headTestOf(loop);
-    for (size_t side = 0; test && test->op == Op::Lt && side < 2; ++side) {
-      if (!test->operands[side].isLocal())
+  void guessHead(const LoopFacts::Test& test, const RangeState& entry, RangeState& head) {
+    for (bool countsUp : {true, false}) {
+      if (!(countsUp ? test.low : test.high).isLocal())
         continue;
-      Slot slot = expressions.slotOf(test->operands[side]);
-      Range &counter = head.ranges[slot], limit = expressions.rangeOf(test->operands[1 - side], head);
-      if (!counter.isEmpty() && !limit.isEmpty() && !counter.within(entry.ranges[slot]))
-        counter = side ? Range{std::min(counter.low, limit.low), counter.high}
-                       : Range{counter.low, std::max(counter.high, limit.high)};
+      Slot slot = expressions.slotOf(countsUp ? test.low : test.high);
+      Range &counter = head.ranges[slot], limit = expressions.rangeOf(countsUp ? test.high : test.low, head);
+      if (counter.isEmpty() || limit.isEmpty())
+        continue;
+      if (countsUp && counter.high > entry.ranges[slot].high)
+        counter.high = std::max(counter.high, limit.high);
+      if (!countsUp && counter.low < entry.ranges[slot].low)
+        counter.low = std::min(counter.low, limit.low);
     }
-    return head;
   }
 
-  void walkLoop(const Stmt& loop, const RangeState& entry) {
-    unsigned rounds = roundsToFollow(loop, entry);
-    RangeState state = entry;
+  void walkLoop(const Stmt& loop, Junction head) {
+    const LoopFacts& facts = here->loops.at(loop.immediate);
+    const RangeState entry = head.states.front();
+    unsigned rounds = roundsToFollow(facts, entry);
     {
       llvm::SaveAndRestore shared(roundsAllowed, roundsAllowed / std::max(rounds, 1U));
-      for (; rounds && state.isReachable; --rounds)
-        state = walkRound(loop, std::move(state));
+      for (; rounds && head.isReachable(); --rounds)
+        head = walkRound(loop, std::move(head));
     }
-    if (state.isReachable)
-      settle(
-          state, guessHead(loop, entry, state), word,
-          [&](const RangeState& head, bool isTrial) { return isTrial ? tryRound(loop, head) : walkRound(loop, head); },
-          [&](Slot slot) -> Landmarks& { return *landmarks[slot]; });
+    if (!head.isReachable())
+      return;
+    RangeState first = head.packed();
+    for (RangeState& state : head.states)
+      if (facts.test)
+        guessHead(*facts.test, entry, state);
+    size_t slots = landmarks.size();
+    auto round = [&](const RangeState& packed, bool isTrial) {
+      Junction start(directions);
+      start.addPacked(packed, slots);
+      return (isTrial ? tryRound(loop, std::move(start)) : walkRound(loop, std::move(start))).packed();
+    };
+    settle(first, head.packed(), word, round, [&](Slot slot) -> Landmarks& { return *landmarks[slot % (slots + 1)]; });
   }
 
   void annotate(Expr& expr) const {
@@ -369,10 +351,12 @@ private:
 
   Module& module;
   Range word;
-  ExpressionRanges expressions;
-  bool isHasty;
-  std::deque<FunctionFacts> facts;
   ValueFlow flow;
+  ExpressionRanges expressions;
+  Effort effort;
+  std::vector<std::map<Label, LoopFacts>> loops; ///< Of each function.
+  std::vector<ValueFlow::Node> nodesOfDirections;
+  std::vector<Slot> directions; ///< Of those that exist at present.
   std::vector<Landmarks> landmarksOfClasses;
   std::vector<Landmarks*> landmarks; ///< For each slot.
   Frame* here = nullptr;
@@ -386,8 +370,12 @@ private:
 
 void refineRanges(Module& module) {
   assert(module.data.empty() && "all memory is in tables");
-  if (!CallGraph(module).hasRecursion() && !Refinement(module, false).run())
-    Refinement(module, true).run();
+  if (CallGraph(module).hasRecursion())
+    return;
+  if (!Refinement(module, Effort::Usual).run())
+    Refinement(module, Effort::Hasty).run();
+  else if (!findDirections(module, ValueFlow(module)).empty())
+    Refinement(module, Effort::WithDirections).run();
 }
 
 } // namespace nzc::ir

@@ -18,6 +18,7 @@ public:
   static Node ofGlobal(unsigned global) { return global; }
   Node ofRegion(Region region) const { return firstRegion + region; }
   Node ofLocal(FunctionId function, Local local) const { return firstLocals[function] + local; }
+  Node ofResult(FunctionId function, size_t index) const { return firstLocals[function + 1] - 1 - index; }
   /// What a `Local`, `Global` or `Load` reads.
   std::optional<Node> readBy(FunctionId function, const Expr& expr) const;
   /// Where the statement puts that operand, if it only stores it or hands it on.
@@ -31,7 +32,6 @@ public:
   void mergeClasses(Node a, Node b) { copies.join(a, b); }
 
 private:
-  Node ofResult(FunctionId function, size_t index) const { return firstLocals[function + 1] - 1 - index; }
   void follow(FunctionId function, const Stmt& stmt);
 
   Node firstRegion;
