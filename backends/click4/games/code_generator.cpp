@@ -50,10 +50,11 @@ public:
     simplifyFlow(program);
     std::vector<BlockId> order = layOutBlocks(program);
     if (keepsTime)
-      shortLoops = keepTime(program, order);
+      shortLoops = keepTime(program, order, precision);
     return Compiled{emitCartridge(program, order, game, placement)};
   }
 
+  Precision precision = Precision::Fine;
   ShortLoops shortLoops; ///< Of the last program.
 
 private:
@@ -117,6 +118,11 @@ llvm::Expected<Compiled> generateCode(Game game, size_t wantedSize) {
     if (std::optional<Compiled> steadier = finishSmall(finisher, program, wantedSize);
         steadier && (steadier->fits(wantedSize) || game.isInAnnex))
       compiled = std::move(steadier);
+  }
+  if (!compiled->fits(wantedSize) && !game.isInAnnex) {
+    finisher.precision = Precision::Coarse;
+    if (std::optional<Compiled> coarse = finishSmall(finisher, program, wantedSize))
+      compiled = std::move(coarse);
   }
   compiled->instructionSet = ir::print(game.module) + (game.tokens ? print(game.module, *game.tokens) : "") + listing;
   return std::move(*compiled);

@@ -18,19 +18,22 @@ Expr masked(ir::Builder& code, Expr value, int64_t mask) {
 
 } // namespace
 
-void Fills::drawPatch(ir::Builder& code, const Area& area, const Expr& colour) const {
+Fills::Patch Fills::patchOf(const Expr& colour) const {
   constexpr int64_t lastSquare = 48;
   const GameLayout& layout = game.layout;
+  if (layout.hasSquares())
+    return {colour >> 3 << 4, ((colour & 7) ^ 15) << 4};
   // With a heap, colours that differ only in their top bit share a square.
-  Expr x = layout.hasSquares() ? colour >> 3 << 4 : Expr(lastSquare),
-       y = layout.hasSquares() ? ((colour & 7) ^ 15) << 4
-           : layout.isStrict   ? colour | int64_t(16) * layout.page()
-                               : (colour | GameLayout::firstPatchPage) << 4 | (colour & 8);
-  useDevice(code, DeviceOp::Draw, {std::move(x), std::move(y), area.width, area.height, area.x, area.y});
+  return {lastSquare, layout.isStrict ? colour | int64_t(16) * layout.page()
+                                      : (colour | GameLayout::firstPatchPage) << 4 | (colour & 8)};
+}
+
+void Fills::drawPatch(ir::Builder& code, const Area& area, const Patch& patch) {
+  useDevice(code, DeviceOp::Draw, {patch.x, patch.y, area.width, area.height, area.x, area.y});
 }
 
 /// A few patches take less code than a call.
-bool Fills::unroll(ir::Builder& code, const Area& area, const Expr& colour) const {
+bool Fills::unroll(ir::Builder& code, const Area& area, const Patch& patch) const {
   int64_t width = area.width.immediate, height = area.height.immediate, tallest = game.layout.patchHeight();
   if (!area.width.isConstant() || !area.height.isConstant() ||
       llvm::divideCeil(width, largestDraw) * llvm::divideCeil(height, tallest) > (game.layout.isStrict ? 8 : 4))
@@ -40,7 +43,7 @@ bool Fills::unroll(ir::Builder& code, const Area& area, const Expr& colour) cons
       drawPatch(
           code,
           {area.x + x, area.y + y, std::min<int64_t>(width - x, largestDraw) - 1, std::min(height - y, tallest) - 1},
-          colour);
+          patch);
   return true;
 }
 
@@ -48,26 +51,27 @@ void Fills::fill(ir::Builder& code, Area area, Expr colour) {
   for (Expr* operand : {&area.x, &area.y, &area.width, &area.height})
     *operand = masked(code, std::move(*operand), 255);
   colour = masked(code, std::move(colour), 15);
-  game.lastColour = std::max<int64_t>(game.lastColour.value_or(0), colour.range.high);
-  if (unroll(code, area, colour))
+  for (int64_t possible = colour.range.low; possible <= colour.range.high; ++possible)
+    game.colours |= 1U << possible;
+  Patch patch = patchOf(colour);
+  if (unroll(code, area, patch))
     return;
   Area drawn{area.x, area.y, area.width - 1, area.height - 1};
+  std::optional<ir::FunctionId>& routine = area.width.is(side) && area.height.is(side) ? tiledForScreen : tiled;
   code.when(area.width, [&] {
     code.when(area.height, [&] {
       if (area.width.range.high <= largestDraw && area.height.range.high <= game.layout.patchHeight())
-        drawPatch(code, drawn, colour);
-      else
-        code.call(tiledFill(), {drawn.x, drawn.y, drawn.width, drawn.height, colour});
+        return drawPatch(code, drawn, patch);
+      routine = routine ? *routine : addTiledFill();
+      code.call(*routine, {drawn.x, drawn.y, drawn.width, drawn.height, patch.x, patch.y});
     });
   });
 }
 
 /// Whole patches, and smaller ones at the right and the bottom. It takes what `drawPatch` does.
-ir::FunctionId Fills::tiledFill() {
-  if (tiled)
-    return *tiled;
-  tiled = module.addFunction("fill", 5, 0);
-  ir::Builder code(module, module.functions[*tiled]);
+ir::FunctionId Fills::addTiledFill() {
+  ir::FunctionId id = module.addFunction("fill", 6, 0);
+  ir::Builder code(module, module.functions[id]);
   auto tile = [&](ir::Variable start, ir::Variable last, int64_t most, llvm::function_ref<void(Expr, Expr)> body) {
     ir::Variable at = code.let(start), left = code.let(last);
     code.loop([&](ir::Label done) {
@@ -81,11 +85,11 @@ ir::FunctionId Fills::tiledFill() {
   };
   tile({0}, {2}, largestDraw, [&](Expr x, Expr width) {
     tile({1}, {3}, game.layout.patchHeight(), [&](const Expr& y, const Expr& height) {
-      drawPatch(code, {x, y, width, height}, ir::Variable{4});
+      drawPatch(code, {x, y, width, height}, {ir::Variable{4}, ir::Variable{5}});
     });
   });
   code.returnValues({});
-  return *tiled;
+  return id;
 }
 
 } // namespace nzc::click4

@@ -17,14 +17,20 @@ public:
   void fill(ir::Builder& code, Area area, ir::Expr colour);
 
 private:
+  struct Patch {
+    ir::Expr x, y;
+  };
+
+  Patch patchOf(const ir::Expr& colour) const;
   /// Its width and height are less one, as `DRAW` takes them.
-  void drawPatch(ir::Builder& code, const Area& area, const ir::Expr& colour) const;
-  bool unroll(ir::Builder& code, const Area& area, const ir::Expr& colour) const;
-  ir::FunctionId tiledFill();
+  static void drawPatch(ir::Builder& code, const Area& area, const Patch& patch);
+  bool unroll(ir::Builder& code, const Area& area, const Patch& patch) const;
+  ir::FunctionId addTiledFill();
 
   Game& game;
   ir::Module& module;
-  std::optional<ir::FunctionId> tiled;
+  /// The whole screen has a copy of its own, as both then take fewer arguments and fewer loops.
+  std::optional<ir::FunctionId> tiled, tiledForScreen;
 };
 
 } // namespace nzc::click4

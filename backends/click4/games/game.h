@@ -37,8 +37,8 @@ struct Game {
   ir::Module module;
   GameLayout layout;
   SpriteSheet sprites{layout.page() * 16};
-  /// The highest that it fills with, if it does.
-  std::optional<unsigned> lastColour = {};
+  /// One bit for each that it may fill with.
+  uint16_t colours = 0;
   /// Its memory is regions with tables, and not a heap. See prepare.h.
   bool hasTables = false;
   /// The assignments by which a value can grow without a bound, if it has tables.
@@ -57,7 +57,7 @@ struct Game {
                                            : std::nullopt;
   }
   /// With squares, the colours from 0 go up the first column from the last page, and those from 8 up the second.
-  bool hasPatchAt(unsigned page, unsigned column) const { return lastColour && 8 * column + 15 - page <= *lastColour; }
+  bool hasPatchAt(unsigned page, unsigned column) const { return column < 2 && colours >> (8 * column + 15 - page); }
 };
 
 /// Places the pictures, and turns `sprite` and `text` into `draw`. `data` is that of the module as lowered.

@@ -3,6 +3,8 @@
 #include "backends/click4/font.h"
 #include "backends/click4/games/device.h"
 
+#include <bitset>
+
 namespace nzc::click4 {
 namespace {
 
@@ -10,7 +12,10 @@ using ir::Expr;
 using ir::Op;
 using ir::Variable;
 
-constexpr int64_t pitch = glyphWidth + 1;
+constexpr unsigned pitch = glyphWidth + 1;
+constexpr int64_t blank = 10;
+/// Each row of a glyph, with the gap after it, is somewhere in this. So the ten digits take 65 cells, and not 200.
+constexpr llvm::StringLiteral strip = "111000010100110";
 /// The table has a cell for each 8 × 4 pixels, which two numbers cannot share without running into each other. It lies
 /// past the last row, before the host port.
 constexpr int64_t tableX = 64, tableY = 255, tableCells = 128;
@@ -34,7 +39,31 @@ Numbers::Numbers(Game& game, Fills& fills) : game(game), module(game.module), fi
     background = module.globals++;
 }
 
-void Numbers::addRoutine(std::pair<unsigned, unsigned> glyphs) {
+/// For each row there is a run of 16 cells, which says where in the strip each digit's is.
+std::optional<Numbers::Font> Numbers::placeFont() {
+  std::vector<std::optional<uint8_t>> pixels, rows(size_t(16) * glyphHeight);
+  for (char pixel : strip)
+    pixels.emplace_back(pixel == '1' ? 15 : 0);
+  for (unsigned row = 0; row < glyphHeight; ++row)
+    for (unsigned glyph = 0; glyph < blank + !background; ++glyph)
+      rows[16 * row + glyph] = strip.find(std::bitset<pitch>(glyphRow("0123456789 "[glyph], row) << 1).to_string());
+  std::optional<unsigned> rowsAt = game.sprites.placeTable(rows), stripAt = game.sprites.placeTable(pixels);
+  return rowsAt && stripAt ? std::optional(Font{*stripAt, *rowsAt}) : std::nullopt;
+}
+
+void Numbers::drawGlyph(ir::Builder& code, Font font, const Expr& glyph, const Expr& x, const Expr& y) {
+  int64_t firstRun = font.rows % side / 16;
+  Variable run = code.let(firstRun), at = code.let(y);
+  code.loop([&](ir::Label done) {
+    Expr offset = useDevice(code, DeviceOp::Peek, {(run << 4) + glyph, font.rows / side})[0] & 15;
+    useDevice(code, DeviceOp::Draw, {font.strip % side + offset, font.strip / side, pitch - 1, 0, x, at});
+    code.set(at, at + 1);
+    code.set(run, run + 1);
+    code.leaveIf(equal(run, firstRun + glyphHeight), done);
+  });
+}
+
+void Numbers::addRoutine(Font font) {
   routine = module.addFunction("number", 4, 1);
   ir::Builder code(module, module.functions[*routine]);
   Variable x{0}, y{1}, value{2}, before{3}, count = code.let(0);
@@ -48,18 +77,22 @@ void Numbers::addRoutine(std::pair<unsigned, unsigned> glyphs) {
   });
   Variable left = code.let(count);
   code.loop([&](ir::Label done) {
+    Variable glyph = code.let(blank);
     code.when(
         left,
         [&] {
           code.set(left, left - 1);
-          Expr digit(Op::Local, useDevice(code, DeviceOp::Peek, {rowX + left, rowY})[0].id, {0, 9});
-          useDevice(code, DeviceOp::Draw,
-                    {glyphs.first + digit * pitch, glyphs.second, pitch - 1, glyphHeight - 1, x, y});
+          code.set(glyph, useDevice(code, DeviceOp::Peek, {rowX + left, rowY})[0] & 15);
+          if (background)
+            drawGlyph(code, font, glyph, x, y);
         },
         [&] {
           code.leaveIf(!before, done);
-          fills.fill(code, {x, y, pitch, glyphHeight}, background ? Expr(Op::Global, *background, backgrounds) : 0);
+          if (background)
+            fills.fill(code, {x, y, pitch, glyphHeight}, Expr(Op::Global, *background, backgrounds));
         });
+    if (!background)
+      drawGlyph(code, font, glyph, x, y);
     code.when(before, [&] { code.set(before, before - 1); });
     code.set(x, (x + pitch) & 255);
   });
@@ -68,10 +101,10 @@ void Numbers::addRoutine(std::pair<unsigned, unsigned> glyphs) {
 
 bool Numbers::draw(ir::Builder& code, Expr x, Expr y, Expr value) {
   if (!routine) {
-    auto glyphs = game.sprites.place(renderText("0123456789", 15));
-    if (!glyphs)
+    std::optional<Font> font = placeFont();
+    if (!font)
       return false;
-    addRoutine(*glyphs);
+    addRoutine(*font);
   }
   x = code.share(std::move(x));
   y = code.share(std::move(y));

@@ -17,7 +17,14 @@ public:
   void clearAtStart() const;
 
 private:
-  void addRoutine(std::pair<unsigned, unsigned> glyphs);
+  /// Addresses in the cartridge.
+  struct Font {
+    unsigned strip, rows;
+  };
+
+  std::optional<Font> placeFont();
+  static void drawGlyph(ir::Builder& code, Font font, const ir::Expr& glyph, const ir::Expr& x, const ir::Expr& y);
+  void addRoutine(Font font);
 
   Game& game;
   ir::Module& module;

@@ -23,7 +23,8 @@ public:
   std::optional<std::pair<unsigned, unsigned>> place(const Picture& picture);
   /// The address of a copy, which is a multiple of 16 with an x of at most `mostX`. Others may use its gaps, and the
   /// same cells too unless it is written.
-  std::optional<unsigned> placeTable(llvm::ArrayRef<std::optional<uint8_t>> table, bool isWritten, unsigned mostX);
+  std::optional<unsigned> placeTable(llvm::ArrayRef<std::optional<uint8_t>> table, bool isWritten = false,
+                                     unsigned mostX = side);
   void emit(Assembler& code) const;
 
   unsigned firstRow() const { return firstCell / side; }

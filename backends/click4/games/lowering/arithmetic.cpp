@@ -46,7 +46,8 @@ Number step(Builder& code, NumberRef number, bool isDown) {
 
 /// Adds the carry to whichever digit cannot wrap, if either cannot. Gives 1 if it has wrapped.
 Value absorb(Builder& code, Value& a, Value& b, Value carry, bool mayWrap) {
-  if (a.isConstant())
+  // A flag or a sign is cheap to add, so it stays one.
+  if (a.isConstant() || (!b.isConstant() && std::popcount(a.possible) == 2 && a.canBe(0)))
     std::swap(a, b);
   if (!mayWrap && a.canBe(15) && !b.canBe(15) && !b.is(0))
     std::swap(a, b);

@@ -25,6 +25,20 @@ void branchIfAtLeast(Builder& code, NumberRef number, NumberRef limit, Ways ways
   number.empty() ? code.jump(ways.yes) : code.branchIfAmong(number[0], from(limit[0].constant()), ways);
 }
 
+/// Decides by the top digits unless they are equal, which is cheap where one of them is a constant.
+void compareTops(Builder& code, Value a, Value b, bool isSigned, Ways ways) {
+  Value varying = a.isConstant() ? b : a;
+  unsigned fixed = (a.isConstant() ? a : b).constant(), sign = isSigned ? 8 : 0;
+  NibbleSet lower = 0;
+  forEachMember(anyNibble, [&](unsigned nibble) { lower |= (nibble ^ sign) < (fixed ^ sign) ? only(nibble) : 0; });
+  BlockId areEqual = code.newBlock();
+  code.continueIf(areEqual, [&](Ways differ) { code.branchIfAmong(varying, ~only(fixed), differ); });
+  code.branchIfAmong(varying.within(~only(fixed)), lower, a.isConstant() ? !ways : ways);
+  code.begin(areEqual);
+}
+
+bool isSign(Value digit) { return digit.is(0) || digit.is(15); }
+
 } // namespace
 
 void branchIfNonZero(Builder& code, NumberRef number, Ways ways) {
@@ -51,6 +65,8 @@ void branchIfLess(Builder& code, Number a, Number b, int64_t lowest, Ways ways) 
   assert(a.size() == b.size());
   if (lowest < 0 && llvm::all_of(b, [](Value digit) { return digit.is(0); }))
     return code.branchIfAmong(a.back(), from(8), ways);
+  for (; a.size() > 1 && (isSign(a.back()) || isSign(b.back())); lowest = 0)
+    compareTops(code, a.pop_back_val(), b.pop_back_val(), lowest < 0, ways);
   // Both go up by as little as makes them natural.
   if (lowest < 0)
     for (Number* number : {&a, &b})

@@ -93,19 +93,25 @@ private:
       if (use.isReached[cell])
         needed[cell] = plane.isWritten ? plane.contents[cell].value_or(0) : plane.contents[cell];
     // An x past 63 spills into the next row, so the low two digits of an address can be the x.
-    unsigned mostX = needed.size() > squareCells ? 0 : squareCells - llvm::alignTo(needed.size(), rowCells);
+    // At the left edge, they need no addition.
+    bool isBusy = needed.size() > rowCells && use.count > 2;
+    unsigned mostX = isBusy || needed.size() > squareCells ? 0 : squareCells - llvm::alignTo(needed.size(), rowCells);
     std::optional<unsigned> address = game.sprites.placeTable(needed, plane.isWritten, mostX);
     use.x = address.value_or(0) % side;
     use.y = address.value_or(0) / side;
     return address.has_value();
   }
 
-  /// Takes whole squares, so many pages down and so many columns across.
+  /// Takes whole squares, so many pages up and so many columns across. Several start from the last page if they can,
+  /// as the page is then the inverse of the address's top digit.
   std::optional<SquareAt> takeSquares(unsigned pages, unsigned columns) {
-    for (SquareAt first : llvm::make_first_range(freeRows)) {
+    auto candidates = llvm::to_vector(llvm::make_first_range(freeRows));
+    if (pages > 1)
+      std::ranges::reverse(candidates);
+    for (SquareAt first : candidates) {
       std::vector<SquareAt> wanted;
       for (unsigned index = 0; index < pages * columns; ++index)
-        wanted.push_back({first.page + index / columns, first.column + index % columns});
+        wanted.push_back({first.page - index / columns, first.column + index % columns});
       if (!llvm::all_of(wanted, [&](SquareAt square) { return freeRows.contains(square) && freeRows[square] == 16; }))
         continue;
       for (SquareAt square : wanted)
@@ -134,13 +140,13 @@ private:
         row = 16 - found->second--;
       }
     } else if ((first = takeSquares(pages, 1))) {
-      freeRows[{first->page + pages - 1, first->column}] = 16 * pages - rows;
+      freeRows[{first->page - pages + 1, first->column}] = 16 * pages - rows;
     }
     if (!first)
       return false;
     use.x = 16 * first->column;
     use.y = 16 * first->page + row;
-    for (SquareAt square = *first; square.page < first->page + pages; ++square.page)
+    for (SquareAt square = *first; square.page > first->page - pages; --square.page)
       if (llvm::is_contained(plane.contents, 0) && !llvm::is_contained(placement.cleared, square))
         placement.cleared.push_back(square);
     return true;
@@ -149,7 +155,7 @@ private:
   Number cellOf(Number address, const Use& use) {
     address.resize(3);
     if (!use.isInCartridge)
-      return {use.x / 16, address[0], code.sum(address[2], use.y / 16), code.sum(address[1], use.y)};
+      return {use.x / 16, address[0], code.sum(code.invert(address[2]), use.y / 16 + 1), code.sum(address[1], use.y)};
     auto rowOf = [&](unsigned squares) { return use.y + squares * squareCells / side; };
     return {code.sum(address[1], use.x / 16), address[0],
             lookUpByTests(address[2], [&](unsigned top) { return rowOf(top) / 16; }), lookUpByTests(address[2], rowOf)};

@@ -94,8 +94,8 @@ Division divideByTables(Builder& code, NumberRef number, unsigned divisor) {
   Value rest;
   for (size_t index = number.size(); index--;) {
     Number address{number[index], rest};
-    quotient[index] = code.compute(Action::Read, address, quotientPlane);
     rest = code.compute(Action::Read, address, remainderPlane);
+    quotient[index] = code.compute(Action::Read, address, quotientPlane);
   }
   return {quotient, {rest}};
 }

@@ -15,8 +15,6 @@ constexpr int64_t ticksOfWaitingRound = 16, ticksPerUnit = 16 * ticksOfWaitingRo
                   ticksOfShortestFrame = 19, ticksToCharge = 4, ticksToChargeInLoop = 15, mostChargesInline = 4;
 constexpr int64_t freeTicks = int64_t(ticksPerUpdate) - unitsPerUpdate * ticksPerUnit - ticksOfShortestFrame;
 
-/// A way that is longer by no more than this is not worth the code that charges for it.
-constexpr int64_t uncharged = 80;
 /// With which a routine that has a frame is called.
 constexpr int64_t ticksAtEntry = 96;
 constexpr int64_t ticksToJump = 5, ticksToPassTest = 4, ticksToTakeTest = 9, ticksToPassSite = 6;
@@ -27,10 +25,10 @@ using Rounds = std::map<BlockId, int64_t>;
 /// One pass over the program, which relies on what the pass before it has measured.
 class Accountant {
 public:
-  Accountant(Program& program, std::vector<BlockId>& order, const Rounds& expected)
-      : measured(expected), program(program), order(order), expected(expected), flow(program), liveness(program, flow),
-        nextInOrder(program.blocks.size()), arrivals(program.blocks.size()), starts(program.blocks.size()),
-        routines(program.routines.size()) {
+  Accountant(Program& program, std::vector<BlockId>& order, const Rounds& expected, Precision precision)
+      : measured(expected), uncharged(precision == Precision::Fine ? 80 : 240), program(program), order(order),
+        expected(expected), flow(program), liveness(program, flow), nextInOrder(program.blocks.size()),
+        arrivals(program.blocks.size()), starts(program.blocks.size()), routines(program.routines.size()) {
     for (auto [id, next] : llvm::zip(order, llvm::drop_begin(order)))
       nextInOrder[id] = next;
     for (RoutineId routine : flow.calleesFirst) {
@@ -226,6 +224,8 @@ private:
     return all;
   }
 
+  /// A way that is longer by no more than this is not worth the code that charges for it.
+  int64_t uncharged;
   Program& program;
   std::vector<BlockId>& order;
   const Rounds& expected;
@@ -245,14 +245,14 @@ void chargeOne(Assembler& code) {
 
 } // namespace
 
-ShortLoops keepTime(Program& program, std::vector<BlockId>& order) {
+ShortLoops keepTime(Program& program, std::vector<BlockId>& order, Precision precision) {
   // Each pass gets one more level of loops right. Any pass is safe, as it charges for what it did not expect.
   constexpr unsigned mostPasses = 8;
   Rounds expected;
   for (unsigned pass = 1;; ++pass) {
     Program timed = program;
     std::vector<BlockId> timedOrder = order;
-    Accountant accountant(timed, timedOrder, expected);
+    Accountant accountant(timed, timedOrder, expected, precision);
     if (accountant.measured == expected || pass == mostPasses) {
       program = std::move(timed);
       order = std::move(timedOrder);

@@ -12,8 +12,13 @@ namespace nzc::click4::nibbles {
 /// For the first block of a loop whose rounds are far shorter than a unit, how many of them make one.
 using ShortLoops = std::map<BlockId, unsigned>;
 
+enum class Precision : uint8_t {
+  Fine,
+  Coarse, ///< Fewer charges take less room, and leave some updates shorter.
+};
+
 /// Adds the charges to machine code in that order, and gives the loops that would do well to count their rounds.
-ShortLoops keepTime(Program& program, std::vector<BlockId>& order);
+ShortLoops keepTime(Program& program, std::vector<BlockId>& order, Precision precision);
 /// Makes them count, before their variables have homes.
 void countRounds(Program& program, const ShortLoops& loops);
 

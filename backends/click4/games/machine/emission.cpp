@@ -84,7 +84,8 @@ private:
   void emitFailure() {
     code.mark("errors");
     code.bind(failure);
-    constexpr std::array<unsigned, 10> operands{0, 0, 0, 0, 15, 15, 1, 8, 1, 8};
+    // The source is one that leaves little to set for the port.
+    constexpr std::array<unsigned, 10> operands{1, 15, 0, 15, 15, 15, 1, 8, 1, 8};
     for (unsigned index = 0; index < operands.size(); ++index)
       code.set(Register(index), operands[index]);
     code.emit(Opcode::Draw);

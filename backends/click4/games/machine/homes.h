@@ -8,6 +8,12 @@ namespace nzc::click4::nibbles {
 /// R0 to R4 address memory, and a digit waits in R5 meanwhile. A game with frames keeps its time in R15.
 inline constexpr Register waitingRegister = R5, firstFreeRegister = R6, clockRegister = R15;
 
+/// Up to this many `INC` or `DEC` are better than the table of sums.
+inline constexpr unsigned mostSteps = 5;
+inline unsigned stepsFor(Value added) {
+  return added.isConstant() ? std::min(added.constant(), 16 - added.constant()) : 16;
+}
+
 /// Numbers the places that each routine returns to, and makes the call pass that number. False if there are too many.
 bool linkCalls(Program& program);
 /// Moves the screen's coordinates to where `DRAW` takes them.

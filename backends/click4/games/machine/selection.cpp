@@ -107,18 +107,18 @@ private:
   }
 
   void lookUp(Square table, NumberRef operands) {
-    bool isSwapped = operands[0].var > operands[1].var;
+    bool isSwapped = !lastLookUp.empty() && (operands[1] == lastLookUp[0] || operands[0] == lastLookUp[1]);
     emit(Action::Load, R0, aim({unsigned(table), operands[isSwapped], page, operands[!isSwapped]}));
-    lastLookUp = {operands.begin(), operands.end()};
+    lastLookUp = {operands[isSwapped], operands[!isSwapped]};
   }
 
   void selectSum(Value a, Value b) {
     if (a.isConstant())
       std::swap(a, b);
-    unsigned steps = b.isConstant() ? std::min(b.constant(), 16 - b.constant()) : 16;
+    unsigned steps = stepsFor(b);
     // After the carry of the same sum, the table is but one step away.
     bool isAimed = lastLookUp == Number{a, b} || lastLookUp == Number{b, a};
-    if (steps > (isAimed ? 2 : 5))
+    if (steps > (isAimed ? 2 : mostSteps))
       return lookUp(Sums, {a, b});
     move(R0, a);
     while (steps--)
@@ -134,6 +134,14 @@ private:
     emit(Action::Nand, R0, {first, a == b ? first : fetch(b, first.var == R0 ? waitingRegister : R0)});
   }
 
+  void selectStep(Action action, Value value, Value condition) {
+    Var work = isCell(value.var) ? R0 : waitingRegister;
+    Value tested = fetch(condition, work == R0 ? waitingRegister : R0);
+    move(work, value);
+    emit(action, work, {valueOf(work), tested});
+    move(R0, valueOf(work));
+  }
+
   /// Leaves any result in R0.
   void perform(const Instruction& instruction) {
     const Number& operands = instruction.operands;
@@ -143,10 +151,7 @@ private:
     case Action::Sum: return selectSum(operands[0], operands[1]);
     case Action::Carry: return lookUp(Carries, operands);
     case Action::IncIf:
-    case Action::DecIf:
-      plain.operands = {valueOf(R0), fetch(operands[1], waitingRegister)};
-      move(R0, operands[0]);
-      break;
+    case Action::DecIf: return selectStep(instruction.action, operands[0], operands[1]);
     case Action::Load:
     case Action::Peek:
     case Action::Store:

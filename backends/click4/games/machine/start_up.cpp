@@ -31,19 +31,23 @@ void saveDivision(Assembler& code, unsigned divisor, SquareAt square, DivisionCo
   });
 }
 
+/// A few are painted along with the tables, which takes less code than a loop over the colours.
+bool hasFewPatches(const Game& game) { return game.layout.hasSquares() && std::popcount(game.colours) <= 6; }
+
 void fillSquares(Assembler& code, const Game& game, const Placement& placement) {
   code.mark("tables");
   for (auto [division, counter] : llvm::zip(placement.divisors, counters))
     code.set(counter.untilNext, division.first);
-  std::vector<SquareAt> cleared = placement.cleared;
-  if (game.lastColour == 0 && game.layout.hasSquares())
-    cleared.push_back({15, 0});
-  std::ranges::sort(cleared);
   buildTables(code, game.layout.page(), /*withZeros=*/true, [&] {
-    for (SquareAt square : cleared) {
+    for (SquareAt square : placement.cleared) {
       pointAt(code, square);
       code.save();
     }
+    forEachMember(hasFewPatches(game) ? game.colours : 0, [&](unsigned colour) {
+      pointAt(code, {15 - colour % 8, colour / 8});
+      code.set(R0, colour);
+      code.save();
+    });
     for (auto [division, counter] : llvm::zip(placement.divisors, counters))
       saveDivision(code, division.first, division.second, counter);
     code.set(R3, game.layout.page());
@@ -106,10 +110,10 @@ void paintLastSquares(Assembler& code, const GameLayout& layout) {
 void emitStartUp(Assembler& code, const Game& game, const Placement& placement) {
   fillSquares(code, game, placement);
   code.mark("colour patches");
-  if (game.lastColour && !game.layout.hasSquares())
+  if (game.colours && !game.layout.hasSquares())
     paintLastSquares(code, game.layout);
-  else if (game.lastColour > 0)
-    paintSquares(code, *game.lastColour);
+  else if (game.colours && !hasFewPatches(game))
+    paintSquares(code, std::bit_width(game.colours) - 1);
 }
 
 } // namespace nzc::click4::nibbles

@@ -128,14 +128,79 @@ private:
       hasChanged |= !instruction.doesTheSameAs(before);
     }
     std::optional<BlockId> target = settledTarget(block.exit);
+    if (!target && block.exit.kind == Kind::Branch)
+      target = makeFlag(block);
     // A flag that is set only to be tested at once.
     if (block.exit.kind == Kind::Jump)
       if (const Block& next = program.blocks[block.exit.targets[0]]; next.code.empty() && !next.loop)
         target = settledTarget(next.exit);
+    if (!target && block.exit.kind == Kind::Jump)
+      target = skipFirstTest(id);
     if (target) {
       block.exit = {.kind = Kind::Jump, .targets = {*target}, .origin = block.exit.origin};
       hasChanged = true;
     }
+  }
+
+  bool isInLoop(BlockId block, BlockId start) const {
+    std::vector<BlockId> inside{start};
+    for (size_t index = 0; index < inside.size(); ++index)
+      for (BlockId from : flow.predecessors[inside[index]])
+        if (flow.goesBack(from, start) && !llvm::is_contained(inside, from))
+          inside.push_back(from);
+    return llvm::is_contained(inside, block);
+  }
+
+  /// If the only way into a loop is known to pass its test, the test can come at the end. Gives the new start.
+  std::optional<BlockId> skipFirstTest(BlockId id) {
+    BlockId testId = program.blocks[id].exit.targets[0];
+    Block& test = program.blocks[testId];
+    auto entersLoop = [&](BlockId from) { return !flow.goesBack(from, testId); };
+    if (!test.loop || !entersLoop(id) || llvm::count_if(flow.predecessors[testId], entersLoop) != 1)
+      return {};
+    for (Instruction instruction : test.code)
+      perform(instruction);
+    std::optional<BlockId> start = settledTarget(test.exit);
+    if (!start || flow.predecessors[*start].size() != 1 || program.blocks[*start].loop ||
+        isInLoop(test.exit.targets[test.exit.targets[0] == *start], testId) ||
+        llvm::any_of(test.code, [&](const Instruction& instruction) {
+          return instruction.hasEffect() || liveness.atStart(*start)[instruction.result];
+        }))
+      return {};
+    for (BlockId from : flow.predecessors[testId])
+      test.position = std::max(test.position, program.blocks[from].position);
+    std::optional<Loop>& loop = program.blocks[*start].loop = std::exchange(test.loop, {});
+    if (loop->mostRepeats > 0)
+      --*loop->mostRepeats;
+    return start;
+  }
+
+  /// A branch that only picks one of two neighbouring constants needs no jump. Gives where its ways meet.
+  std::optional<BlockId> makeFlag(Block& block) const {
+    for (size_t way = 0; way < 2; ++way) {
+      const Block& setter = program.blocks[block.exit.targets[way]];
+      BlockId joined = block.exit.targets[1 - way];
+      if (setter.code.size() != 1 || setter.code[0].action != Action::Copy ||
+          !setter.code[0].operands[0].isConstant() || setter.exit.kind != Kind::Jump ||
+          setter.exit.targets[0] != joined || setter.loop)
+        continue;
+      Var flag = setter.code[0].result;
+      if (!liveness.atStart(joined)[flag] || std::popcount(now[flag]) != 1)
+        continue;
+      unsigned ifNonZero = setter.code[0].operands[0].constant(), ifZero = std::countr_zero(now[flag]);
+      if (way == 1)
+        std::swap(ifNonZero, ifZero);
+      if (Value step = ifNonZero - ifZero; step.is(1) || step.is(15)) {
+        block.code.push_back({step.is(1) ? Action::IncIf : Action::DecIf,
+                              flag,
+                              {ifZero, block.exit.operands[0]},
+                              0,
+                              0,
+                              block.exit.origin});
+        return joined;
+      }
+    }
+    return {};
   }
 
   Program& program;

@@ -16,6 +16,7 @@ public:
     bool commutes = llvm::is_contained(std::array{Action::Nand, Action::Sum, Action::Carry}, instruction.action);
     if (commutes && instruction.operands[0].var > instruction.operands[1].var)
       std::swap(instruction.operands[0], instruction.operands[1]);
+    useSteps(instruction);
     if (std::optional<Value> known = find(instruction))
       instruction = {Action::Copy, instruction.result, {*known}, 0, 0, instruction.origin};
     note(instruction);
@@ -32,6 +33,21 @@ private:
   const Instruction* sourceOf(Value value) const {
     auto found = llvm::find_if(valid, [&](const Instruction& earlier) { return earlier.result == value.var; });
     return found == valid.end() ? nullptr : &*found;
+  }
+
+  /// To add a flag or a sign needs no table.
+  void useSteps(Instruction& instruction) const {
+    Number& operands = instruction.operands;
+    for (size_t index = 0; index < 2 && instruction.action == Action::Sum && !operands[1].isConstant(); ++index)
+      if (Value added = operands[index];
+          added.possible == (only(0) | only(1)) || added.possible == (only(0) | only(15))) {
+        operands = {operands[1 - index], added};
+        instruction.action = added.canBe(1) ? Action::IncIf : Action::DecIf;
+      }
+    if (instruction.action == Action::IncIf || instruction.action == Action::DecIf)
+      if (const Instruction* flag = sourceOf(operands[1]);
+          flag && (flag->action == Action::IncIf || flag->action == Action::DecIf) && flag->operands[0].is(0))
+        operands[1] = flag->operands[1];
   }
 
   static bool inverts(const Instruction& instruction) {
