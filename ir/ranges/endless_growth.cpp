@@ -3,15 +3,16 @@
 #include "ir/ranges/ranges.h"
 #include "ir/ranges/value_flow.h"
 
+#include <set>
+
 namespace nzc::ir {
 namespace {
 
-constexpr int64_t valuesIn16Bits = 1 << 16;
+constexpr int64_t valuesIn16Bits = 1 << 16, valuesIn8Bits = 1 << 8;
 
-/// Calls `visit(function, statement, value)` for each value that may overflow and that is computed from the very thing
+/// Calls `visit(statement, value, target)` for each value that may overflow and that is computed from the very thing
 /// that it goes into. What merely follows from such a value is bounded once that is.
-template <class ModuleType, class Visit> void forEachEndlessValue(ModuleType& module, Visit visit) {
-  ValueFlow flow(module);
+template <class ModuleType, class Visit> void forEachEndlessValue(ModuleType& module, const ValueFlow& flow, Visit visit) {
   for (FunctionId id = 0; id < module.functions.size(); ++id)
     forEachStmt(module.functions[id].body, [&](auto& stmt) {
       for (auto& value : stmt.operands) {
@@ -26,28 +27,59 @@ template <class ModuleType, class Visit> void forEachEndlessValue(ModuleType& mo
         llvm::BitVector fed = flow.reachedFrom(*target);
         flow.forEachSource(id, value, [&](ValueFlow::Node source) { feedsItself |= fed[source]; });
         if (feedsItself)
-          visit(stmt, value);
+          visit(stmt, value, *target);
       }
     });
+}
+
+/// The classes of copies that are such an operand, or a term of one.
+std::set<ValueFlow::Node> findCoordinates(const Module& module, const ValueFlow& flow, OperandFilter isCoordinate) {
+  std::set<ValueFlow::Node> found;
+  std::function<void(FunctionId, const Expr&)> noteTerms = [&](FunctionId id, const Expr& value) {
+    if (std::optional<ValueFlow::Node> node = flow.readBy(id, value))
+      found.insert(flow.classOf(*node));
+    else if (llvm::is_contained(std::array{Op::Add, Op::Sub, Op::Mul, Op::Shl}, value.op))
+      for (const Expr& operand : value.operands)
+        noteTerms(id, operand);
+  };
+  for (FunctionId id = 0; isCoordinate && id < module.functions.size(); ++id)
+    forEachStmt(module.functions[id].body, [&](const Stmt& stmt) {
+      for (size_t index = 0; index < stmt.operands.size(); ++index)
+        if (isCoordinate(stmt, index))
+          noteTerms(id, stmt.operands[index]);
+    });
+  return found;
+}
+
+/// Whether a value of the range lies beyond that many values around 0, or from 0 on if it is natural.
+Expr isBeyond(const Expr& value, Range range, int64_t count) {
+  if (range.isNatural())
+    return less(count - 1, value);
+  if (range.high < count / 2)
+    return less(value, -count / 2);
+  return range.low >= -count / 2 ? less(count / 2 - 1, value) : !apply(Op::Within, value, Expr(count / 2));
 }
 
 } // namespace
 
 std::vector<Place> findEndlessGrowth(const Module& module) {
   std::vector<Place> places;
-  forEachEndlessValue(module, [&](const Stmt& stmt, const Expr&) { places.push_back(stmt.place); });
+  forEachEndlessValue(module, ValueFlow(module), [&](const Stmt& stmt, const Expr&, ValueFlow::Node) { places.push_back(stmt.place); });
   llvm::sort(places);
   places.erase(std::unique(places.begin(), places.end()), places.end());
   return places;
 }
 
-void boundEndlessGrowth(Module& module) {
-  if (module.wordBits <= 16)
-    return;
-  std::vector<const Expr*> endless;
-  forEachEndlessValue(module, [&](const Stmt&, const Expr& value) { endless.push_back(&value); });
+void boundEndlessGrowth(Module& module, OperandFilter isCoordinate) {
+  ValueFlow flow(module);
+  std::set<ValueFlow::Node> coordinates = findCoordinates(module, flow, isCoordinate);
+  std::map<const Expr*, int64_t> counts;
+  forEachEndlessValue(module, flow, [&](const Stmt&, const Expr& value, ValueFlow::Node target) {
+    if (int64_t count = coordinates.contains(flow.classOf(target)) ? valuesIn8Bits : valuesIn16Bits; count < module.word().high)
+      counts[&value] = count;
+  });
   // Moving a statement leaves its operands where they are.
-  auto isEndless = [&](const Expr& value) { return llvm::is_contained(endless, &value); };
+  auto isEndless = [&](const Expr& value) { return counts.contains(&value); };
   std::vector<std::vector<Expr>> retired; // So that no new operand takes the address of an old one.
   for (Function& function : module.functions)
     rewriteStmts(function.body, [&](Stmt& stmt, Body& out) {
@@ -57,9 +89,7 @@ void boundEndlessGrowth(Module& module) {
         for (const Expr& value : stmt.operands) {
           Expr held = operands.emplace_back(code.let(value));
           if (isEndless(value))
-            code.trapIf(value.range.isNatural() ? less(valuesIn16Bits - 1, held)
-                                                : !apply(Op::Within, held, Expr(valuesIn16Bits / 2)),
-                        error::overflow);
+            code.trapIf(isBeyond(held, value.range, counts[&value]), error::overflow);
         }
         retired.push_back(std::exchange(stmt.operands, std::move(operands)));
       }

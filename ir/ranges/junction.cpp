@@ -3,6 +3,8 @@
 namespace nzc::ir {
 namespace {
 
+constexpr unsigned signs = 3;
+
 /// Copies the links and relations among the `count` slots from `from` on to those from `to` on.
 void copyFacts(const RangeState& source, Slot from, size_t count, RangeState& target, Slot to) {
   for (Link link : source.links)
@@ -21,18 +23,19 @@ void copyFacts(const RangeState& source, Slot from, size_t count, RangeState& ta
 unsigned Junction::keyOf(const RangeState& state) const {
   unsigned key = flag && state.ranges[*flag] == Range::exactly(0);
   for (Slot slot : *directions)
-    key = 2 * key + (slot < state.ranges.size() && state.ranges[slot].low < 0);
+    key = signs * key + (slot < state.ranges.size() ? (state.ranges[slot].low >= 0) + (state.ranges[slot].low > 0) : 0);
   return key;
 }
 
 void Junction::add(RangeState state) {
   for (Slot slot : *directions)
-    if (state.isReachable && slot < state.ranges.size() && state.ranges[slot].low < 0 && state.ranges[slot].high >= 0) {
-      RangeState backwards = state;
-      backwards.narrow(slot, {Range().low, -1});
-      add(std::move(backwards));
-      state.narrow(slot, {0, Range().high});
-    }
+    for (int64_t limit : {0, 1})
+      if (state.isReachable && slot < state.ranges.size() && state.ranges[slot].low < limit && state.ranges[slot].high >= limit) {
+        RangeState below = state;
+        below.narrow(slot, {Range().low, limit - 1});
+        add(std::move(below));
+        state.narrow(slot, {limit, Range().high});
+      }
   if (!state.isReachable)
     return;
   for (RangeState& known : states)
@@ -52,7 +55,10 @@ RangeState Junction::packed() const {
   if (states.empty() || directions->empty())
     return states.empty() ? RangeState() : states[0];
   size_t slots = states[0].ranges.size();
-  RangeState all{true, std::vector((slots + 1) << directions->size(), Range::none())};
+  size_t keys = 1;
+  for (size_t count = directions->size(); count; --count)
+    keys *= signs;
+  RangeState all{true, std::vector((slots + 1) * keys, Range::none())};
   for (const RangeState& state : states) {
     Slot first = keyOf(state) * (slots + 1);
     *std::ranges::copy(state.ranges, &all.ranges[first]).out = Range::exactly(0);

@@ -20,7 +20,7 @@ enum class Effort : uint8_t {
   WithDirections, ///< See junction.h.
 };
 
-/// The small variables of either sign that are added to something for which no bound is known. Each doubles the work.
+/// The small variables of either sign that are added to something for which no bound is known. Each may triple the work.
 std::vector<ValueFlow::Node> findDirections(const Module& module, const ValueFlow& flow) {
   constexpr size_t most = 2;
   constexpr Range steps{-16, 16};

@@ -61,7 +61,16 @@ public:
       if (round >= firstToThreadLoops && costOf(module) == before)
         break;
     }
-    finish();
+  }
+
+  void finish() {
+    run(NZC_PASS(maskRangeTests));
+    optimize(module, Goal::Size);
+    run(NZC_PASS(removeUnusedFunctions));
+    runOnEach(NZC_PASS(splitLocals));
+    runOnEach(NZC_PASS(coalesceCopies));
+    std::vector<RegionUse> uses = findRegionUses(module);
+    std::erase_if(module.tables, [&](const auto& entry) { return !uses[entry.first].loads; });
   }
 
 private:
@@ -74,19 +83,12 @@ private:
     run(NZC_PASS(replaceWordsByGlobals));
     run(NZC_PASS(numberSymbols));
   }
-
-  void finish() {
-    run(NZC_PASS(removeUnusedFunctions));
-    runOnEach(NZC_PASS(splitLocals));
-    runOnEach(NZC_PASS(coalesceCopies));
-    std::vector<RegionUse> uses = findRegionUses(module);
-    std::erase_if(module.tables, [&](const auto& entry) { return !uses[entry.first].loads; });
-  }
 };
 
 } // namespace
 
 void narrow(Module& module) { Narrowing(module).narrow(); }
+void finishNarrowing(Module& module) { Narrowing(module).finish(); }
 void straighten(Module& module) { Narrowing(module).straighten(false); }
 
 } // namespace nzc::ir

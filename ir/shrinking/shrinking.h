@@ -8,6 +8,8 @@ namespace nzc::ir {
 /// Runs the passes below, those of tables.h, `refineRanges` and the optimiser, until that gains nothing. The pools of
 /// the module must have been laid out.
 void narrow(Module& module);
+/// What follows the last `narrow`, as range analysis could not see through it and the optimiser would undo it.
+void finishNarrowing(Module& module);
 /// The optimiser, with those of the passes below that help range analysis and need no tables.
 void straighten(Module& module);
 
@@ -23,6 +25,8 @@ void threadJumps(Function& function, bool leavesLoops);
 void mergeCounters(Function& function);
 /// Joins the constants of nested masks and sums, and turns an index that counts from the end into a sum.
 void foldConstantChains(Function& function);
+/// Makes one test of the low digits of `0 <= x < n` and of `abs(x) < n`.
+void maskRangeTests(Module& module);
 /// Gives small numbers to the constants that are only copied and compared, where they then take fewer digits.
 void numberSymbols(Module& module);
 /// Keeps only the remainder of a counter of which only remainders are used. It then never overflows.

@@ -30,7 +30,7 @@ int64_t costOfNode(const Expr& node) {
   case Op::Load: return lookUp * digits + move * taken + jump;
   case Op::Add:
   case Op::Sub: return sum * digits;
-  case Op::And:
+  case Op::And: return node.operands[1].is(15) || node.operands[1].is(255) ? 0 : logic * digits;
   case Op::Or:
   case Op::Xor: return logic * digits;
   case Op::Not: return logic * taken;

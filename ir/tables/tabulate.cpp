@@ -21,16 +21,17 @@ struct Column {
   Table words = {};
 
   void set(int64_t key, int64_t word) {
-    words.resize(key - firstKey() + 1);
-    words.back() = word;
+    size_t address = mask() ? key & mask() : key - firstKey();
+    words.resize(std::max(words.size(), address + 1));
+    words[address] = word;
   }
 
   Expr lookUp(Expr key, Region region) const {
     if (rangeOf(words).isConstant() && !key.canTrap())
       return rangeOf(words).low;
-    if (firstKey())
-      key = std::move(key) - firstKey();
-    key.range = {keys.low - firstKey(), int64_t(words.size()) - 1};
+    if (mask() || firstKey())
+      key = mask() ? std::move(key) & mask() : std::move(key) - firstKey();
+    key.range = {mask() ? 0 : keys.low - firstKey(), int64_t(words.size()) - 1};
     Expr word = load(std::move(key), region);
     word.range = rangeOf(words);
     return word;
@@ -43,6 +44,8 @@ struct Column {
   }
 
 private:
+  /// The low bits of a key that tell it from the others are cheaper to get than its distance from the first.
+  int64_t mask() const { return keys.within({0, 15}) || keys.high - keys.low > 15 ? 0 : 15; }
   int64_t firstKey() const { return keys.low < 0 || keys.low > costOfAdding(keys) ? keys.low : 0; }
 };
 

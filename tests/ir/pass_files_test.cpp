@@ -51,7 +51,7 @@ const std::map<std::string, Pass> passes{
     {"addReservedWordsToRoots", addReservedWordsToRoots},
     {"addShortPaths", [](Module& module) { addShortPaths(module, Goal::Speed); }},
     {"assignSlots", [](Module& module) { assignSlots(module); }},
-    {"boundEndlessGrowth", boundEndlessGrowth},
+    {"boundEndlessGrowth", [](Module& module) { boundEndlessGrowth(module); }},
     {"buildTrees", onEach(buildTrees)},
     {"cacheLoopInvariants", cacheLoopInvariants},
     {"compactLocals", onEach(compactLocals)},

@@ -72,7 +72,10 @@ llvm::Error prepareTables(Game& game, Bounds bounds) {
   ir::narrow(module);
   game.endlessGrowth = ir::findEndlessGrowth(module);
   if (bounds.boundsGrowth && !game.endlessGrowth.empty()) {
-    ir::boundEndlessGrowth(module);
+    ir::boundEndlessGrowth(module, [&](const ir::Stmt& stmt, size_t operand) {
+      std::optional<DeviceOp> op = deviceOpOf(module, stmt);
+      return bounds.boundsCoordinates && ((op == DeviceOp::Fill && operand < 2) || (op == DeviceOp::Draw && operand >= 4));
+    });
     ir::narrow(module);
   }
   if (llvm::Error error = expandDrawing(game))
@@ -80,6 +83,7 @@ llvm::Error prepareTables(Game& game, Bounds bounds) {
   ir::narrow(module);
   ir::expandMissing(module, nativeSupport, goal);
   ir::narrow(module);
+  ir::finishNarrowing(module);
   return llvm::Error::success();
 }
 

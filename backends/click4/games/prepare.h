@@ -11,6 +11,8 @@ struct Bounds {
   int64_t mostItems = 255;
   /// Each value of `Game::endlessGrowth` raises OverflowError beyond 16 bits.
   bool boundsGrowth = false;
+  /// With that, those that say where to draw raise it beyond 8 bits, which is far off the screen.
+  bool boundsCoordinates = false;
 };
 
 /// A source with pools gives a game with tables, and fails if it recurs or needs a heap after all. In that game:
