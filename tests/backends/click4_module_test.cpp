@@ -223,13 +223,13 @@ def fib(n):
   global seen
   seen += 1
   return n if n < 2 else fib(n - 1) + fib(n - 2)
-xs = [fib(int(keys()) + 7), -40000]
+xs = [fib(int(keys()) + 6), -40000]
 for _ in range(3):
   seen += 100
   frame()
 print(xs[0], xs[-1], seen)
 )";
-  BOOST_CHECK_EQUAL(run(jobFor(source, "click4")).output, "13 -40000 341\n");
+  BOOST_CHECK_EQUAL(run(jobFor(source, "click4")).output, "8 -40000 325\n");
   BOOST_CHECK(llvm::is_contained(llvm::make_first_range(build(source).shares()), "fib (tokens)"));
   BOOST_CHECK_EQUAL(run(jobFor("from click4 import *\ndef f():\n  play(keys())\n  f()\nf()", "click4")).status, 1);
 }

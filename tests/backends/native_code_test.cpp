@@ -80,7 +80,10 @@ BOOST_AUTO_TEST_CASE(agrees_with_the_ir_when_part_is_tokens) {
     std::string source;
     for (unsigned part = 0; part < 10; ++part)
       source += Generator(10 * seed + part).program();
-    driver::Job job = jobFor("import click4\nclick4.play(0)\n" + source, "click4");
+    // What recurs keeps the game from having tables, with which it would be small enough.
+    driver::Job job = jobFor(
+        "import click4\ndef down(n):\n  if n:\n    down(n - 1)\n    click4.play(0)\ndown(click4.keys())\n" + source,
+        "click4");
     backends::Artifact artifact = take(driver::buildSmallest(job));
     if (artifact.size > driver::sizeLimit(job))
       continue;

@@ -16,15 +16,13 @@ struct Game {
       : artifact(take(driver::buildArtifact(jobFor(readSource("examples/" + name + ".nz"), "click4")))),
         console(take(decodeCartridge(artifact.bytes))) {}
 
-  /// Each game reads the keys once an update.
+  /// Runs until `frame()` has stopped waiting.
   void update(uint8_t keys) {
     console.keys = keys;
-    constexpr std::array<uint8_t, 3> endOfFrame{uint8_t(Opcode::Set), 15, 15};
-    do {
-      if (std::equal(endOfFrame.begin(), endOfFrame.end(), &console.memory[console.pc]))
-        durations.push_back(console.ticks - std::exchange(lastFrame, console.ticks));
+    do
       console.step();
-    } while (Opcode(console.memory[console.pc]) != Opcode::Input);
+    while (!llvm::is_contained(artifact.game->frameEnds, console.pc));
+    durations.push_back(console.ticks - std::exchange(lastFrame, console.ticks));
   }
 
   /// Of the first pixel of this colour, from that row down.
@@ -36,7 +34,7 @@ struct Game {
 
   size_t count(uint8_t note) const { return std::ranges::count(console.sounds, note, &Console::Sound::note); }
 
-  void checkRate(const char* name) {
+  void checkRate(const char* name, size_t mostNibbles = cartridgeSize * 7 / 10) {
     std::vector<uint64_t> played(durations.begin() + 1, durations.end());
     uint64_t mean = std::accumulate(played.begin(), played.end(), uint64_t(0)) / played.size();
     uint64_t longest = std::ranges::max(played);
@@ -44,7 +42,7 @@ struct Game {
                             << longest);
     BOOST_CHECK_GT(mean, ticksPerUpdate * 9 / 10);
     BOOST_CHECK_LE(longest, ticksPerUpdate);
-    BOOST_CHECK_LT(artifact.size, cartridgeSize * 4 / 5);
+    BOOST_CHECK_LT(artifact.size, mostNibbles);
   }
 
   backends::Artifact artifact;
@@ -54,6 +52,74 @@ struct Game {
 };
 
 Key towards(int from, int to) { return to < from - 1 ? Left : to > from + 1 ? Right : None; }
+
+/// Tries each turn of a piece in each column, and takes the one that lies lowest, touches most and covers the fewest
+/// gaps.
+class TetrisPlayer {
+public:
+  explicit TetrisPlayer(Game& game) : game(game) { game.update(None); }
+
+  void placePiece() {
+    std::vector<Blocks> turns;
+    for (int turn = 0; turn < 4; ++turn) {
+      turns.push_back(piece());
+      press(Up);
+    }
+    std::tuple best(INT_MIN, 0, 0);
+    for (int turn = 0; turn < 4; ++turn)
+      for (int shift = -columns; shift < columns; ++shift)
+        best = std::max(best, {worthOf(turns[turn], shift), turn, shift});
+    auto [worth, turn, shift] = best;
+    while (turn--)
+      press(Up);
+    for (int step = 0; step < std::abs(shift); ++step)
+      press(shift < 0 ? Left : Right);
+    // It goes out of the open rows, and then the next appears.
+    for (bool isSeen : {true, false})
+      for (int row = 0; row < rows && piece().empty() != isSeen; ++row)
+        game.update(Down);
+    game.update(None);
+  }
+
+private:
+  using Blocks = std::vector<std::pair<int, int>>;
+  /// The pile must stay below the rows where a piece is steered.
+  static constexpr int columns = 10, rows = 15, openRows = 5;
+
+  bool isFull(int column, int row) const { return game.console.screen[size_t(4) * (row * side + column + 1)]; }
+
+  Blocks piece() const {
+    Blocks blocks;
+    for (int row = 0; row < openRows; ++row)
+      for (int column = 0; column < columns; ++column)
+        if (isFull(column, row))
+          blocks.emplace_back(column, row);
+    return blocks;
+  }
+
+  void press(Key key) {
+    game.update(key);
+    game.update(None);
+  }
+
+  int worthOf(const Blocks& blocks, int shift) const {
+    auto isTaken = [&](int column, int row) {
+      return column < 0 || column >= columns || row >= rows || (row >= openRows && isFull(column, row));
+    };
+    int fall = -1, worth = 0;
+    while (llvm::none_of(blocks, [&](auto block) { return isTaken(block.first + shift, block.second + fall + 1); }))
+      ++fall;
+    for (auto [column, row] : blocks) {
+      bool coversGap =
+          !isTaken(column + shift, row + fall + 1) && !llvm::is_contained(blocks, std::pair(column, row + 1));
+      worth += row + fall + isTaken(column + shift - 1, row + fall) + isTaken(column + shift + 1, row + fall) -
+               9 * coversGap;
+    }
+    return fall < 0 ? INT_MIN : worth;
+  }
+
+  Game& game;
+};
 
 } // namespace
 
@@ -111,6 +177,26 @@ BOOST_AUTO_TEST_CASE(breakout) {
   }
   BOOST_CHECK_EQUAL(game.count(won), 1U);
   game.checkRate("breakout");
+}
+
+BOOST_AUTO_TEST_CASE(tetris) {
+  constexpr uint8_t removed = 8, red = 1;
+  Game game("tetris");
+  TetrisPlayer player(game);
+  for (int piece = 0; piece < 60 && game.count(removed) < 10; ++piece)
+    player.placePiece();
+  BOOST_CHECK_GE(game.count(removed), 10U);
+  auto isOver = [&] { return game.console.screen[28 * side + 48] == red; };
+  BOOST_CHECK(!isOver());
+  // To remove a row takes many updates, so the rate is that of a piece that falls by itself.
+  game.durations.clear();
+  for (int update = 0; update < 60; ++update)
+    game.update(None);
+  game.durations.erase(game.durations.begin());
+  game.checkRate("tetris", cartridgeSize * 9 / 10);
+  for (int update = 0; update < 1000 && !isOver(); ++update)
+    game.update(Down);
+  BOOST_CHECK(isOver());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

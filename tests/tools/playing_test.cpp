@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(late_updates_are_counted_and_explained) {
   const std::string command = "nzc run game.nz --target=click4 --stats --trace=trace --keys=";
   check(command + "none:21", 0, "late updates: 0 of 20\n");
   check(command + "none:9,up:3,none:9", 0, "late updates: 3 of 20\n");
-  check(command + "none:9,up:3,none:9", 0, "     ticks  line\n      90");
+  check(command + "none:9,up:3,none:9", 0, "     ticks  line\n      92");
 }
 
 BOOST_AUTO_TEST_CASE(an_error_gives_its_line) {

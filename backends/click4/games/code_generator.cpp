@@ -119,7 +119,9 @@ llvm::Expected<Compiled> generateCode(Game game, size_t wantedSize) {
         steadier && (steadier->fits(wantedSize) || game.isInAnnex))
       compiled = std::move(steadier);
   }
-  if (!compiled->fits(wantedSize) && !game.isInAnnex) {
+  constexpr size_t mostSavedByClock = 400;
+  if (!compiled->fits(wantedSize) && !game.isInAnnex &&
+      (!wantedSize || compiled->image.used < wantedSize + mostSavedByClock)) {
     finisher.precision = Precision::Coarse;
     if (std::optional<Compiled> coarse = finishSmall(finisher, program, wantedSize))
       compiled = std::move(coarse);

@@ -2,6 +2,7 @@
 
 #include "backends/click4/games/code_generator.h"
 #include "backends/click4/games/cold_code.h"
+#include "backends/click4/games/concessions.h"
 #include "backends/click4/games/device.h"
 #include "backends/click4/games/prepare.h"
 #include "ir/call_graph.h"
@@ -116,22 +117,51 @@ llvm::Expected<Compiled> compileWithHeap(const ir::Module& source, const backend
   return options.runsHere ? compileNative(*game, wantedSize(options)) : std::move(*native);
 }
 
-/// Keeps the integers as they are if it can.
-llvm::Expected<Compiled> compileWithTables(const ir::Module& source, const backends::EmitOptions& options) {
-  std::optional<Compiled> compiled;
-  std::optional<Game> game;
-  for (Bounds bounds : {Bounds{}, Bounds{.boundsGrowth = true}}) {
-    if (llvm::Error error = prepare(source, options, bounds).moveInto(game))
-      return error;
-    if (llvm::Error error = generateCode(*game, wantedSize(options)).moveInto(compiled))
-      return error;
-    if (compiled->fits(options.maxSize) || game->endlessGrowth.empty())
+struct Attempt {
+  Game game;
+  Bounds bounds;
+  Compiled compiled;
+};
+
+llvm::Expected<Attempt> attempt(const ir::Module& source, const backends::EmitOptions& options, Bounds bounds) {
+  llvm::Expected<Game> game = prepare(source, options, bounds);
+  llvm::Expected<Compiled> compiled = game ? generateCode(*game, wantedSize(options)) : game.takeError();
+  if (!compiled)
+    return compiled.takeError();
+  return Attempt{std::move(*game), bounds, std::move(*compiled)};
+}
+
+/// Gives up one thing after another until the game fits. If it never does, it keeps all but its widest integers.
+llvm::Expected<Attempt> findBestAttempt(const ir::Module& source, const backends::EmitOptions& options) {
+  constexpr int64_t fewItems = 63;
+  constexpr std::array concessions{Bounds{.boundsGrowth = true}, Bounds{.mostItems = fewItems, .boundsGrowth = true},
+                                   Bounds{.boundsGrowth = true, .boundsCoordinates = true},
+                                   Bounds{.mostItems = fewItems, .boundsGrowth = true, .boundsCoordinates = true}};
+  llvm::Expected<Attempt> best = attempt(source, options, {});
+  for (const Bounds& bounds : concessions) {
+    bool isMild = &bounds == concessions.data();
+    if (best && (best->compiled.fits(options.maxSize) || (options.ignoresSize && !isMild)))
       break;
+    llvm::Optional<Attempt> next = llvm::expectedToOptional(attempt(source, options, bounds));
+    if (next && (!best || isMild || next->compiled.fits(options.maxSize))) {
+      consumeError(best.takeError());
+      best = std::move(*next);
+    }
   }
-  if (compiled->fits(cartridgeSize) || !options.runsHere)
-    return std::move(*compiled);
-  game->isInAnnex = true;
-  return generateCode(std::move(*game), cartridgeSize);
+  return best;
+}
+
+llvm::Expected<Compiled> compileWithTables(const ir::Module& source, const backends::EmitOptions& options) {
+  llvm::Expected<Attempt> best = findBestAttempt(source, options);
+  if (!best)
+    return best.takeError();
+  auto& [game, bounds, compiled] = *best;
+  game.isInAnnex = options.runsHere && !compiled.fits(cartridgeSize);
+  if (game.isInAnnex)
+    if (llvm::Error error = generateCode(game, cartridgeSize).moveInto(compiled))
+      return error;
+  explain(compiled, game, bounds);
+  return std::move(compiled);
 }
 
 } // namespace

@@ -136,9 +136,13 @@ private:
     }
     if (loop.roundsPerUnit)
       return {later(time, ticksPerUnit), ticksPerUnit / loop.roundsPerUnit};
-    if (loop.mostRepeats && (loop.isExact || total <= mostLostTicks))
+    if (loop.isExact)
       return {later(time, total), round};
-    if (int64_t roundsPerUnit = ticksPerUnit / (round + ticksToCount); time && round && roundsPerUnit > 1)
+    // Each round charges its whole units. What is over is paid for in advance, counted, or else rounded up.
+    int64_t rest = round % (ticksPerUnit - ticksToCharge), allRests = rest * loop.mostRepeats.value_or(0);
+    if (loop.mostRepeats && allRests <= mostLostTicks && (2 * rest < ticksPerUnit || allRests < ticksPerUnit))
+      return {later(time, allRests), rest};
+    if (int64_t roundsPerUnit = ticksPerUnit / (rest + ticksToCount); time && rest && roundsPerUnit > 1)
       shortLoops[id] = roundsPerUnit;
     return {time};
   }

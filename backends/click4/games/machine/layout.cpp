@@ -116,12 +116,19 @@ unsigned lengthOf(const Instruction& instruction) {
 }
 
 bool mergeTails(Program& program) {
+  Flow flow(program);
   std::vector<BlockId> blocks = inSourceOrder(program);
+  // The way into a loop stays apart from the ways round it, or the clock could not tell them apart.
+  auto canMerge = [&](BlockId a, BlockId b) {
+    return endAlike(program.blocks[a], program.blocks[b]) &&
+           llvm::all_of(program.blocks[a].exit.targets, [&](BlockId target) {
+             return target < flow.rank.size() && flow.goesBack(a, target) == flow.goesBack(b, target);
+           });
+  };
   bool hasChanged = false;
   for (size_t first = 0; first < blocks.size(); ++first)
     for (BlockId second : llvm::drop_begin(blocks, first + 1))
-      if (endAlike(program.blocks[blocks[first]], program.blocks[second]) &&
-          mergeTails(program, blocks[first], second)) {
+      if (canMerge(blocks[first], second) && mergeTails(program, blocks[first], second)) {
         hasChanged = true;
         break;
       }
