@@ -164,7 +164,14 @@ std::optional<backends::Artifact> buildWithPools(const Job& job, const backends:
   if (!module || !ir::marker::usesOtherDevice(*module))
     return {};
   llvm::Optional<backends::Artifact> artifact = llvm::expectedToOptional(job.backend->emit(*module, options));
-  return artifact ? std::optional(std::move(*artifact)) : std::nullopt;
+  if (!artifact)
+    return {};
+  // `warningsOf` gives those that do not come from the pools.
+  for (const auto& warning : module->warnings)
+    if (!job.lowered || !llvm::is_contained(job.lowered->warnings, warning))
+      artifact->warning += llvm::formatv(
+          "{0}line {1}: {2}", artifact->warning.empty() ? "" : "\nnote: ", warning.first.line, warning.second);
+  return std::move(*artifact);
 }
 
 /// Which way is smallest shows only in the writing. A short tape needs the collector, if there is room for it.

@@ -65,7 +65,7 @@ Value Lowering::lowerCall(ast::Call syntax) {
     result = primitives.lowerIfSyntactic(callee.type->as<std::string>(), syntax.arguments());
   if (result || (result = inputFusion.fuseCall(syntax, callee)) || (result = foldConversion(syntax, callee)) ||
       (result = lowerAttributeFunction(syntax, callee)) || (result = lowerSortOfNewList(syntax, callee)) ||
-      (result = lowerCallWithoutList(syntax, callee)))
+      (result = lowerNextOfGenerator(syntax, callee)) || (result = lowerCallWithoutList(syntax, callee)))
     return *result;
   Arguments arguments = lowerArguments(syntax.arguments(), roleOf(callee.type).has(Mark::TakesLiterals));
   tracer.reach(syntax.node());

@@ -105,6 +105,14 @@ std::optional<Value> Lowering::lowerSortOfNewList(ast::Call syntax, const Value&
   return call(library.get(Hook::SortedInPlace), lowerArguments(syntax.arguments()));
 }
 
+/// A generator that is kept needs a heap.
+std::optional<Value> Lowering::lowerNextOfGenerator(ast::Call syntax, const Value& callee) {
+  if (!module.hasPools || !roleOf(callee.type).is(Hook::Next) || syntax.arguments().empty() ||
+      !syntax.arguments().front().is(Kind::Generator))
+    return {};
+  return call(library.get(Hook::FirstOf), lowerArguments(syntax.arguments()));
+}
+
 /// `sum([a, b])`, `max(items[1:])`, `min([f(x) for x in items])` and their kind, where the list is only looped over.
 std::optional<Value> Lowering::lowerCallWithoutList(ast::Call syntax, const Value& callee) {
   constexpr size_t longestListAsTuple = 6;

@@ -193,6 +193,7 @@ private:
   bool isNewList(const Node& expression);
   void discardIfNew(const Node& expression, const Value& value);
   std::optional<Value> lowerSortOfNewList(ast::Call syntax, const Value& callee);
+  std::optional<Value> lowerNextOfGenerator(ast::Call syntax, const Value& callee);
   std::optional<Value> lowerCallWithoutList(ast::Call syntax, const Value& callee);
   std::optional<Value> lowerJoinOfLists(ast::Binary sum);
   void assignEndsAndRest(ast::Nodes targets, int64_t star, const Value& list);
