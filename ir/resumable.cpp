@@ -1,18 +1,17 @@
-// Structured code has no way into the middle of a loop, so resuming walks down from the top: while `skipping` holds
-// the number of a yield, every statement that does not hold that yield is passed over.
 #include "ir/resumable.h"
 
 #include "ir/liveness.h"
+#include "ir/skipping.h"
 
 namespace nzc::ir {
 namespace {
 
 constexpr int finishedState = 0, runningState = -1, retiredState = INT16_MAX;
 
-class Resumer {
+class Resumer final : Skipper {
 public:
   Resumer(Module& module, Function& function, unsigned yieldedWords, llvm::ArrayRef<Local> kept)
-      : code(module, function), yieldedWords(yieldedWords) {
+      : Skipper({module, function}), yieldedWords(yieldedWords) {
     for (Local parameter = 0; parameter < function.parameters; ++parameter)
       savedLocals.push_back(parameter);
     llvm::append_range(savedLocals, kept);
@@ -26,16 +25,16 @@ public:
     Body original = std::exchange(function.body, {});
     frame = code.fresh();
     skipping = code.let(load(frame, anyRegion));
-    code.when(equal(skipping, finishedState), [&] { finish(); });
+    code.when(equal(skipping, finishedState), [&] { finish({}); });
     for (size_t index = 0; index < savedLocals.size(); ++index)
       code.set({savedLocals[index]}, load(frame + int64_t(index + 1), anyRegion));
     code.set(skipping, skipping - startState);
     code.block([&](Label label) {
-      suspend = label;
+      suspending = label;
       for (unsigned word = 0; word < yieldedWords; ++word)
         yielded.push_back(code.fresh());
       rewrite(original);
-      finish();
+      finish({});
     });
     for (size_t index = 0; index < savedLocals.size(); ++index)
       code.store(frame + int64_t(index + 1), Variable{savedLocals[index]}, anyRegion);
@@ -50,66 +49,24 @@ public:
   std::vector<Local> savedLocals;
 
 private:
-  void finish() {
+  bool isPause(const Stmt& stmt) const override { return stmt.op == Op::Yield; }
+
+  void finish(std::vector<Expr>) override {
     code.store(frame, finishedState, anyRegion);
     code.returnValues(std::vector<Expr>(1 + yieldedWords));
   }
 
-  void rewrite(Body& body) {
-    Body passedOver;
-    for (Stmt& stmt : body) {
-      if (stmt.op != Op::Yield && !contains(stmt.body, Op::Yield) && !contains(stmt.otherwise, Op::Yield)) {
-        passedOver.push_back(std::move(stmt));
-        continue;
-      }
-      if (!passedOver.empty())
-        code.branch(skipping, {}, withoutReturns(std::exchange(passedOver, {})));
-      code.place = stmt.place;
-      rewriteHolder(stmt);
-    }
-    code.emit(withoutReturns(std::move(passedOver)));
+  void suspend(Stmt& yield, int64_t number) override {
+    for (auto [variable, value] : llvm::zip(yielded, yield.operands))
+      code.set(variable, std::move(value));
+    code.store(frame, number + startState, anyRegion);
+    code.leave(suspending);
   }
 
-  Body withoutReturns(Body body) {
-    rewriteStmts(body, [&](Stmt& stmt, Body& out) {
-      if (stmt.op == Op::Return)
-        append(out, code.capture([&] { finish(); }));
-      else
-        out.push_back(std::move(stmt));
-    });
-    return body;
-  }
-
-  void rewriteHolder(Stmt& stmt) {
-    if (stmt.op == Op::Yield)
-      return rewriteYield(stmt);
-    stmt.body = code.capture([&] { rewrite(stmt.body); });
-    if (stmt.op == Op::If) {
-      Variable taken = code.let(less(skipping, yields + 1));
-      code.when(!skipping, [&] { code.set(taken, !!std::move(stmt.operands[0])); });
-      stmt.operands[0] = taken;
-      stmt.otherwise = code.capture([&] { rewrite(stmt.otherwise); });
-    }
-    code.when(less(skipping, yields + 1), [&] { code.emit(std::move(stmt)); });
-  }
-
-  void rewriteYield(Stmt& stmt) {
-    ++yields;
-    code.when(!skipping, [&] {
-      for (auto [variable, value] : llvm::zip(yielded, stmt.operands))
-        code.set(variable, std::move(value));
-      code.store(frame, yields + startState, anyRegion);
-      code.leave(suspend);
-    });
-    code.when(equal(skipping, yields), [&] { code.set(skipping, 0); });
-  }
-
-  Builder code;
   unsigned yieldedWords;
-  Variable frame{}, skipping{};
+  Variable frame{};
   std::vector<Variable> yielded;
-  Label suspend = 0;
-  int64_t yields = 0;
+  Label suspending = 0;
 };
 
 } // namespace

@@ -1,4 +1,6 @@
 // Inlines, callees first, the functions that have one call or are hardly larger than a call.
+#include "ir/passes/inline_calls.h"
+
 #include "ir/builder.h"
 #include "ir/call_graph.h"
 #include "ir/passes/passes.h"
@@ -24,6 +26,17 @@ void inlineCall(Function& caller, Stmt& call, const Function& callee, Body& out)
 }
 
 } // namespace
+
+void inlineEveryCall(Module& module, FunctionId callee) {
+  for (Function& caller : module.functions)
+    if (&caller != &module.functions[callee])
+      rewriteStmts(caller.body, [&](Stmt& stmt, Body& out) {
+        if (stmt.op == Op::Call && stmt.immediate == callee)
+          inlineCall(caller, stmt, module.functions[callee], out);
+        else
+          out.push_back(std::move(stmt));
+      });
+}
 
 void inlineCalls(Module& module, Goal goal, bool smallOnly) {
   // Beyond this size a function stops absorbing others, which keeps the work on it linear.

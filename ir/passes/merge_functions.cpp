@@ -66,6 +66,11 @@ void mergeFunctions(Module& module) {
       continue;
     compactLocals(function);
     replacements[id] = seen.try_emplace(fingerprint(function, id), id).first->second;
+    // The first call of a recursion often has other types of integers than the rest.
+    for (FunctionId callee : graph.callees(id))
+      if (auto twin = module.hasPools ? seen.find(fingerprint(function, callee)) : seen.end();
+          twin != seen.end() && twin->second == callee)
+        replacements[id] = seen[fingerprint(function, id)] = callee;
     if (replacements[id] != id)
       absorbFacts(module.functions[replacements[id]], function);
   }

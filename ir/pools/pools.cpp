@@ -2,11 +2,14 @@
 #include "ir/pools/pools.h"
 
 #include "ir/call_graph.h"
+#include "ir/passes/inline_calls.h"
 #include "ir/passes/passes.h"
 #include "ir/pools/counted_slots.h"
 #include "ir/pools/markers.h"
 #include "ir/pools/object_use.h"
 #include "ir/pools/pairs.h"
+#include "ir/pools/recursion.h"
+#include "ir/pools/short_lists.h"
 #include "ir/pools/slot_finder.h"
 #include "ir/pools/start_up.h"
 #include "ir/ranges/ranges.h"
@@ -29,6 +32,9 @@ public:
   bool run() {
     module.allocator.reset();
     removeUnusedFunctions(module);
+    // The ranges that are found before a recursion becomes a loop are tighter.
+    straighten(module);
+    loopInsteadOfRecurring(module, mostItems);
     if (CallGraph(module).hasRecursion())
       return false;
     if (!module.data.empty())
@@ -45,6 +51,7 @@ public:
     showObjects();
     while (countOutSlots(module, shapes))
       simplify();
+    splitShortLists(module, itemRegions);
     optimize(module, Goal::Size);
     runTopLevel(module, objects, leftToCode);
     showObjects();
@@ -112,7 +119,22 @@ private:
       if (arrayPools.contains(pool))
         itemRegions.insert(region);
     }
+    inlineMakersOfArrays(arrayPools);
     pairListsWithArrays(module, arrayPools);
+  }
+
+  /// Those of the library that make an array for a list that their caller makes.
+  void inlineMakersOfArrays(const std::set<unsigned>& arrayPools) {
+    for (FunctionId id : CallGraph(module).calleesFirst().drop_back().vec()) {
+      bool makesArray = false, makesOwner = false;
+      forEachStmt(module.functions[id].body, [&](const Stmt& stmt) {
+        if (marker::is(module, stmt, marker::make))
+          (arrayPools.contains(marker::poolOf(stmt)) ? makesArray : makesOwner) = true;
+      });
+      if (makesArray && !makesOwner && !isFromUser(module.functions[id]))
+        inlineEveryCall(module, id);
+    }
+    optimize(module, Goal::Size);
   }
 
   /// Tells the optimiser of the static objects. An item has no address yet, so its table only says which words there
@@ -189,6 +211,15 @@ private:
     return count;
   }
 
+  /// Of a pool whose objects have no bound. They get a few times the room of a list that has none.
+  int64_t mostSearchedSlots(unsigned pool) {
+    constexpr int64_t listsOfRoom = 4, fewest = 4;
+    int64_t slots =
+        std::min(mostItems + 1, listsOfRoom * (mostItems + 1) / int64_t(llvm::PowerOf2Ceil(shapes[pool].items)));
+    // A few other objects should not cost every slot another digit.
+    return std::max(fewest, slots - (shapes[pool].slots < slots / 2 ? shapes[pool].slots : 0));
+  }
+
   /// One slot more than all that may hold one is always enough. A holder may itself be in a pool that grows.
   void planSearches() {
     boundSearchedSlots();
@@ -204,8 +235,9 @@ private:
         makersOfOnlyObject.insert(maker.stmt);
     for (bool hasGrown = true; std::exchange(hasGrown, false);)
       for (const auto& [pool, own] : holders) {
-        int64_t needed = std::min(countHolders(own), mostItems) + 1;
-        hasGrown |= std::exchange(searchedSlots[pool], needed) != needed;
+        int64_t count = countHolders(own), needed = count < mostItems ? count + 1 : mostSearchedSlots(pool);
+        hasGrown |= needed > searchedSlots[pool];
+        searchedSlots[pool] = std::max(searchedSlots[pool], needed);
       }
     for (const auto& [pool, own] : holders)
       planSearch(pool, own);

@@ -7,8 +7,9 @@
 namespace nzc::ir {
 
 /// Replaces the markers of an optimised module with pools, and fills in its tables. A list that may grow without a
-/// bound raises MemoryError beyond `mostItems`, and so does a pool beyond about as many objects in use.
-/// False if the program needs a heap after all; the module is then of no use.
+/// bound raises MemoryError beyond `mostItems`, and so does a pool beyond about as many objects in use, or four times
+/// as many items. False if the program needs a heap after all, or has functions that call each other; the module is
+/// then of no use.
 bool layOutPools(Module& module, int64_t mostItems);
 
 } // namespace nzc::ir

@@ -15,7 +15,8 @@ struct Bounds {
   bool boundsCoordinates = false;
 };
 
-/// A source with pools gives a game with tables, and fails if it recurs or needs a heap after all. In that game:
+/// A source with pools gives a game with tables, and fails if it needs a heap after all, or its functions call each
+/// other. In that game:
 /// - Each region has addresses of its own from 0. The ranges of its addresses are natural, and bound its size.
 /// - A region's words lie within its table and the ranges of what is stored. With no store, it is a constant table.
 /// - A table of zeros asks for a cleared region. A word that no table gives is not used before it is written.
