@@ -1,6 +1,8 @@
 #include "tests/support/checked_tables.h"
 
 #include "ir/builder.h"
+#include "ir/pools/pools.h"
+#include "ir/shrinking/shrinking.h"
 #include "ir/tables/tables.h"
 #include "ir/text.h"
 
@@ -70,6 +72,25 @@ private:
 };
 
 } // namespace
+
+llvm::Expected<Module> lowerWithPools(driver::Job job) {
+  job.language.hasPools = job.language.target.hasLittleRoom = true;
+  job.language.mayCollectGarbage = false;
+  return frontend::compile(job.source, job.language);
+}
+
+std::optional<Module> withTables(Module module) {
+  constexpr size_t mostInstructions = 3000;
+  constexpr int64_t mostItems = 255;
+  mergeFunctions(module);
+  module = backends::optimized(std::move(module), Goal::Size);
+  module.verifiesEachPass = true;
+  if (countInstructions(module) > mostInstructions || !layOutPools(module, mostItems))
+    return {};
+  narrow(module);
+  finishNarrowing(module);
+  return module;
+}
 
 Module withChecksAndOneMemory(Module module) {
   Checker checker(module);

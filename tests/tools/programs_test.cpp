@@ -1,6 +1,7 @@
 // Each file in tests/programs and examples/contest, on the IR interpreter and every target, against the output of
 // CPython that is written at its end. Adding a test is adding a file and running tools/expectations.py.
 #include "ir/text.h"
+#include "tests/support/checked_tables.h"
 #include "tests/support/testing.h"
 
 #include <boost/test/data/test_case.hpp>
@@ -92,6 +93,34 @@ BOOST_DATA_TEST_CASE(agree_with_cpython, boost::unit_test::data::make(allProgram
       checkRuns(target.name.str() + (isForContest ? " for a contest" : ""),
                 [&](const std::string& input) { return run(*backend, bytes, input); });
     }
+}
+
+BOOST_AUTO_TEST_CASE(agree_with_cpython_with_pools) {
+  constexpr size_t fewestCompared = 70;
+  size_t compared = 0;
+  for (const std::string& path : filesUnder({"tests/programs"})) {
+    driver::Job job = jobFor(readSource(path), "", path);
+    if (mentions(job.source.text, "# options: --int-bits="))
+      continue;
+    ir::Module lowered = take(lowerWithPools(job));
+    // The one warning is that a set of tuples has another order.
+    std::optional<ir::Module> module = lowered.warnings.empty() ? withTables(std::move(lowered)) : std::nullopt;
+    if (!module)
+      continue;
+    ir::Module checked = withChecksAndOneMemory(std::move(*module));
+    bool isWhole = true;
+    for (const Run& expected : runsOf(job.source.text)) {
+      std::string output = withBareError(run(checked, expected.input));
+      llvm::StringRef start = output;
+      bool stopsEarly =
+          output != expected.output && (start.consume_back("MemoryError\n") || start.consume_back("RecursionError\n"));
+      isWhole &= !stopsEarly;
+      BOOST_TEST_CONTEXT(path)
+      BOOST_CHECK_EQUAL(start.str(), stopsEarly ? expected.output.substr(0, start.size()) : expected.output);
+    }
+    compared += isWhole;
+  }
+  BOOST_CHECK_GE(compared, fewestCompared);
 }
 
 BOOST_AUTO_TEST_CASE(compile_to_the_same_bytes_every_time) {
