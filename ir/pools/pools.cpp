@@ -17,6 +17,8 @@
 #include "ir/tables/costs.h"
 #include "ir/tables/tables.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 namespace nzc::ir {
 namespace {
 

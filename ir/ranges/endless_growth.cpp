@@ -12,7 +12,8 @@ constexpr int64_t valuesIn16Bits = 1 << 16, valuesIn8Bits = 1 << 8;
 
 /// Calls `visit(statement, value, target)` for each value that may overflow and that is computed from the very thing
 /// that it goes into. What merely follows from such a value is bounded once that is.
-template <class ModuleType, class Visit> void forEachEndlessValue(ModuleType& module, const ValueFlow& flow, Visit visit) {
+template <class ModuleType, class Visit>
+void forEachEndlessValue(ModuleType& module, const ValueFlow& flow, Visit visit) {
   for (FunctionId id = 0; id < module.functions.size(); ++id)
     forEachStmt(module.functions[id].body, [&](auto& stmt) {
       for (auto& value : stmt.operands) {
@@ -51,20 +52,23 @@ std::set<ValueFlow::Node> findCoordinates(const Module& module, const ValueFlow&
   return found;
 }
 
-/// Whether a value of the range lies beyond that many values around 0, or from 0 on if it is natural.
+/// Whether a value of the range lies beyond that many values around 0, or from 0 on if it is natural. Where a small
+/// number is likely to be added to it, it stops a little short, so that the sum needs no digit more.
 Expr isBeyond(const Expr& value, Range range, int64_t count) {
+  int64_t spare = count == valuesIn8Bits ? 16 : range.isNatural() ? 0 : 256, limit = count / 2 - spare;
   if (range.isNatural())
-    return less(count - 1, value);
-  if (range.high < count / 2)
-    return less(value, -count / 2);
-  return range.low >= -count / 2 ? less(count / 2 - 1, value) : !apply(Op::Within, value, Expr(count / 2));
+    return less(count - spare - 1, value);
+  if (range.high < limit)
+    return less(value, -limit);
+  return range.low >= -limit ? less(limit - 1, value) : !apply(Op::Within, value, Expr(limit));
 }
 
 } // namespace
 
 std::vector<Place> findEndlessGrowth(const Module& module) {
   std::vector<Place> places;
-  forEachEndlessValue(module, ValueFlow(module), [&](const Stmt& stmt, const Expr&, ValueFlow::Node) { places.push_back(stmt.place); });
+  forEachEndlessValue(module, ValueFlow(module),
+                      [&](const Stmt& stmt, const Expr&, ValueFlow::Node) { places.push_back(stmt.place); });
   llvm::sort(places);
   places.erase(std::unique(places.begin(), places.end()), places.end());
   return places;
@@ -75,7 +79,8 @@ void boundEndlessGrowth(Module& module, OperandFilter isCoordinate) {
   std::set<ValueFlow::Node> coordinates = findCoordinates(module, flow, isCoordinate);
   std::map<const Expr*, int64_t> counts;
   forEachEndlessValue(module, flow, [&](const Stmt&, const Expr& value, ValueFlow::Node target) {
-    if (int64_t count = coordinates.contains(flow.classOf(target)) ? valuesIn8Bits : valuesIn16Bits; count < module.word().high)
+    if (int64_t count = coordinates.contains(flow.classOf(target)) ? valuesIn8Bits : valuesIn16Bits;
+        count < module.word().high)
       counts[&value] = count;
   });
   // Moving a statement leaves its operands where they are.

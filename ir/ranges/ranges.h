@@ -14,7 +14,7 @@ using OperandFilter = llvm::function_ref<bool(const Stmt& stmt, size_t operand)>
 
 /// Finds the assignments by which a variable, a field or the items of a list can grow without a bound.
 std::vector<Place> findEndlessGrowth(const Module& module);
-/// Makes each of those raise OverflowError if the value takes more than 16 bits, with a sign only if it can be
+/// Makes each of those raise OverflowError if the value takes more than about 16 bits, with a sign only if it can be
 /// negative.
 /// With `isCoordinate`, one that is part of such an operand of a statement gets only 8 bits.
 void boundEndlessGrowth(Module& module, OperandFilter isCoordinate = {});

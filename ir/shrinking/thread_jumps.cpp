@@ -56,6 +56,20 @@ std::optional<bool> outcomeAfter(const Body& body, const Expr& condition) {
   return {};
 }
 
+/// Repeats an assignment of a constant to the flag in both branches of the `If` that follows it, and so on inwards.
+/// Their ends then show its value.
+void repeatInBranches(const Stmt& earlier, Stmt& structure, Local flag) {
+  bool setsFlag = earlier.op == Op::SetLocal && earlier.results[0] == flag && earlier.operands[0].isConstant();
+  if (structure.op != Op::If)
+    return;
+  for (Body* branch : {&structure.body, &structure.otherwise}) {
+    if (setsFlag)
+      branch->insert(branch->begin(), earlier);
+    if (branch->size() >= 2)
+      repeatInBranches(branch->end()[-2], branch->back(), flag);
+  }
+}
+
 bool isWorthThreading(Stmt& structure, const Expr& condition) {
   unsigned known = 0, unknown = 0;
   forEachArrival(structure, [&](const Body& body) { ++(outcomeAfter(body, condition) ? known : unknown); });
@@ -93,12 +107,16 @@ Stmt thread(Function& function, Stmt structure, Stmt test) {
 void threadJumps(Function& function, bool leavesLoops) {
   simplifyControl(function);
   rewriteStmts(function.body, [&](Stmt& stmt, Body& out) {
-    if (stmt.op == Op::If && flagOf(stmt.operands[0]) && !out.empty() &&
-        info(out.back().op).kind == OpKind::Structure && (leavesLoops || !contains(out.back(), Op::Loop)) &&
-        isWorthThreading(out.back(), stmt.operands[0]))
-      out.back() = thread(function, std::move(out.back()), std::move(stmt));
-    else
-      out.push_back(std::move(stmt));
+    std::optional<Local> flag = stmt.op == Op::If ? flagOf(stmt.operands[0]) : std::nullopt;
+    if (flag && !out.empty() && info(out.back().op).kind == OpKind::Structure &&
+        (leavesLoops || !contains(out.back(), Op::Loop))) {
+      Stmt structure = out.back();
+      if (out.size() >= 2)
+        repeatInBranches(out.end()[-2], structure, *flag);
+      if (isWorthThreading(structure, stmt.operands[0]))
+        return void(out.back() = thread(function, std::move(structure), std::move(stmt)));
+    }
+    out.push_back(std::move(stmt));
   });
   simplifyControl(function);
 }

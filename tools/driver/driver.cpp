@@ -156,6 +156,10 @@ std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Modu
   return artifact && artifact->size <= options.maxSize ? std::optional(std::move(*artifact)) : std::nullopt;
 }
 
+void addWarning(backends::Artifact& artifact, const llvm::Twine& message) {
+  artifact.warning += (llvm::Twine(artifact.warning.empty() ? "" : "\nnote: ") + message).str();
+}
+
 /// Nothing if the program is no game, or needs a heap. The build with a heap then reports any error.
 std::optional<backends::Artifact> buildWithPools(const Job& job, const backends::EmitOptions& options) {
   if (!job.backend->description().traits.device)
@@ -169,8 +173,13 @@ std::optional<backends::Artifact> buildWithPools(const Job& job, const backends:
   // `warningsOf` gives those that do not come from the pools.
   for (const auto& warning : module->warnings)
     if (!job.lowered || !llvm::is_contained(job.lowered->warnings, warning))
-      artifact->warning += llvm::formatv(
-          "{0}line {1}: {2}", artifact->warning.empty() ? "" : "\nnote: ", warning.first.line, warning.second);
+      addWarning(*artifact, "line " + llvm::Twine(warning.first.line) + ": " + warning.second);
+  // A check also bounds the values that pass it.
+  if (Job checked = job; artifact->size > options.maxSize && !std::exchange(checked.language.checked, true))
+    if (auto smaller = buildWithPools(checked, options); smaller && smaller->size < artifact->size) {
+      addWarning(*smaller, "the checks are kept in spite of --unchecked, as the game is smaller with them");
+      return smaller;
+    }
   return std::move(*artifact);
 }
 
