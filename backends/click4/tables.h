@@ -20,10 +20,17 @@ enum StateCell : uint8_t { CursorStart, CandidateLow = 4, CandidateHigh, ReturnR
 
 inline void pointAtState(Assembler& code, StateCell cell) { code.point({Zeros, cell, tablePage, 15U}); }
 
-/// Fills the three squares, and leaves R0 to R4, R7 and R8 changed. R2 and R4 must be 0. `inEachCell` can fill more: it
-/// finds the 0 in R0, and must keep R2 to R4, R7 and R8.
-void buildTables(Assembler& code, unsigned page = tablePage, bool withZeros = true,
-                 llvm::function_ref<void()> inEachCell = {});
+struct TableOptions {
+  unsigned page = tablePage;
+  bool withZeros = true;
+  unsigned carried = 1;   ///< What stands for a carry.
+  bool withRow16 = false; ///< Of the sums and the carries. It is the first row of the next page.
+  /// Can fill more squares. It finds the 0 in R0, and must keep R2 to R4, R7 and R8.
+  llvm::function_ref<void()> inEachCell = {};
+};
+
+/// Fills the three squares, and leaves R0 to R4, R7 and R8 changed. R2 and R4 must be 0.
+void buildTables(Assembler& code, const TableOptions& options = {});
 
 /// R0 = R2 + R4, and `carry` goes up by one if that wraps. Changes R1 and R3.
 void lookUpSum(Assembler& code, Register carry, unsigned page = tablePage);

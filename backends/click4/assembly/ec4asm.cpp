@@ -131,7 +131,7 @@ private:
         diagnostics.error(line->words[0], "this needs the memory past the cartridge, which --strict-ram forbids");
     code.known.fill(0);
     if (tables)
-      buildTables(code, page, false);
+      buildTables(code, {.page = page, .withZeros = false});
     code.mark("start");
     if (stack)
       emitEmptyStack(code);

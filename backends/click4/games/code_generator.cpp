@@ -75,28 +75,8 @@ std::optional<Compiled> finishSmall(Finisher& finisher, const Program& program, 
   return best;
 }
 
-} // namespace
-
-ir::Support nativeSupport(ir::Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
-  using ir::Op;
-  auto has = [](bool isNative) { return isNative ? ir::Support::Inline : ir::Support::Missing; };
-  auto isNaturalConstant = [](const ir::Expr& expr) { return expr.isConstant() && expr.immediate >= 0; };
-  switch (op) {
-  case Op::Mul: return has(safety != ir::Safety::Checked);
-  case Op::Shl: return has(safety != ir::Safety::Checked && isNaturalConstant(operands[1]));
-  case Op::Shr:
-  case Op::Within: return has(isNaturalConstant(operands[1]));
-  case Op::DivMod:
-    return has(ir::isNaturalDivision(operands) ||
-               (operands[1].isConstant() && operands[1].immediate > 0 &&
-                join(operands[0].range, operands[1].range).within(ir::Range::word(60))));
-  case Op::Index: return has(operands[1].range.isNatural());
-  default: return has(!llvm::is_contained(std::array{Op::Div, Op::Mod, Op::MulOrMax, Op::ReadInt, Op::WriteInt}, op));
-  }
-}
-
-llvm::Expected<Compiled> generateCode(Game game, size_t wantedSize) {
-  Program program = lower(game);
+llvm::Expected<Compiled> generateWith(Sharing& sharing, Game game, size_t wantedSize) {
+  Program program = lower(game, sharing);
   if (llvm::Error error = measureAssembly(program, game))
     return error;
   optimize(program);
@@ -108,6 +88,7 @@ llvm::Expected<Compiled> generateCode(Game game, size_t wantedSize) {
   if (!linkCalls(program))
     return errorAt(game.module, {}, "the program has far too much code for a cartridge");
   pinDraws(program);
+  pairLookUps(program);
   Finisher finisher(game, *placement);
   std::optional<Compiled> compiled = finishSmall(finisher, program, wantedSize);
   if (!compiled)
@@ -128,6 +109,38 @@ llvm::Expected<Compiled> generateCode(Game game, size_t wantedSize) {
   }
   compiled->instructionSet = ir::print(game.module) + (game.tokens ? print(game.module, *game.tokens) : "") + listing;
   return std::move(*compiled);
+}
+
+} // namespace
+
+ir::Support nativeSupport(ir::Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands) {
+  using ir::Op;
+  auto has = [](bool isNative) { return isNative ? ir::Support::Inline : ir::Support::Missing; };
+  auto isNaturalConstant = [](const ir::Expr& expr) { return expr.isConstant() && expr.immediate >= 0; };
+  switch (op) {
+  case Op::Mul: return has(safety != ir::Safety::Checked);
+  case Op::Shl: return has(safety != ir::Safety::Checked && isNaturalConstant(operands[1]));
+  case Op::Shr:
+  case Op::Within: return has(isNaturalConstant(operands[1]));
+  case Op::DivMod:
+    return has(ir::isNaturalDivision(operands) ||
+               (operands[1].isConstant() && operands[1].immediate > 0 &&
+                join(operands[0].range, operands[1].range).within(ir::Range::word(60))));
+  case Op::Index: return has(operands[1].range.isNatural());
+  default: return has(!llvm::is_contained(std::array{Op::Div, Op::Mod, Op::MulOrMax, Op::ReadInt, Op::WriteInt}, op));
+  }
+}
+
+llvm::Expected<Compiled> generateCode(const Game& game, size_t wantedSize) {
+  Sharing sharing;
+  llvm::Expected<Compiled> compiled = generateWith(sharing, game, wantedSize);
+  for (const auto& [formula, uses] : sharing.uses)
+    if (uses > 1)
+      sharing.wanted.insert(formula);
+  if (!compiled || compiled->fits(wantedSize) || sharing.wanted.empty())
+    return compiled;
+  llvm::Optional<Compiled> shared = llvm::expectedToOptional(generateWith(sharing, game, wantedSize));
+  return std::move(shared && shared->image.used < compiled->image.used ? *shared : *compiled);
 }
 
 } // namespace nzc::click4

@@ -9,8 +9,8 @@ namespace nzc::click4 {
 /// For `expandMissing`.
 ir::Support nativeSupport(ir::Op op, ir::Safety safety, llvm::ArrayRef<ir::Expr> operands);
 
-/// The module has only what `nativeSupport` allows, and the devices that are instructions. If the result is a little
-/// larger than `wantedSize`, it takes some time to look for a smaller one; for 0 it always does.
-llvm::Expected<Compiled> generateCode(Game game, size_t wantedSize);
+/// The module has only what `nativeSupport` allows, and the devices that are instructions. If the result is larger
+/// than `wantedSize`, it trades speed for room and takes longer to search; for 0 it always does.
+llvm::Expected<Compiled> generateCode(const Game& game, size_t wantedSize);
 
 } // namespace nzc::click4

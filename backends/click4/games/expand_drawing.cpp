@@ -1,10 +1,11 @@
-#include "backends/click4/games/device.h"
 #include "backends/click4/games/numbers.h"
+#include "backends/click4/games/reach.h"
 
 namespace nzc::click4 {
 
 llvm::Error expandDrawing(Game& game) {
   ir::Module& module = game.module;
+  game.usesMemoryItself = Reach::ofDevices(module, {DeviceOp::Peek, DeviceOp::Poke, DeviceOp::Assembly}).isAnywhere();
   Fills fills(game);
   Numbers numbers(game, fills);
   std::optional<ir::Place> lacksRoom;

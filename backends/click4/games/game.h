@@ -39,6 +39,8 @@ struct Game {
   SpriteSheet sprites{layout.page() * 16};
   /// One bit for each that it may fill with.
   uint16_t colours = 0;
+  /// With `peek`, `poke` or `asm`. Otherwise the rows that are kept for its author are free.
+  bool usesMemoryItself = false;
   /// Its memory is regions with tables, and not a heap. See prepare.h.
   bool hasTables = false;
   /// The assignments by which a value can grow without a bound, if it has tables.

@@ -27,7 +27,7 @@ llvm::Expected<Compiled> compileNative(Game game, size_t wantedSize) {
                    "the lists, objects and strings of a game must fit in " + llvm::Twine(game.heapEnd()) + " words");
   ir::fixHeapStart(game.module);
   ir::prepend(game.module, game.module.functions[0], [](ir::Builder& code) { initialiseMemory(code); });
-  return generateCode(std::move(game), wantedSize);
+  return generateCode(game, wantedSize);
 }
 
 llvm::BitVector findGlobalsOfTokens(const ir::Module& module) {
@@ -73,7 +73,7 @@ llvm::Expected<Compiled> compileMixed(Game game, ir::Goal goal, size_t wantedSiz
               [&](ir::Builder& code) { initialiseMemory(code, [&](unsigned global) { return !own[global]; }); });
   if (llvm::Error error = encode(module, Host::Game, true).moveInto(game.tokens))
     return error;
-  return generateCode(std::move(game), wantedSize);
+  return generateCode(game, wantedSize);
 }
 
 llvm::Expected<Compiled> compileWithHeap(const ir::Module& source, const backends::EmitOptions& options) {

@@ -44,14 +44,23 @@ Number step(Builder& code, NumberRef number, bool isDown) {
   return {low, code.decIf(code.sum(number[1], 1), low)};
 }
 
+bool isFlagOrSign(Value digit) {
+  return !(digit.possible & ~(only(0) | only(1))) || !(digit.possible & ~(only(0) | only(15)));
+}
+
+/// Whether to add it takes only a few `INC` or `DEC`.
+bool isStep(Value digit) { return digit.isConstant() ? (digit.constant() + 2) % 16 <= 4 : isFlagOrSign(digit); }
+
 /// Adds the carry to whichever digit cannot wrap, if either cannot. Gives 1 if it has wrapped.
 Value absorb(Builder& code, Value& a, Value& b, Value carry, bool mayWrap) {
   // A flag or a sign is cheap to add, so it stays one.
-  if (a.isConstant() || (!b.isConstant() && std::popcount(a.possible) == 2 && a.canBe(0)))
+  if (a.isConstant() || (!b.isConstant() && isFlagOrSign(a)))
     std::swap(a, b);
   if (!mayWrap && a.canBe(15) && !b.canBe(15) && !b.is(0))
     std::swap(a, b);
-  Value wraps = mayWrap ? 0 : code.carry(a, carry);
+  if (carry.isConstant())
+    carry = !carry.is(0);
+  Value wraps = mayWrap || !a.canBe(15) ? 0 : code.carry(a, carry);
   a = carry.isConstant() ? code.sum(a, carry) : code.incIf(a, carry);
   return wraps;
 }
@@ -64,6 +73,67 @@ Number passCarryOn(Builder& code, NumberRef upper, Value carry, bool isDown) {
   stepInPlace(code, result, isDown, done);
   return result;
 }
+
+/// Two digits and a carry, on their way to a digit and the next carry.
+class Column {
+public:
+  Column(Builder& code, Value a, Value b, Value carry, bool givesCarry) : code(code), a(a), b(b) {
+    if (code.program.hasCarryIn && !carry.isConstant() && (givesCarry || !(isStep(a) || isStep(b))))
+      carryIn = carry;
+    else
+      wrapped = absorb(code, this->a, this->b, carry, /*mayWrap=*/!givesCarry);
+  }
+
+  bool looksUpSum() const { return carryIn || !(isStep(a) || isStep(b)); }
+  Value sum() const { return carryIn ? code.compute(Action::SumWith, {a, b, *carryIn}) : code.sum(a, b); }
+  Value carry() const {
+    if (carryIn)
+      return code.compute(Action::CarryWith, {a, b, *carryIn});
+    // At most one of the two is not 0.
+    Value own = code.carry(a, b);
+    return (code.program.hasCarryIn ? code.sum(own, wrapped) : code.incIf(own, wrapped))
+        .within(only(0) | only(code.program.carried()));
+  }
+
+private:
+  Builder& code;
+  Value a, b, wrapped;
+  std::optional<Value> carryIn;
+};
+
+Number addDigits(Builder& code, NumberRef a, NumberRef b) {
+  Number sum(a.size());
+  std::optional<Column> column(std::in_place, code, a[0], b[0], 0, a.size() > 1);
+  for (size_t next = 1; next < a.size(); ++next) {
+    // Two lookups go together. A sum by steps comes last, so that the carry is used while it is still in R0.
+    Column lower = *column;
+    if (lower.looksUpSum())
+      sum[next - 1] = lower.sum();
+    Value carry = lower.carry();
+    NumberRef upper = b.drop_front(next);
+    bool isRestSign = upper.size() > 1 && !carry.isConstant() && (allAre(upper, 0) || allAre(upper, 15));
+    if (!isRestSign)
+      column.emplace(code, a[next], b[next], carry, next + 1 < a.size());
+    if (!lower.looksUpSum())
+      sum[next - 1] = lower.sum();
+    if (isRestSign) {
+      llvm::copy(passCarryOn(code, a.drop_front(next), carry, upper[0].is(15)), &sum[next]);
+      return sum;
+    }
+  }
+  sum.back() = column->sum();
+  return sum;
+}
+
+Value carryOfDigits(Builder& code, NumberRef a, NumberRef b) {
+  Value carry;
+  for (auto [left, right] : llvm::zip(a, b))
+    carry = Column(code, left, right, carry, /*givesCarry=*/true).carry();
+  return carry;
+}
+
+/// Whether a call may take less code than the digits do.
+bool areWide(NumberRef a, NumberRef b) { return a.size() > 2 && !a[2].isConstant() && !b[2].isConstant(); }
 
 } // namespace
 
@@ -91,38 +161,20 @@ Number add(Builder& code, NumberRef a, NumberRef b) {
   assert(a.size() == b.size());
   if (llvm::all_of(a, std::mem_fn(&Value::isConstant)))
     std::swap(a, b);
-  Number sum;
   if (a.size() > 1 && b[0].is(0)) {
-    sum = add(code, a.drop_front(), b.drop_front());
+    Number sum = add(code, a.drop_front(), b.drop_front());
     sum.insert(sum.begin(), a[0]);
     return sum;
   }
   if (a.size() > 1 && (allAre(b, 15) || (b[0].is(1) && allAre(b.drop_front(), 0))) && a[0].canBe(b[0].is(1) ? 15 : 0))
     return step(code, a, b[0].is(15));
-  Value left = a[0], right = b[0], wrapped;
-  for (size_t next = 1; next < a.size(); ++next) {
-    // The carry is used at once, while it is still in R0.
-    Value carry = code.incIf(code.carry(left, right), wrapped), nextLeft = a[next], nextRight = b[next];
-    NumberRef upper = b.drop_front(next);
-    if (upper.size() > 1 && !carry.isConstant() && (allAre(upper, 0) || allAre(upper, 15))) {
-      sum.push_back(code.sum(left, right));
-      llvm::append_range(sum, passCarryOn(code, a.drop_front(next), carry, upper[0].is(15)));
-      return sum;
-    }
-    wrapped = absorb(code, nextLeft, nextRight, carry, /*mayWrap=*/next + 1 == a.size());
-    sum.push_back(code.sum(std::exchange(left, nextLeft), std::exchange(right, nextRight)));
-  }
-  sum.push_back(code.sum(left, right));
-  return sum;
+  auto write = [&](NumberRef left, NumberRef right) { return addDigits(code, left, right); };
+  return areWide(a, b) ? code.share("add", a, b, write) : write(a, b);
 }
 
 Value carryOf(Builder& code, NumberRef a, NumberRef b) {
-  Value carry;
-  for (size_t index = 0; index < a.size(); ++index) {
-    Value left = a[index], right = b[index], wrapped = absorb(code, left, right, carry, /*mayWrap=*/false);
-    carry = code.incIf(code.carry(left, right), wrapped).within(only(0) | only(1));
-  }
-  return carry;
+  auto write = [&](NumberRef left, NumberRef right) { return Number{carryOfDigits(code, left, right)}; };
+  return (areWide(a, b) ? code.share("carry", a, b, write) : write(a, b))[0];
 }
 
 Number invert(Builder& code, NumberRef number) {

@@ -15,7 +15,7 @@ Number resized(Builder& code, Number number, ir::Range range, size_t count);
 /// 15 for the top digit of a negative number, and else 0.
 Value signOf(Builder& code, Value top);
 Number add(Builder& code, NumberRef a, NumberRef b);
-/// 1 if the sum needs another digit.
+/// Not 0 if the sum needs another digit.
 Value carryOf(Builder& code, NumberRef a, NumberRef b);
 Number invert(Builder& code, NumberRef number);
 Number subtract(Builder& code, NumberRef a, NumberRef b);

@@ -19,7 +19,8 @@ public:
         results(module.functions.size()) {}
 
   /// A routine has the number of its function.
-  void run() {
+  void run(Sharing& sharing) {
+    code.sharing = sharing;
     ir::CallGraph graph(module);
     for (size_t id = 0; id < module.functions.size(); ++id)
       program.routines.push_back({code.newBlock(), id == 0 && !game.tokens});
@@ -30,6 +31,7 @@ public:
       if (game.isNative(id))
         addEntryForTokens(id);
     program.firstFreeCell = storage.nextCell;
+    sharing = code.sharing;
   }
 
 private:
@@ -45,9 +47,8 @@ private:
     code.routine = id;
     code.begin(program.routines[id].entry);
     for (unsigned index = 0; index < function.results; ++index) {
-      Result& result = results[id].emplace_back(Result{{}, ir::rangeReturned(function.body, index)});
-      while (result.variables.size() < values.widthOf(result.range))
-        result.variables.push_back(Value::of(code.fresh()));
+      ir::Range range = ir::rangeReturned(function.body, index);
+      results[id].push_back({code.freshNumber(values.widthOf(range)), range});
     }
     if (id == 0)
       storage.initialise();
@@ -69,7 +70,7 @@ private:
       NumberRef parameter = storage.local(id, index);
       code.assign(parameter, storage.loadWord(stackAddress(index), parameter.size()));
     }
-    call(id);
+    code.call(id);
     for (unsigned index = 0; index < results[id].size(); ++index)
       storage.storeWord(stackAddress(index), resultOf(id, index, module.wordBits / 4));
     code.end({.kind = Kind::ToTokens, .detail = id});
@@ -197,12 +198,6 @@ private:
     }
   }
 
-  void call(ir::FunctionId callee) {
-    BlockId back = code.newBlock();
-    code.end({.kind = Kind::Call, .targets = {back}, .detail = callee});
-    code.begin(back);
-  }
-
   Number resultOf(ir::FunctionId function, unsigned index, size_t count) {
     return resized(code, results[function][index].variables, results[function][index].range, count);
   }
@@ -211,7 +206,7 @@ private:
     ir::FunctionId callee = stmt.immediate;
     for (ir::Local index = 0; index < stmt.operands.size(); ++index)
       assign(storage.local(callee, index), stmt.operands[index]);
-    call(callee);
+    code.call(callee);
     for (unsigned index = 0; index < stmt.results.size(); ++index)
       code.assign(local(stmt.results[index]), resultOf(callee, index, local(stmt.results[index]).size()));
   }
@@ -240,9 +235,10 @@ private:
 
 } // namespace
 
-Program lower(Game& game) {
+Program lower(Game& game, Sharing& sharing) {
   Program program;
-  Lowering(program, game).run();
+  program.hasCarryIn = game.layout.hasSquares() && !game.usesMemoryItself;
+  Lowering(program, game).run(sharing);
   return program;
 }
 

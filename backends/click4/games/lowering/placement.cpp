@@ -51,6 +51,7 @@ public:
     for (BlockId id : flow.blocks)
       rewrite(id);
     program.planes.clear();
+    placement.carried = program.carried();
     bool hasSecondSquare = !game.layout.isStrict && freeRows.try_emplace(besideTables, 16).first->second == 16;
     placement.cells = game.tokens ? GameLayout::cellsBesideTokens : hasSecondSquare ? 2 * squareCells : squareCells;
     return placement;
@@ -177,6 +178,7 @@ private:
     code.begin(scratch);
     for (Instruction& instruction : std::exchange(program.blocks[id].code, {})) {
       code.origin = instruction.origin;
+      placement.needsExtraRow |= instruction.action == Action::SumWith || instruction.action == Action::CarryWith;
       if (usesPlane(instruction)) {
         Number operands = cellOf(llvm::to_vector<4>(addressOf(instruction)), uses[instruction.detail]);
         if (instruction.action == Action::Write)

@@ -18,6 +18,8 @@ struct Placement {
   std::vector<SquareAt> cleared;
   /// The remainders are in that square, and the quotients in the next.
   std::map<unsigned, SquareAt> divisors;
+  unsigned carried = 1;       ///< What the table of carries holds for one.
+  bool needsExtraRow = false; ///< Of the tables of sums and carries.
   /// Cells for variables, counting those that are reserved.
   unsigned cells = 0;
 };

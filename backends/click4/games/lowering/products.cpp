@@ -28,22 +28,7 @@ Number padded(NumberRef number, size_t count) {
   return result;
 }
 
-} // namespace
-
-Number multiply(Builder& code, NumberRef number, uint64_t factor) {
-  if (factor == 2)
-    return add(code, number, number);
-  Number product(number.size());
-  for (size_t index = 0; index < number.size(); ++index) {
-    Number part(index);
-    for (unsigned shift = 0; part.size() < number.size(); shift += 4)
-      part.push_back(code.map(number[index], [&](unsigned nibble) { return nibble * factor >> shift; }));
-    product = add(code, product, part);
-  }
-  return product;
-}
-
-Number multiply(Builder& code, NumberRef number, NumberRef factor) {
+Number multiplyByAdding(Builder& code, NumberRef number, NumberRef factor) {
   Number product = code.let(Number(number.size()));
   replaceEachFromTheTop(code, factor, [&](Value digit) {
     Number times = code.let(digit);
@@ -59,11 +44,7 @@ Number multiply(Builder& code, NumberRef number, NumberRef factor) {
 }
 
 /// Each digit of the quotient counts how often the divisor can be taken away.
-Division divide(Builder& code, NumberRef number, ir::Range range, NumberRef divisor, ir::Range divisors) {
-  assert(range.isNatural() && divisors.low > 0);
-  if (number.size() == 1 && divisors.isConstant())
-    return {{code.map(number[0], [&](unsigned nibble) { return nibble / divisors.low; })},
-            {code.map(number[0], [&](unsigned nibble) { return nibble % divisors.low; })}};
+Division divideBySubtracting(Builder& code, NumberRef number, ir::Range range, NumberRef divisor, ir::Range divisors) {
   int64_t mostQuotient = range.high / divisors.low;
   size_t steps = digitsFor({0, mostQuotient});
   ir::Range partial{0, int64_t(std::min(ir::Wide(range.high), ir::Wide(divisors.high) * 16 - 1))};
@@ -81,6 +62,47 @@ Division divide(Builder& code, NumberRef number, ir::Range range, NumberRef divi
     return times[0];
   });
   return {quotient, rest};
+}
+
+} // namespace
+
+Number multiply(Builder& code, NumberRef number, uint64_t factor) {
+  if (factor == 2)
+    return add(code, number, number);
+  Number product(number.size());
+  for (size_t index = 0; index < number.size(); ++index) {
+    Number part(index);
+    for (unsigned shift = 0; part.size() < number.size(); shift += 4)
+      part.push_back(code.map(number[index], [&](unsigned nibble) { return nibble * factor >> shift; }));
+    product = add(code, product, part);
+  }
+  return product;
+}
+
+Number multiply(Builder& code, NumberRef number, NumberRef factor) {
+  return code.share("multiply", number, factor, [&](NumberRef a, NumberRef b) { return multiplyByAdding(code, a, b); });
+}
+
+Division divide(Builder& code, NumberRef number, ir::Range range, NumberRef divisor, ir::Range divisors) {
+  assert(range.isNatural() && divisors.low > 0);
+  if (number.size() == 1 && divisors.isConstant())
+    return {{code.map(number[0], [&](unsigned nibble) { return nibble / divisors.low; })},
+            {code.map(number[0], [&](unsigned nibble) { return nibble % divisors.low; })}};
+  // A routine must take any operands of these lengths. It has less to do if the divisor needs all of its digits.
+  auto withDigits = [](size_t count) { return int64_t(llvm::maxUIntN(std::min<size_t>(4 * count, 63))); };
+  int64_t leastLong = divisor.size() > 1 ? withDigits(divisor.size() - 1) + 1 : 1;
+  llvm::StringRef name = divisors.low >= leastLong ? "divide by long" : "divide";
+  if (code.shares({name, number.size(), divisor.size()})) {
+    range = {0, withDigits(number.size())};
+    divisors = {divisors.low >= leastLong ? leastLong : 1, withDigits(divisor.size())};
+  }
+  Number both = code.share(name, number, divisor, [&](NumberRef a, NumberRef b) {
+    auto [quotient, remainder] = divideBySubtracting(code, a, range, b, divisors);
+    quotient.resize(a.size());
+    llvm::append_range(quotient, remainder);
+    return quotient;
+  });
+  return {{both.begin(), both.begin() + number.size()}, {both.begin() + number.size(), both.end()}};
 }
 
 Division divideByTables(Builder& code, NumberRef number, unsigned divisor) {

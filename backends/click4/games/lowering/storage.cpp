@@ -76,8 +76,8 @@ void Storage::initialise() {
 }
 
 NumberRef Storage::variables(Variable& variable) {
-  while (variable.digits.size() < variable.width)
-    variable.digits.push_back(Value::of(code.fresh()));
+  if (variable.digits.empty())
+    variable.digits = code.freshNumber(variable.width);
   return variable.digits;
 }
 

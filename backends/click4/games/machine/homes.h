@@ -9,7 +9,7 @@ namespace nzc::click4::nibbles {
 inline constexpr Register waitingRegister = R5, firstFreeRegister = R6, clockRegister = R15;
 
 /// Up to this many `INC` or `DEC` are better than the table of sums.
-inline constexpr unsigned mostSteps = 5;
+inline constexpr unsigned mostSteps = 5, mostStepsBesideCarry = 2;
 inline unsigned stepsFor(Value added) {
   return added.isConstant() ? std::min(added.constant(), 16 - added.constant()) : 16;
 }
@@ -18,6 +18,9 @@ inline unsigned stepsFor(Value added) {
 bool linkCalls(Program& program);
 /// Moves the screen's coordinates to where `DRAW` takes them.
 void pinDraws(Program& program);
+/// Makes a `LoadBeside` of each lookup that differs from the one before it only in constants, so that the operands of
+/// the two are read once.
+void pairLookUps(Program& program);
 /// Gives a variable of its own to each use of a variable that shares no value with the others.
 void splitWebs(Program& program);
 

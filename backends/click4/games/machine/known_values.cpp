@@ -1,7 +1,5 @@
 #include "backends/click4/games/machine/machine_code.h"
 
-#include <llvm/ADT/DenseMap.h>
-
 #include <numeric>
 
 namespace nzc::click4::nibbles {
@@ -39,11 +37,16 @@ public:
   /// What holds both here and in `other`, in a form that is equal for equal knowledge.
   Contents common(const Contents& other) const {
     Contents result(marks.size());
-    llvm::SmallDenseMap<std::pair<unsigned, unsigned>, unsigned, 256> pairs;
-    for (Var var = 0; var < marks.size(); ++var)
-      result.marks[var] = marks[var] < 16 && marks[var] == other.marks[var]
-                              ? marks[var]
-                              : pairs.try_emplace({marks[var], other.marks[var]}, 16 + var).first->second;
+    // For each mark here, the first variables that have it, one for each mark that they have in `other`.
+    std::vector<Var> firstWith(nextMark, noVar), nextWith(marks.size());
+    for (Var var = 0; var < marks.size(); ++var) {
+      Var same = firstWith[marks[var]];
+      while (same != noVar && other.marks[same] != other.marks[var])
+        same = nextWith[same];
+      if (same == noVar)
+        nextWith[var] = std::exchange(firstWith[marks[var]], same = var);
+      result.marks[var] = marks[var] < 16 && marks[var] == other.marks[var] ? marks[var] : 16 + same;
+    }
     return result;
   }
 
@@ -166,6 +169,11 @@ private:
   }
 
   void improve(Instruction& instruction) {
+    if (instruction.action == Action::Sum && now.constantIn(instruction.operands[0])) {
+      instruction = copy(instruction.result, now.markOf(instruction.operands[0]) + now.markOf(instruction.operands[1]),
+                         instruction.origin);
+      hasChanged = true;
+    }
     if (instruction.action == Action::Copy && !isPut(instruction) && !instruction.operands[0].isConstant()) {
       Value source = instruction.operands[0];
       if (std::optional<unsigned> constant = now.constantIn(source)) {

@@ -28,7 +28,7 @@ public:
       lastLookUp.clear();
       for (size_t index = 0; index < block.code.size(); ++index) {
         needed = std::move(after[index] |= liveness.keptForCallers(block.routine));
-        select(block.code[index]);
+        select(block.code[index], index + 1 < block.code.size() && block.code[index + 1].action == Action::LoadBeside);
       }
       selectExit(program.blocks[id].exit);
       program.blocks[id].code = std::exchange(out, {});
@@ -106,23 +106,28 @@ private:
     return valuesOf(registers);
   }
 
+  void step(Var target, Value constant) {
+    for (unsigned steps = stepsFor(constant); steps--;)
+      emit(Action::Sum, target, {valueOf(target), constant.constant() < 8 ? 1 : 15});
+  }
+
   void lookUp(Square table, NumberRef operands) {
     bool isSwapped = !lastLookUp.empty() && (operands[1] == lastLookUp[0] || operands[0] == lastLookUp[1]);
-    emit(Action::Load, R0, aim({unsigned(table), operands[isSwapped], page, operands[!isSwapped]}));
+    Number registers = aim({operands.size() > 2 ? operands[2] : 0, operands[isSwapped], page, operands[!isSwapped]});
+    step(R1, unsigned(table));
+    emit(Action::Load, R0, registers);
     lastLookUp = {operands[isSwapped], operands[!isSwapped]};
   }
 
   void selectSum(Value a, Value b) {
     if (a.isConstant())
       std::swap(a, b);
-    unsigned steps = stepsFor(b);
     // After the carry of the same sum, the table is but one step away.
     bool isAimed = lastLookUp == Number{a, b} || lastLookUp == Number{b, a};
-    if (steps > (isAimed ? 2 : mostSteps))
+    if (stepsFor(b) > (isAimed ? mostStepsBesideCarry : mostSteps))
       return lookUp(Sums, {a, b});
     move(R0, a);
-    while (steps--)
-      emit(Action::Sum, R0, {valueOf(R0), b.constant() < 8 ? 1 : 15});
+    step(R0, b);
   }
 
   void selectNand(Value a, Value b) {
@@ -149,7 +154,13 @@ private:
     switch (instruction.action) {
     case Action::Nand: return selectNand(operands[0], operands[1]);
     case Action::Sum: return selectSum(operands[0], operands[1]);
-    case Action::Carry: return lookUp(Carries, operands);
+    case Action::SumWith: return lookUp(Sums, operands);
+    case Action::Carry:
+    case Action::CarryWith: return lookUp(Carries, operands);
+    case Action::LoadBeside:
+      for (auto [coordinate, offset] : llvm::zip(coordinatesAndValue, operands))
+        step(coordinate, offset);
+      return emit(Action::Load, R0, valuesOf(llvm::ArrayRef<Var>(coordinatesAndValue).drop_back()));
     case Action::IncIf:
     case Action::DecIf: return selectStep(instruction.action, operands[0], operands[1]);
     case Action::Load:
@@ -169,18 +180,22 @@ private:
     out.push_back(std::move(plain));
   }
 
-  void select(const Instruction& instruction) {
+  void select(const Instruction& instruction, bool mustStayAimed) {
     origin = instruction.origin;
     result = instruction.result;
     if (instruction.action == Action::Copy) {
       move(result, instruction.operands[0]);
     } else {
       perform(instruction);
+      if (mustStayAimed && isCell(result))
+        putAside.insert(putAside.begin(), {result, waitingRegister});
       if (result != noVar)
-        move(result, valueOf(R0));
+        move(mustStayAimed && isCell(result) ? waitingRegister : result, valueOf(R0));
     }
-    for (auto [borrowed, cell] : std::exchange(putAside, {}))
-      move(borrowed, valueOf(cell));
+    if (mustStayAimed)
+      return;
+    for (auto [home, place] : std::exchange(putAside, {}))
+      move(home, valueOf(place));
     lastResult = result;
   }
 
@@ -199,7 +214,7 @@ private:
   Origin origin;
   Var result = noVar;
   VarSet needed;
-  std::vector<std::pair<Var, Var>> putAside;
+  std::vector<std::pair<Var, Var>> putAside; ///< Homes, with where their values wait.
   // Of those before it.
   Var lastResult = noVar;
   Number lastLookUp;

@@ -38,7 +38,7 @@ void fillSquares(Assembler& code, const Game& game, const Placement& placement) 
   code.mark("tables");
   for (auto [division, counter] : llvm::zip(placement.divisors, counters))
     code.set(counter.untilNext, division.first);
-  buildTables(code, game.layout.page(), /*withZeros=*/true, [&] {
+  auto inEachCell = [&] {
     for (SquareAt square : placement.cleared) {
       pointAt(code, square);
       code.save();
@@ -51,7 +51,8 @@ void fillSquares(Assembler& code, const Game& game, const Placement& placement) 
     for (auto [division, counter] : llvm::zip(placement.divisors, counters))
       saveDivision(code, division.first, division.second, counter);
     code.set(R3, game.layout.page());
-  });
+  };
+  buildTables(code, {game.layout.page(), true, placement.carried, placement.needsExtraRow, inEachCell});
   if (placement.divisors.size() == counters.size())
     runClockOut(code);
 }

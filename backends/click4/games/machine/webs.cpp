@@ -91,7 +91,36 @@ std::vector<bool> findCallersOfTokens(const Program& program, const Flow& flow) 
   return callsTokens;
 }
 
+/// What the coordinates of the second lookup are more than those of the first.
+std::optional<Number> offsetBetween(const Instruction& first, const Instruction& second) {
+  bool isSumAndCarry = (first.action == Action::SumWith && second.action == Action::CarryWith) ||
+                       (first.action == Action::Sum && second.action == Action::Carry &&
+                        stepsFor(first.operands[1]) > mostStepsBesideCarry);
+  if (isSumAndCarry && first.operands == second.operands)
+    return Number{1, 0, 0, 0};
+  if (first.action != Action::Load || second.action != Action::Load)
+    return {};
+  Number offset;
+  for (auto [from, to] : llvm::zip(first.operands, second.operands)) {
+    if (from.var != to.var)
+      return {};
+    offset.push_back(from.isConstant() ? to.constant() - from.constant() : 0);
+  }
+  return offset;
+}
+
 } // namespace
+
+void pairLookUps(Program& program) {
+  for (Block& block : program.blocks)
+    for (auto [first, second] : llvm::zip(block.code, llvm::drop_begin(block.code, !block.code.empty())))
+      if (std::optional<Number> offset = offsetBetween(first, second);
+          offset && !reads(second.operands, first.result)) {
+        second = {Action::LoadBeside, second.result, *offset, 0, 0, second.origin};
+        if (first.action == Action::Sum)
+          first = {Action::SumWith, first.result, {first.operands[0], first.operands[1], 0}, 0, 0, first.origin};
+      }
+}
 
 bool linkCalls(Program& program) {
   Flow flow(program);

@@ -1,5 +1,7 @@
 #include "backends/click4/games/nibbles/builder.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace nzc::click4::nibbles {
 namespace {
 
@@ -13,6 +15,13 @@ template <class Predicate> bool holdsForAll(NibbleSet set, Predicate predicate) 
 }
 
 } // namespace
+
+Number Builder::freshNumber(size_t digits) {
+  Number variables;
+  while (variables.size() < digits)
+    variables.push_back(Value::of(fresh()));
+  return variables;
+}
 
 BlockId Builder::newBlock() {
   program.blocks.emplace_back();
@@ -127,7 +136,7 @@ Value Builder::map(Value value, llvm::function_ref<unsigned(unsigned)> function)
     if (agrees([b](unsigned a) { return ~a + b; }))
       return sum(invert(value), b);
     if (agrees([b](unsigned a) { return (a + b) / 16; }))
-      return carry(value, b);
+      return incIf(0, carry(value, b));
     if (agrees([b](unsigned a) { return a & b; }))
       return invert(nand(value, b));
     if (agrees([b](unsigned a) { return a | b; }))
@@ -149,12 +158,43 @@ unsigned Builder::addPlane(Plane plane) {
   return index;
 }
 
+void Builder::call(RoutineId callee) {
+  BlockId back = newBlock();
+  end({.kind = Exit::Kind::Call, .targets = {back}, .detail = callee});
+  begin(back);
+}
+
+Builder::SharedRoutine Builder::addRoutine(size_t digitsOfA, size_t digitsOfB,
+                                           llvm::function_ref<Number(NumberRef, NumberRef)> body) {
+  SharedRoutine shared{RoutineId(program.routines.size()), freshNumber(digitsOfA), freshNumber(digitsOfB)};
+  llvm::SaveAndRestore caller(routine, shared.id);
+  llvm::SaveAndRestore<std::optional<BlockId>> callingBlock(current, {});
+  llvm::SaveAndRestore callingLine(origin.place, ir::Place());
+  program.routines.push_back({newBlock()});
+  begin(program.routines.back().entry);
+  shared.result = let(body(shared.a, shared.b));
+  end({Exit::Kind::Return});
+  return shared;
+}
+
+Number Builder::share(llvm::StringRef name, NumberRef a, NumberRef b,
+                      llvm::function_ref<Number(NumberRef, NumberRef)> body) {
+  Formula formula(name, a.size(), b.size());
+  ++sharing.uses[formula];
+  if (!shares(formula))
+    return body(a, b);
+  if (!sharedRoutines.contains(formula))
+    sharedRoutines.emplace(formula, addRoutine(a.size(), b.size(), body));
+  const SharedRoutine& shared = sharedRoutines.at(formula);
+  assign(shared.a, a);
+  assign(shared.b, b);
+  call(shared.id);
+  return let(shared.result);
+}
+
 Number Builder::let(NumberRef number) {
-  Number variables;
-  for (Value digit : number) {
-    variables.push_back(Value::of(fresh()));
-    emit({Action::Copy, variables.back().var, {digit}});
-  }
+  Number variables = freshNumber(number.size());
+  assign(variables, number);
   return variables;
 }
 

@@ -3,6 +3,8 @@
 
 #include "backends/click4/games/nibbles/program.h"
 
+#include <set>
+
 namespace nzc::click4::nibbles {
 
 /// Where to go on a condition.
@@ -12,11 +14,21 @@ struct Ways {
   Ways operator!() const { return {no, yes}; }
 };
 
+/// A dear piece of arithmetic, with the digits of its two operands.
+using Formula = std::tuple<llvm::StringRef, size_t, size_t>;
+
+/// Which formulas are written once, as routines.
+struct Sharing {
+  std::set<Formula> wanted;
+  std::map<Formula, unsigned> uses; ///< Of all, so far.
+};
+
 class Builder {
 public:
   explicit Builder(Program& program) : program(program) {}
 
   Var fresh() { return program.vars++; }
+  Number freshNumber(size_t digits);
   BlockId newBlock();
   /// The code so far goes on there, unless it has ended.
   void begin(BlockId block);
@@ -44,6 +56,11 @@ public:
   Value map(Value value, llvm::function_ref<unsigned(unsigned)> function);
   unsigned addPlane(Plane plane);
 
+  void call(RoutineId callee);
+  /// Writes `body` here, or calls the one copy of it if that is wanted. It must depend on its two operands alone.
+  Number share(llvm::StringRef name, NumberRef a, NumberRef b, llvm::function_ref<Number(NumberRef, NumberRef)> body);
+  bool shares(const Formula& formula) const { return sharing.wanted.contains(formula); }
+
   /// New variables that start as the number.
   Number let(NumberRef number);
   /// All at once, so the number may be made of the variables.
@@ -53,12 +70,20 @@ public:
   Origin origin;
   RoutineId routine = 0;
   unsigned depth = 0;
+  Sharing sharing;
 
 private:
+  struct SharedRoutine {
+    RoutineId id;
+    Number a, b, result;
+  };
+
+  SharedRoutine addRoutine(size_t digitsOfA, size_t digitsOfB, llvm::function_ref<Number(NumberRef, NumberRef)> body);
   Block& openBlock();
 
   std::optional<BlockId> current;
   unsigned blocksBegun = 0;
+  std::map<Formula, SharedRoutine> sharedRoutines;
 };
 
 } // namespace nzc::click4::nibbles

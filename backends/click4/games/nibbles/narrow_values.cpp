@@ -71,6 +71,11 @@ private:
     now[instruction.result] = outcome.possible;
     if (outcome.sameAs)
       instruction = {Action::Copy, instruction.result, {*outcome.sameAs}, 0, 0, instruction.origin};
+    bool hasCarry = instruction.action == Action::SumWith || instruction.action == Action::CarryWith;
+    if (hasCarry && instruction.operands[2].is(0)) {
+      instruction.operands.pop_back();
+      instruction.action = instruction.action == Action::SumWith ? Action::Sum : Action::Carry;
+    }
     bool isConditional = instruction.action == Action::IncIf || instruction.action == Action::DecIf;
     if (isConditional && !instruction.operands[1].canBe(0)) {
       instruction.operands[1] = instruction.action == Action::IncIf ? 1 : 15;

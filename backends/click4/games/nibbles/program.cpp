@@ -8,12 +8,14 @@ namespace nzc::click4::nibbles {
 namespace {
 
 /// Empty for a gap in a table.
-std::optional<unsigned> resultOf(const Program& program, const Instruction& instruction, unsigned a, unsigned b) {
+std::optional<unsigned> resultOf(const Program& program, const Instruction& instruction, unsigned a, unsigned b,
+                                 bool carry) {
   switch (instruction.action) {
-  case Action::Copy: return a;
   case Action::Nand: return ~(a & b) & 15;
-  case Action::Sum: return (a + b) & 15;
-  case Action::Carry: return (a + b) >> 4;
+  case Action::Sum:
+  case Action::SumWith: return (a + b + carry) & 15;
+  case Action::Carry:
+  case Action::CarryWith: return a + b + carry > 15 ? program.carried() : 0;
   case Action::IncIf: return (a + (b != 0)) & 15;
   case Action::DecIf: return (a - (b != 0)) & 15;
   default:
@@ -35,18 +37,22 @@ bool isFunction(const Program& program, const Instruction& instruction) {
 }
 
 Outcome foresee(const Program& program, const Instruction& instruction) {
-  if (!isFunction(program, instruction) || instruction.operands.size() > 2)
+  if (!isFunction(program, instruction) || (instruction.action == Action::Read && instruction.operands.size() > 2))
     return {};
   Value first = instruction.operands[0], second = instruction.operands.size() > 1 ? instruction.operands[1] : Value();
+  if (instruction.action == Action::Copy)
+    return {first.possible, first};
   NibbleSet possible = 0;
   bool isFirst = true, isSecond = true;
-  forEachMember(first.possible, [&](unsigned a) {
-    forEachMember(first == second ? only(a) : second.possible, [&](unsigned b) {
-      if (std::optional<unsigned> result = resultOf(program, instruction, a, b)) {
-        possible |= only(*result);
-        isFirst &= *result == a;
-        isSecond &= *result == b;
-      }
+  forEachMember(instruction.operands.size() > 2 ? instruction.operands[2].possible : only(0), [&](unsigned carry) {
+    forEachMember(first.possible, [&](unsigned a) {
+      forEachMember(first == second ? only(a) : second.possible, [&](unsigned b) {
+        if (std::optional<unsigned> result = resultOf(program, instruction, a, b, carry)) {
+          possible |= only(*result);
+          isFirst &= *result == a;
+          isSecond &= *result == b;
+        }
+      });
     });
   });
   if (std::popcount(possible) <= 1)
@@ -55,9 +61,10 @@ Outcome foresee(const Program& program, const Instruction& instruction) {
 }
 
 std::string print(const Program& program) {
-  static constexpr std::array actions{"copy", "nand",  "sum",   "carry",  "inc.if",   "dec.if",
-                                      "read", "load",  "keys",  "write",  "store",    "peek",
-                                      "draw", "sound", "frame", "charge", "assembly", "call.tokens"};
+  static constexpr std::array actions{"copy",   "nand",     "sum",        "carry", "sum.with",    "carry.with",
+                                      "inc.if", "dec.if",   "read",       "load",  "load.beside", "keys",
+                                      "write",  "store",    "peek",       "draw",  "sound",       "frame",
+                                      "charge", "assembly", "call.tokens"};
   static constexpr std::array exits{"jump", "branch", "call", "return", "fail", "halt", "to.tokens"};
   std::string text;
   llvm::raw_string_ostream out(text);

@@ -60,11 +60,15 @@ enum class Action : uint8_t {
   Copy,
   Nand,
   Sum,   ///< Modulo 16. In machine code the second operand is 1 or 15.
-  Carry, ///< Of that sum.
+  Carry, ///< Of that sum: 0, or `Program::carried`.
+  // The same with a carry as the third operand, if the program `hasCarryIn`.
+  SumWith,
+  CarryWith,
   IncIf, ///< The first operand, plus one unless the second is 0.
   DecIf,
-  Read, ///< The digits of an address in the plane `detail`.
-  Load, ///< The four coordinates of a cell.
+  Read,       ///< The digits of an address in the plane `detail`.
+  Load,       ///< The four coordinates of a cell.
+  LoadBeside, ///< The operands are added to the coordinates of the lookup just before it.
   Keys,
   // These are never left out.
   Write, ///< An address as for `Read`, and the value.
@@ -163,6 +167,9 @@ struct Program {
   std::vector<Routine> routines;
   std::vector<Plane> planes;
   Var vars = registerCount;
+  /// A carry is then 4. As the high digit of an x, that spills into the next row of the tables, and so adds one.
+  bool hasCarryIn = false;
+  unsigned carried() const { return hasCarryIn ? 4 : 1; }
   /// Of those beside the tables. The earlier ones are reached by `Load` and `Store`.
   unsigned firstFreeCell = 0;
   std::map<unsigned, int64_t> ticksOfAssembly; ///< For each text.
