@@ -381,10 +381,12 @@ private:
     constexpr ptrdiff_t mostSingleStores = 3;
     Table table = std::move(module.tables.extract(region).mapped());
     Range words = rangeOf(table);
-    if (llvm::count_if(table, [](std::optional<int64_t> word) { return word.has_value(); }) <= mostSingleStores) {
-      for (const auto& word : llvm::enumerate(table))
-        if (word.value())
-          code.store(int64_t(word.index()), *word.value(), region);
+    if (llvm::count_if(table, [](std::optional<int64_t> word) { return word.value_or(0); }) <= mostSingleStores) {
+      for (size_t address = 0; address < table.size(); ++address)
+        if (table[address].value_or(0))
+          code.store(int64_t(address), *std::exchange(table[address], std::nullopt), region);
+      if (!rangeOf(table).isEmpty())
+        module.tables[region] = std::move(table);
       return;
     }
     copied.push_back(region);

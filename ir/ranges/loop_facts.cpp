@@ -36,12 +36,13 @@ std::optional<LoopFacts::Test> testOf(const Stmt& loop) {
         node = earlier.operands[0];
     });
   bool goesOnIfTrue = fallsThrough(test->body);
-  if (condition.op != Op::Lt && !(goesOnIfTrue && condition.isLocal()))
+  if (condition.op != Op::Lt && !(goesOnIfTrue && condition.operands.empty()))
     return {};
-  LoopFacts::Test found = condition.isLocal()
+  LoopFacts::Test found = condition.operands.empty()
                               ? LoopFacts::Test{0, condition}
                               : LoopFacts::Test{condition.operands[!goesOnIfTrue], condition.operands[goesOnIfTrue]};
-  return hasCounter(loop, found) ? std::optional(found) : std::nullopt;
+  found.hasCounter = hasCounter(loop, found);
+  return found;
 }
 
 bool accumulates(const Module& module, const Stmt& loop, const LoopFacts& facts) {

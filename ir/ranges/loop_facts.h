@@ -6,9 +6,10 @@
 namespace nzc::ir {
 
 struct LoopFacts {
-  /// The loop goes on while `low` is less than `high`, or at most equal to it. One of them moves in each round.
+  /// The loop goes on while `low` is less than `high`, or at most equal to it.
   struct Test {
     Expr low, high;
+    bool hasCounter = false; ///< One of them moves once in each round.
   };
 
   LiveSet liveAtHead;

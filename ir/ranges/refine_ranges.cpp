@@ -20,7 +20,8 @@ enum class Effort : uint8_t {
   WithDirections, ///< See junction.h.
 };
 
-/// The small variables of either sign that are added to something for which no bound is known. Each may triple the work.
+/// The small variables of either sign that are added to something for which no bound is known. Each may triple the
+/// work.
 std::vector<ValueFlow::Node> findDirections(const Module& module, const ValueFlow& flow) {
   constexpr size_t most = 2;
   constexpr Range steps{-16, 16};
@@ -214,7 +215,9 @@ private:
   }
 
   void store(const Stmt& stmt, Range addresses, Range value, RangeState& state) {
-    if (expressions.isRecording)
+    if (expressions.isRecording && stmt.operands[0].sameAs(stmt.operands[1]))
+      noteOffset(stmt.immediate, Range::exactly(0), Range::exactly(0));
+    else if (expressions.isRecording)
       noteOffset(stmt.immediate, addresses, value);
     landmarksOf(flow.ofRegion(stmt.immediate)).noteBounds(value, word);
     expressions.store(stmt.immediate, stmt.operands[0], addresses, value, expressions.linksOf(stmt.operands[1], state),
@@ -259,14 +262,14 @@ private:
 
   /// The first round is always followed by itself, as what it tests holds for the later ones and after the loop.
   unsigned roundsToFollow(const LoopFacts& loop, const RangeState& state) {
-    constexpr unsigned mostRounds = 260, mostOuterRounds = 34, roundsOfDivision = 10;
+    constexpr unsigned mostRounds = 260, mostOuterRounds = 34, mostUncountedRounds = 18, roundsOfDivision = 10;
     if (effort == Effort::Hasty || !loop.accumulates)
       return effort != Effort::Hasty;
     unsigned most = std::min(loop.hasLoopThatAccumulates ? mostOuterRounds : mostRounds, roundsAllowed);
     if (loop.test) {
       Wide rounds =
           Wide(expressions.rangeOf(loop.test->high, state).high) - expressions.rangeOf(loop.test->low, state).low + 2;
-      if (rounds <= most)
+      if (rounds <= (loop.test->hasCounter ? most : std::min(most, mostUncountedRounds)))
         return unsigned(std::max<Wide>(rounds, 1));
     }
     return loop.divides && roundsOfDivision <= most ? roundsOfDivision : 1;
@@ -301,7 +304,7 @@ private:
       return;
     RangeState first = head.packed();
     for (RangeState& state : head.states)
-      if (facts.test)
+      if (facts.test && facts.test->hasCounter)
         guessHead(*facts.test, entry, state);
     size_t slots = landmarks.size();
     auto round = [&](const RangeState& packed, bool isTrial) {
