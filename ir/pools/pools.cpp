@@ -5,6 +5,7 @@
 #include "ir/passes/inline_calls.h"
 #include "ir/passes/passes.h"
 #include "ir/pools/counted_slots.h"
+#include "ir/pools/in_place.h"
 #include "ir/pools/markers.h"
 #include "ir/pools/object_use.h"
 #include "ir/pools/pairs.h"
@@ -51,7 +52,7 @@ public:
     llvm::for_each(module.functions, splitLocals);
     makeConstantObjects(module, objects);
     showObjects();
-    while (countOutSlots(module, shapes))
+    while (assignSlots())
       simplify();
     splitShortLists(module, itemRegions);
     optimize(module, Goal::Size);
@@ -154,6 +155,13 @@ private:
     table[address] = word;
   }
 
+  /// False if no more pools can do without a search.
+  bool assignSlots() {
+    removeUnusedFunctions(module);
+    filterInPlace(module, shapes, itemRegions);
+    return countOutSlots(module, shapes);
+  }
+
   /// The fields of an object with a constant slot become variables, whose ranges follow the control flow.
   void simplify() {
     straighten(module);
@@ -215,9 +223,9 @@ private:
 
   /// Of a pool whose objects have no bound. They get a few times the room of a list that has none.
   int64_t mostSearchedSlots(unsigned pool) {
-    constexpr int64_t listsOfRoom = 4, fewest = 4;
-    int64_t slots =
-        std::min(mostItems + 1, listsOfRoom * (mostItems + 1) / int64_t(llvm::PowerOf2Ceil(shapes[pool].items)));
+    constexpr int64_t listsOfRoom = 4, fewest = 8;
+    int64_t slots = std::min(mostItems + 1, listsOfRoom * (mostItems + 1) /
+                                                std::max<int64_t>(int64_t(llvm::PowerOf2Ceil(shapes[pool].items)), 1));
     // A few other objects should not cost every slot another digit.
     return std::max(fewest, slots - (shapes[pool].slots < slots / 2 ? shapes[pool].slots : 0));
   }

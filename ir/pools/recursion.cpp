@@ -23,10 +23,6 @@ public:
     });
     regionOfPauses = addRegion();
     Body original = std::exchange(function.body, {});
-    // A local that another call needs may not have been set when this one saves it.
-    for (Local local : llvm::make_first_range(regionsOfLocals))
-      if (local >= function.parameters)
-        code.set({local}, 0);
     stack = code.useDevice(marker::make, {pool})[0];
     depth = code.let(0);
     skipping = code.let(0);
@@ -41,6 +37,13 @@ public:
         });
         returnToCaller();
       });
+    });
+    // A call saves the locals of all calls, and a search for a slot looks at those that only seem to be needed.
+    LiveSet unset = markLastUses(function);
+    prepend(code.module, function, [&](Builder& start) {
+      for (Local local : unset.set_bits())
+        if (local >= function.parameters)
+          start.set({local}, 0);
     });
   }
 

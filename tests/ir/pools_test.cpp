@@ -112,6 +112,21 @@ BOOST_AUTO_TEST_CASE(a_slot_is_used_again_once_nothing_holds_it) {
   BOOST_CHECK_LE(built.changingWords().back(), 4);
 }
 
+BOOST_AUTO_TEST_CASE(a_list_is_filtered_in_place_unless_another_name_holds_it) {
+  auto program = [](const std::string& kept) {
+    return "items = [5, 6, 7, 8]\n"
+           "while n := int(input()) & 15:\n"
+           "    old = items\n"
+           "    items = [item + 1 & 15 for item in items if item != n]\n"
+           "    print(" +
+           kept + "[0], len(items))\n";
+  };
+  Built alone(program("items")), shared(program("old"));
+  BOOST_CHECK_EQUAL(alone.output("5\n8\n0\n"), "7 3\n8 2\n");
+  BOOST_CHECK(alone.changingWords() == Words{4});
+  BOOST_CHECK_EQUAL(shared.output("5\n8\n0\n"), "5 3\n7 2\n");
+}
+
 BOOST_AUTO_TEST_CASE(a_list_with_no_bound_stops_at_the_limit) {
   Built built("items = []\n"
               "for n in range(int(input())):\n"
