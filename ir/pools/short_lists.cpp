@@ -121,7 +121,7 @@ void splitShortLists(Module& module, const std::set<Region>& itemRegions) {
   std::map<std::pair<Region, int64_t>, Region> fields;
   forEachAccess(module, itemRegions, [&](int64_t& region, const Stmt* item) {
     unsigned pool = module.poolOfRegion.at(region);
-    if (!split.contains(pool))
+    if (!item || !split.contains(pool))
       return;
     auto [field, isNew] = fields.try_emplace({region, item->operands[2].immediate}, module.regions);
     module.regions += isNew;
