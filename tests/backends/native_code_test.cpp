@@ -32,11 +32,36 @@ private:
     for (char letter : form)
       if (letter == 'N' && depth > 0)
         text += "(" +
-                expand(mayCall && random() % 6 == 0
-                           ? "f(u8(N), i8(V))"
-                           : pick({"N + N",      "N - N", "N + K",  "K - N",  "N - 1",         "N + 1",  "N & K",
-                                   "N | N",      "N ^ N", "N >> 4", "N >> 1", "N << 4",        "N << 2", "N * 3",
-                                   "u8(N) // 7", "T(N)",  "-N",     "~N",     "N if C else K", "int(C)"}),
+                expand(mayCall && random() % 6 == 0 ? "f(u8(N), i8(V))"
+                                                    : pick({"N + N",
+                                                            "N - N",
+                                                            "N + K",
+                                                            "K - N",
+                                                            "N - 1",
+                                                            "N + 1",
+                                                            "N & K",
+                                                            "N | N",
+                                                            "N ^ N",
+                                                            "N >> 4",
+                                                            "N >> 1",
+                                                            "N >> 7",
+                                                            "N << 4",
+                                                            "N << 2",
+                                                            "N * 3",
+                                                            "N * -20",
+                                                            "int(i8(N)) * int(u8(N))",
+                                                            "N // 7",
+                                                            "N % 10",
+                                                            "N // 100",
+                                                            "N % 23",
+                                                            "(N & 4095) // (N & 255 | 1)",
+                                                            "(N & 255) % (N & 15 | 2)",
+                                                            "[3, -40, 500, 9][int(N) % 8 - 4]",
+                                                            "T(N)",
+                                                            "-N",
+                                                            "~N",
+                                                            "N if C else K",
+                                                            "int(C)"}),
                        depth - 1, mayCall) +
                 ")";
       else if (letter == 'C')
@@ -53,6 +78,8 @@ private:
   std::mt19937 random;
 };
 
+const std::string asGame = "import click4\nclick4.play(0)\n";
+
 } // namespace
 
 BOOST_AUTO_TEST_SUITE(backends_native_code)
@@ -62,10 +89,28 @@ BOOST_AUTO_TEST_CASE(agrees_with_the_ir) {
   unsigned compared = 0;
   for (unsigned seed = 0; seed < count; ++seed) {
     std::string source = Generator(seed).program();
-    driver::Job job = jobFor(source, "click4");
+    driver::Job job = jobFor(asGame + source, "click4");
     job.emit.settings["strict-ram"] = "";
     backends::Artifact artifact = take(driver::buildSmallest(job));
     if (artifact.size > driver::sizeLimit(job))
+      continue;
+    ++compared;
+    BOOST_CHECK_MESSAGE(run(*job.backend, artifact.bytes).output == run(jobFor(source)).output, "seed " << seed << "\n"
+                                                                                                        << source);
+  }
+  BOOST_CHECK_GT(compared, count / 2);
+}
+
+BOOST_AUTO_TEST_CASE(agrees_with_the_ir_with_tables_for_carries_and_divisions) {
+  constexpr unsigned count = 200;
+  unsigned compared = 0;
+  for (unsigned seed = 1000; seed < 1000 + count; ++seed) {
+    std::string source = Generator(seed).program();
+    driver::Job job = jobFor(asGame + source, "click4");
+    // Some are made too large, so that their arithmetic is shared.
+    job.emit.maxSize = seed % 2 ? 100 : 0;
+    backends::Artifact artifact = take(driver::buildSmallest(job));
+    if (artifact.size > job.backend->description().defaultMaxSize || !artifact.warning.empty())
       continue;
     ++compared;
     BOOST_CHECK_MESSAGE(run(*job.backend, artifact.bytes).output == run(jobFor(source)).output, "seed " << seed << "\n"
@@ -80,10 +125,11 @@ BOOST_AUTO_TEST_CASE(agrees_with_the_ir_when_part_is_tokens) {
     std::string source;
     for (unsigned part = 0; part < 10; ++part)
       source += Generator(10 * seed + part).program();
-    // What recurs keeps the game from having tables, with which it would be small enough.
-    driver::Job job = jobFor(
-        "import click4\ndef down(n):\n  if n:\n    down(n - 1)\n    click4.play(0)\ndown(click4.keys())\n" + source,
-        "click4");
+    // Functions that call each other keep the game from having tables, with which it would be small enough.
+    driver::Job job = jobFor("import click4\ndef ping(n):\n  if n:\n    pong(n - 1)\n    pong(n - 1)\ndef pong(n):\n  "
+                             "for _ in range(n):\n    ping(n)\n    ping(n)\n    click4.play(0)\nping(click4.keys())\n" +
+                                 source,
+                             "click4");
     backends::Artifact artifact = take(driver::buildSmallest(job));
     if (artifact.size > driver::sizeLimit(job))
       continue;

@@ -11,7 +11,7 @@ constexpr int toCopyRegister = 3;
 
 /// Size comes first, but code in a loop counts a little more.
 constexpr int heatOutsideLoops = 8;
-int heatOf(const Block& block) { return heatOutsideLoops + int(std::min(block.depth, 3U)); }
+int heatAt(unsigned depth) { return heatOutsideLoops + int(std::min(depth, 3U)); }
 
 class Colouring {
 public:
@@ -19,8 +19,14 @@ public:
       : conflicts(conflicts), available(available), nodes(program.vars), homes(program.vars, noVar), random(seed + 1) {
     Flow flow(program);
     Liveness liveness(program, flow);
-    for (BlockId id : flow.blocks)
-      weigh(program.blocks[id], liveness.afterEach(id));
+    std::vector<unsigned> depthsOfCalls(program.routines.size());
+    for (BlockId id : flow.blocks) {
+      const Block& block = program.blocks[id];
+      unsigned depth = depthsOfCalls[block.routine] + block.depth;
+      if (block.exit.kind == Exit::Kind::Call)
+        depthsOfCalls[block.exit.detail] = std::max(depthsOfCalls[block.exit.detail], depth);
+      weigh(block, heatAt(depth), liveness.afterEach(id));
+    }
     for (Var var = 0; var < program.vars; ++var)
       if (var < registerCount)
         homes[var] = var;
@@ -69,8 +75,7 @@ private:
     nodes[source].copies.push_back({target, heat, inCells});
   }
 
-  void weigh(const Block& block, llvm::ArrayRef<VarSet> liveAfter) {
-    int heat = heatOf(block);
+  void weigh(const Block& block, int heat, llvm::ArrayRef<VarSet> liveAfter) {
     // A result is in R0 for the next instruction. What was used lately may well be in an idle register.
     Var inR0 = noVar;
     llvm::SmallVector<Var> recent;

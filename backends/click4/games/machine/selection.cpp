@@ -28,7 +28,7 @@ public:
       lastLookUp.clear();
       for (size_t index = 0; index < block.code.size(); ++index) {
         needed = std::move(after[index] |= liveness.keptForCallers(block.routine));
-        select(block.code[index], index + 1 < block.code.size() && block.code[index + 1].action == Action::LoadBeside);
+        select(block.code[index]);
       }
       selectExit(program.blocks[id].exit);
       program.blocks[id].code = std::exchange(out, {});
@@ -176,23 +176,24 @@ private:
     case Action::Sound: plain.operands = {fetch(operands[0], R0)}; break;
     default: assert(operands.empty() && "planes have been placed");
     }
+    plain.aimsNext = false;
     plain.result = result == noVar ? noVar : R0;
     out.push_back(std::move(plain));
   }
 
-  void select(const Instruction& instruction, bool mustStayAimed) {
+  void select(const Instruction& instruction) {
     origin = instruction.origin;
     result = instruction.result;
     if (instruction.action == Action::Copy) {
       move(result, instruction.operands[0]);
     } else {
       perform(instruction);
-      if (mustStayAimed && isCell(result))
+      if (instruction.aimsNext && isCell(result))
         putAside.insert(putAside.begin(), {result, waitingRegister});
       if (result != noVar)
-        move(mustStayAimed && isCell(result) ? waitingRegister : result, valueOf(R0));
+        move(instruction.aimsNext && isCell(result) ? waitingRegister : result, valueOf(R0));
     }
-    if (mustStayAimed)
+    if (instruction.aimsNext)
       return;
     for (auto [home, place] : std::exchange(putAside, {}))
       move(home, valueOf(place));

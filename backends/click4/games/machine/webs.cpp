@@ -119,6 +119,7 @@ void pairLookUps(Program& program) {
         second = {Action::LoadBeside, second.result, *offset, 0, 0, second.origin};
         if (first.action == Action::Sum)
           first = {Action::SumWith, first.result, {first.operands[0], first.operands[1], 0}, 0, 0, first.origin};
+        first.aimsNext = true;
       }
 }
 

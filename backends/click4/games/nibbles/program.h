@@ -100,8 +100,9 @@ struct Instruction {
   unsigned detail = 0;
   RegisterSet clobbers = 0; ///< They hold nothing of use afterwards.
   Origin origin = {};
+  bool aimsNext = false; ///< A `LoadBeside` follows, which needs its operands even if nothing needs its result.
 
-  bool hasEffect() const { return action > Action::Keys; }
+  bool hasEffect() const { return action > Action::Keys || aimsNext; }
   bool doesTheSameAs(const Instruction& other) const {
     return action == other.action && detail == other.detail && operands == other.operands;
   }
