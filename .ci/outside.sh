@@ -32,3 +32,9 @@ done
 for target in bf whitespace click4; do
   [ "$(nzc run "$outside/faults/ackermann.nzasm" --target=$target <<<"2 6")" = 15 ]
 done
+
+# Games in plain Python, which must fit as native code without giving anything up.
+for game in "$outside"/games/*.nz; do
+  nzc "$game" --target=click4 -o "$scratch/game.png" 2>&1 | cmp - /dev/null
+  tools/fuzz/compare_game.py "$game" | grep ': agrees:'
+done

@@ -216,14 +216,24 @@ BOOST_AUTO_TEST_CASE(no_update_runs_long) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(what_recurs_or_does_not_fit_runs_as_tokens) {
+BOOST_AUTO_TEST_CASE(with_a_heap_what_recurs_runs_as_tokens) {
   const std::string source = R"(from click4 import *
 seen = 0
+def ping(n):
+  if n:
+    pong(n - 1)
+    pong(n - 1)
+def pong(n):
+  for _ in range(n):
+    ping(n)
+    ping(n)
+    play(0)
 def fib(n):
   global seen
   seen += 1
   return n if n < 2 else fib(n - 1) + fib(n - 2)
 xs = [fib(int(keys()) + 6), -40000]
+ping(keys())
 for _ in range(3):
   seen += 100
   frame()

@@ -38,12 +38,12 @@ void explain(Compiled& compiled, const Game& game, Bounds bounds) {
     concessions.push_back(
         llvm::formatv("OverflowError is raised beyond {0} bits in {1}", bits, llvm::join(names, ", ")));
   if (bounds.boundsCoordinates)
-    concessions.emplace_back("beyond 8 bits in those of them that say where to draw");
+    concessions.emplace_back("those that say where to draw have only 8 bits");
   if (bounds.mostItems < Bounds().mostItems)
     concessions.push_back(
         llvm::formatv("MemoryError is raised beyond {0} items in a list without a bound", bounds.mostItems));
   if (!concessions.empty())
-    compiled.warning = "to save room, " + llvm::join(concessions, ", and ");
+    compiled.warning = "to save room, " + llvm::join(concessions, "; ");
 }
 
 } // namespace nzc::click4

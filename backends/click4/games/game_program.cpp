@@ -104,8 +104,8 @@ llvm::Expected<Compiled> compileWithHeap(const ir::Module& source, const backend
     if (!compiled && !smallest)
       return compiled;
     if (compiled && isSlow)
-      compiled->warning = "the game will be slow, as much of each update has to run as tokens\nnote: give its "
-                          "variables types such as `u8`";
+      compiled->warning = "the game will be slow, as much of each update has to run as tokens\nnote: bound its "
+                          "variables with tests, `%` or types such as `u8`";
     if (compiled && (!smallest || isSmallEnough(*compiled) || compiled->image.used < smallest->image.used))
       smallest = std::move(*compiled);
     consumeError(compiled.takeError());
@@ -123,9 +123,16 @@ struct Attempt {
   Compiled compiled;
 };
 
-llvm::Expected<Attempt> attempt(const ir::Module& source, const backends::EmitOptions& options, Bounds bounds) {
+/// `tried` has the modules so far, as a bound often changes nothing.
+llvm::Expected<Attempt> attempt(const ir::Module& source, const backends::EmitOptions& options, Bounds bounds,
+                                std::vector<ir::Module>& tried) {
   llvm::Expected<Game> game = prepare(source, options, bounds);
-  llvm::Expected<Compiled> compiled = game ? generateCode(*game, wantedSize(options)) : game.takeError();
+  if (!game)
+    return game.takeError();
+  if (llvm::is_contained(tried, game->module))
+    return failure("these bounds have no effect");
+  tried.push_back(game->module);
+  llvm::Expected<Compiled> compiled = generateCode(*game, wantedSize(options));
   if (!compiled)
     return compiled.takeError();
   return Attempt{std::move(*game), bounds, std::move(*compiled)};
@@ -137,12 +144,13 @@ llvm::Expected<Attempt> findBestAttempt(const ir::Module& source, const backends
   constexpr std::array concessions{Bounds{.boundsGrowth = true}, Bounds{.mostItems = fewItems, .boundsGrowth = true},
                                    Bounds{.boundsGrowth = true, .boundsCoordinates = true},
                                    Bounds{.mostItems = fewItems, .boundsGrowth = true, .boundsCoordinates = true}};
-  llvm::Expected<Attempt> best = attempt(source, options, {});
+  std::vector<ir::Module> tried;
+  llvm::Expected<Attempt> best = attempt(source, options, {}, tried);
   for (const Bounds& bounds : concessions) {
     bool isMild = &bounds == concessions.data();
     if (best && (best->compiled.fits(options.maxSize) || (options.ignoresSize && !isMild)))
       break;
-    llvm::Optional<Attempt> next = llvm::expectedToOptional(attempt(source, options, bounds));
+    llvm::Optional<Attempt> next = llvm::expectedToOptional(attempt(source, options, bounds, tried));
     if (next && (!best || isMild || next->compiled.fits(options.maxSize))) {
       consumeError(best.takeError());
       best = std::move(*next);

@@ -1,5 +1,5 @@
 // A program that uses the `click4` module runs as native code, with each value in as few nibbles as its range needs.
-// What does not fit that way, or recurs, runs as tokens.
+// With a heap, what does not fit that way, or recurs, runs as tokens.
 #pragma once
 
 #include "backends/click4/tokens/token_program.h"

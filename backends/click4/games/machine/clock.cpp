@@ -17,7 +17,8 @@ constexpr int64_t freeTicks = int64_t(ticksPerUpdate) - unitsPerUpdate * ticksPe
 
 /// With which a routine that has a frame is called.
 constexpr int64_t ticksAtEntry = 96;
-constexpr int64_t ticksToJump = 5, ticksToPassTest = 4, ticksToTakeTest = 9, ticksToPassSite = 6;
+constexpr int64_t ticksToJump = 5, ticksToPassTest = 4, ticksToTakeIfZero = 7, ticksToTakeIfNonZero = 9,
+                  ticksToPassSite = 6;
 
 /// For each loop, the ticks of a round; or, if it has a frame, those with which it starts the next.
 using Rounds = std::map<BlockId, int64_t>;
@@ -26,7 +27,7 @@ using Rounds = std::map<BlockId, int64_t>;
 class Accountant {
 public:
   Accountant(Program& program, std::vector<BlockId>& order, const Rounds& expected, Precision precision)
-      : measured(expected), uncharged(precision == Precision::Fine ? 80 : 240), program(program), order(order),
+      : measured(expected), uncharged(precision == Precision::Fine ? 50 : 240), program(program), order(order),
         expected(expected), flow(program), liveness(program, flow), nextInOrder(program.blocks.size()),
         arrivals(program.blocks.size()), starts(program.blocks.size()), routines(program.routines.size()) {
     for (auto [id, next] : llvm::zip(order, llvm::drop_begin(order)))
@@ -90,10 +91,8 @@ private:
 
   void chargeAtEnd(BlockId id, Time most, Time& time) {
     Block& block = program.blocks[id];
-    chargeDownTo(most, time, block.code, idleAmong(atEnd(id), block.routine), block.exit.origin);
+    chargeDownTo(most, time, block.code, idleAmong(liveness.atEnd(id), block.routine), block.exit.origin);
   }
-
-  const VarSet& atEnd(BlockId id) { return liveAtEnd.at(id); }
 
   /// On that way alone, so it may need a block of its own.
   void chargeOnWay(Arrival& arrival, BlockId to, Time most) {
@@ -189,7 +188,7 @@ private:
     if (callee.hasFrame)
       chargeAtEnd(id, ticksAtEntry, time);
     Time since = callee.hasFrame ? callee.atReturn : time ? later(callee.atReturn, *time) : Time();
-    return later(since, ticksToTakeTest + ticksToPassSite * program.blocks[id].exit.site);
+    return later(since, ticksToTakeIfZero + ticksToPassSite * program.blocks[id].exit.site);
   }
 
   void goBack(Arrival arrival, BlockId to) {
@@ -204,6 +203,14 @@ private:
     chargeOnWay(arrival, to, later(start.time, start.prepaid));
   }
 
+  int64_t ticksToReach(BlockId target, BlockId from) const {
+    const Exit& exit = program.blocks[from].exit;
+    bool fallsIn = nextInOrder[from] == target;
+    if (exit.kind == Kind::Branch)
+      return fallsIn ? ticksToPassTest : target == exit.targets[0] ? ticksToTakeIfNonZero : ticksToTakeIfZero;
+    return exit.kind == Kind::Jump && !fallsIn ? ticksToJump : 0;
+  }
+
   void account(BlockId id) {
     starts[id] = enter(id);
     Time time = runThrough(id, starts[id].time);
@@ -213,19 +220,9 @@ private:
     if (exit.kind == Kind::Call)
       time = call(id, time);
     for (BlockId target : exit.targets) {
-      bool fallsIn = nextInOrder[id] == target;
-      Arrival arrival{id, later(time, exit.kind == Kind::Branch ? (fallsIn ? ticksToPassTest : ticksToTakeTest)
-                                      : exit.kind == Kind::Jump && !fallsIn ? ticksToJump
-                                                                            : 0)};
+      Arrival arrival{id, later(time, ticksToReach(target, id))};
       flow.goesBack(id, target) ? goBack(arrival, target) : arrivals[target].push_back(arrival);
     }
-  }
-
-  std::map<BlockId, VarSet> findLiveAtEnds() const {
-    std::map<BlockId, VarSet> all;
-    for (BlockId id : flow.blocks)
-      all[id] = liveness.atEnd(id);
-    return all;
   }
 
   /// A way that is longer by no more than this is not worth the code that charges for it.
@@ -235,7 +232,6 @@ private:
   const Rounds& expected;
   Flow flow;
   Liveness liveness;
-  const std::map<BlockId, VarSet> liveAtEnd = findLiveAtEnds();
   std::vector<std::optional<BlockId>> nextInOrder;
   std::vector<std::vector<Arrival>> arrivals;
   std::vector<Start> starts;
