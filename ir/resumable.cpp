@@ -10,8 +10,9 @@ constexpr int finishedState = 0, runningState = -1, retiredState = INT16_MAX;
 
 class Resumer final : Skipper {
 public:
-  Resumer(Module& module, Function& function, unsigned yieldedWords, llvm::ArrayRef<Local> kept)
-      : Skipper({module, function}), yieldedWords(yieldedWords) {
+  Resumer(Module& module, Function& function, const FrameLayout& layout, unsigned yieldedWords,
+          llvm::ArrayRef<Local> kept)
+      : Skipper({module, function}), layout(layout), yieldedWords(yieldedWords) {
     for (Local parameter = 0; parameter < function.parameters; ++parameter)
       savedLocals.push_back(parameter);
     llvm::append_range(savedLocals, kept);
@@ -24,10 +25,10 @@ public:
     });
     Body original = std::exchange(function.body, {});
     frame = code.fresh();
-    skipping = code.let(load(frame, anyRegion));
+    skipping = code.let(layout.load(frame));
     code.when(equal(skipping, finishedState), [&] { finish({}); });
     for (size_t index = 0; index < savedLocals.size(); ++index)
-      code.set({savedLocals[index]}, load(frame + int64_t(index + 1), anyRegion));
+      code.set({savedLocals[index]}, layout.load(frame, int64_t(index + 1)));
     code.set(skipping, skipping - startState);
     code.block([&](Label label) {
       suspending = label;
@@ -37,7 +38,7 @@ public:
       finish({});
     });
     for (size_t index = 0; index < savedLocals.size(); ++index)
-      code.store(frame + int64_t(index + 1), Variable{savedLocals[index]}, anyRegion);
+      layout.store(code, frame, int64_t(index + 1), Variable{savedLocals[index]});
     std::vector<Expr> results{1};
     results.insert(results.end(), yielded.begin(), yielded.end());
     code.returnValues(std::move(results));
@@ -52,17 +53,18 @@ private:
   bool isPause(const Stmt& stmt) const override { return stmt.op == Op::Yield; }
 
   void finish(std::vector<Expr>) override {
-    code.store(frame, finishedState, anyRegion);
+    layout.store(code, frame, 0, finishedState);
     code.returnValues(std::vector<Expr>(1 + yieldedWords));
   }
 
   void suspend(Stmt& yield, int64_t number) override {
     for (auto [variable, value] : llvm::zip(yielded, yield.operands))
       code.set(variable, std::move(value));
-    code.store(frame, number + startState, anyRegion);
+    layout.store(code, frame, 0, number + startState);
     code.leave(suspending);
   }
 
+  const FrameLayout& layout;
   unsigned yieldedWords;
   Variable frame{};
   std::vector<Variable> yielded;
@@ -71,24 +73,35 @@ private:
 
 } // namespace
 
-unsigned makeResumable(Module& module, Function& function, unsigned yieldedWords, llvm::ArrayRef<Local> kept) {
-  return 1 + Resumer(module, function, yieldedWords, kept).savedLocals.size();
+Expr FrameLayout::load(const Expr& frame, int64_t word) const {
+  return regionOf ? ir::load(frame, regionOf(word)) : ir::load(word ? frame + word : frame, anyRegion);
 }
 
-void refuseReentry(Module& module, Function& function) {
+void FrameLayout::store(Builder& code, const Expr& frame, int64_t word, Expr value) const {
+  code.store(regionOf || !word ? frame : frame + word, std::move(value), regionOf ? regionOf(word) : anyRegion);
+}
+
+unsigned makeResumable(Module& module, Function& function, const FrameLayout& layout, unsigned yieldedWords,
+                       llvm::ArrayRef<Local> kept) {
+  return 1 + Resumer(module, function, layout, yieldedWords, kept).savedLocals.size();
+}
+
+void refuseReentry(Module& module, Function& function, const FrameLayout& layout) {
   // The first statement loads the state from the frame.
   Variable frame{0}, state{function.body[0].results[0]};
   Body guard;
   Builder code(module, function, guard);
   code.trapIf(less(state, 0), "ValueError: this generator is running, or another is yielding from it");
-  code.store(frame, runningState, anyRegion);
+  layout.store(code, frame, 0, runningState);
   function.body.insert(function.body.begin() + 1, guard.begin(), guard.end());
 }
 
-void toggleLock(Builder& code, const Expr& frame) { code.store(frame, 0 - load(frame, anyRegion), anyRegion); }
+void toggleLock(Builder& code, const Expr& frame, const FrameLayout& layout) {
+  layout.store(code, frame, 0, 0 - layout.load(frame));
+}
 
-void retire(Builder& code, const Expr& frame) { code.store(frame, retiredState, anyRegion); }
+void retire(Builder& code, const Expr& frame, const FrameLayout& layout) { layout.store(code, frame, 0, retiredState); }
 
-Expr isRetired(const Expr& frame) { return equal(load(frame, anyRegion), retiredState); }
+Expr isRetired(const Expr& frame, const FrameLayout& layout) { return equal(layout.load(frame), retiredState); }
 
 } // namespace nzc::ir

@@ -68,6 +68,41 @@ Value Heap::text(llvm::StringRef bytes, Hook kind) {
   return record(library.getClass(kind), {integer(data), integer(int64_t(bytes.size()))});
 }
 
+std::optional<std::string> Heap::constantText(const Value& value) const {
+  if (!value.type->isOf(Hook::Str) || library.hasTrait(trait::spendsRoom) ||
+      !llvm::all_of(value.words, std::mem_fn(&ir::Expr::isConstant)))
+    return {};
+  int64_t data = value.words[0].immediate, size = value.words[1].immediate;
+  if (size <= 1)
+    return std::string(size, char(data));
+  if (!ir::Range{0, int64_t(module.data.size()) - size}.contains(data))
+    return {};
+  return std::string(module.data.begin() + data, module.data.begin() + data + size);
+}
+
+ir::FrameLayout Heap::layoutOfFrames(const Instance& generator) {
+  if (!module.hasPools)
+    return {};
+  unsigned pool = poolOfMaker(&generator);
+  return {[this, pool](int64_t word) { return regionOf({.shape = std::to_string(pool), .pool = pool}, word); }};
+}
+
+ir::Expr Heap::newFrame(const Instance& generator, llvm::ArrayRef<ir::Expr> words) {
+  ir::Expr frame = module.hasPools ? ir::Expr(code().useDevice(ir::marker::make, {poolOfMaker(&generator)})[0])
+                                   : allocate(generator.frameWords, true);
+  ir::FrameLayout layout = layoutOfFrames(generator);
+  // The generator loads all of its words, and no word of a pool may be read before it is written.
+  for (size_t word = 0; word < std::max<size_t>(words.size(), module.hasPools ? generator.frameWords : 0); ++word)
+    layout.store(code(), frame, int64_t(word), word < words.size() ? words[word] : 0);
+  return frame;
+}
+
+ir::Expr Heap::isUnstarted(const Value& iterator) {
+  ir::FrameLayout layout =
+      iterator.is(TypeKind::Iterator) ? layoutOfFrames(*iterator.type->as<Instance*>()) : ir::FrameLayout();
+  return equal(layout.load(iterator.word()), ir::startState);
+}
+
 ir::Expr Heap::allocate(ir::Expr words, bool holdsAddresses) {
   ir::Expr address;
   ir::Body call = code().capture([&] {

@@ -13,6 +13,7 @@
 
 #include "frontend/lower/library.h"
 #include "frontend/lower/lone_objects.h"
+#include "ir/resumable.h"
 
 namespace nzc::frontend {
 
@@ -32,8 +33,15 @@ public:
 
   /// A literal `str` or `bytes`.
   Value text(llvm::StringRef bytes, Hook kind = Hook::Str);
+  /// The bytes of a `str` that is known while compiling.
+  std::optional<std::string> constantText(const Value& value) const;
   /// The address of that many new words.
   ir::Expr allocate(ir::Expr words, bool holdsAddresses);
+
+  ir::FrameLayout layoutOfFrames(const Instance& generator);
+  /// A frame that starts with these words.
+  ir::Expr newFrame(const Instance& generator, llvm::ArrayRef<ir::Expr> words);
+  ir::Expr isUnstarted(const Value& iterator);
 
   /// The type of the objects that are made where the walk is. `variant` tells those of one class apart.
   TypeRef siteHere(const Class& objectClass, const void* variant = nullptr);
@@ -81,7 +89,9 @@ private:
   bool isTrack(const Area& area) const {
     return module.hasTracks && area.site && area.site->objectClass == types.arrayClass;
   }
-  unsigned poolOf(TypeRef type) const { return pools.try_emplace(&type->site(), pools.size()).first->second; }
+  /// The maker is a site or a generator.
+  unsigned poolOfMaker(const void* maker) const { return pools.try_emplace(maker, pools.size()).first->second; }
+  unsigned poolOf(TypeRef type) const { return poolOfMaker(&type->site()); }
   ir::Expr addressOfField(const Value& object, llvm::StringRef name) const;
   ir::Expr addressOfSetFlag(const Value& object, llvm::StringRef name) const;
   ir::Expr addressOfItem(const Value& array, const ir::Expr& index);
@@ -108,7 +118,7 @@ private:
   // Renewed in every pass:
   LoneObjects loneObjects{module};
   llvm::StringMap<int64_t> textAddresses;
-  mutable std::map<const Site*, unsigned> pools;
+  mutable std::map<const void*, unsigned> pools;
   std::map<std::tuple<std::string, std::string, bool, unsigned>, ir::Region> regions;
 };
 

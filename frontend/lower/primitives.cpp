@@ -203,7 +203,7 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
     {"_begin",       "v",   GIVES(self.walk.beginIteration(given.values[0]))},
     {"_resume",      "a",   GIVES(self.walk.resume(given.values[0]))},
     {"_resume_with", "av",  GIVES(self.walk.resumeWith(given.values[0], given.values[1]))},
-    {"_is_unstarted", "a",  GIVES(self.boolean(equal(ir::load(given.values[0].word(), ir::anyRegion), ir::startState)))},
+    {"_is_unstarted", "a",  GIVES(self.boolean(self.heap.isUnstarted(given.values[0])))},
 
     // Arrays.
     {"_array",   "i",   GIVES(self.heap.newArray(given.words[0]))},

@@ -155,6 +155,22 @@ BOOST_AUTO_TEST_CASE(only_what_feeds_itself_is_endless) {
   BOOST_CHECK_EQUAL(places[0].line, 4);
 }
 
+BOOST_AUTO_TEST_CASE(a_text_of_constants_needs_no_heap) {
+  Built built("ROWS = ['#' * 4, '#' + 2 * ' ' + '#', 'ab' * 0 + 'c']\n"
+              "print(ROWS[int(input())])\n");
+  BOOST_CHECK_EQUAL(built.output("1\n"), "#  #\n");
+  BOOST_CHECK_EQUAL(built.output("2\n"), "c\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_generator_that_is_kept_has_a_pool) {
+  Built built("def steps(n):\n"
+              "    yield n\n"
+              "    yield n + 1\n"
+              "both = [steps(3), steps(int(input()) & 7)]\n"
+              "print(*[next(each) for each in both], next(both[1]), next(both[1], 0))\n");
+  BOOST_CHECK_EQUAL(built.output("5\n"), "3 5 6 0\n");
+}
+
 BOOST_AUTO_TEST_CASE(a_text_that_is_made_needs_a_heap) {
   BOOST_CHECK(!withTables(take(lowerWithPools(jobFor("print(len(input() + 'ab'))\n")))));
 }

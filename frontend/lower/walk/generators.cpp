@@ -186,10 +186,10 @@ Value Lowering::delegateToStored(const Value& iterator, Consumer yield, bool wan
     std::vector<Value> moreAndItem = resume(iterator).parts();
     flow().jumpIf(!moreAndItem.front().word(), finished);
     if (inner.isDelegatedTo)
-      ir::toggleLock(code(), iterator.word());
+      ir::toggleLock(code(), iterator.word(), heap.layoutOfFrames(inner));
     yield(moreAndItem.back());
     if (inner.isDelegatedTo)
-      ir::toggleLock(code(), iterator.word());
+      ir::toggleLock(code(), iterator.word(), heap.layoutOfFrames(inner));
   });
   return wantsResult ? loadCell(*inner.returned) : none();
 }
@@ -201,13 +201,10 @@ Value Lowering::startIterator(const Value& generator) {
     return unknown();
   noteCall(*instance);
   prepareFunction(*instance);
-  ir::Expr address = heap.allocate(instance->frameWords, true);
-  code().store(address, ir::startState, ir::anyRegion);
-  int64_t offset = 0;
+  std::vector<ir::Expr> words{ir::startState};
   for (const Value& argument : arguments)
-    for (const ir::Expr& word : argument.words)
-      code().store(address + ++offset, word, ir::anyRegion);
-  return {types.make(TypeKind::Iterator, instance), {address}};
+    llvm::append_range(words, argument.words);
+  return {types.make(TypeKind::Iterator, instance), {heap.newFrame(*instance, words)}};
 }
 
 Value Lowering::resume(const Value& iterator) {
@@ -218,18 +215,20 @@ Value Lowering::resume(const Value& iterator) {
   prepareFunction(instance);
   noteCellsRead(instance);
   TypeRef type = types.make(TypeKind::Tuple, {}, {types.boolean, types.widen(instance.result, types.unknown)});
+  ir::FrameLayout layout = heap.layoutOfFrames(instance);
   // CPython's `zip`, and what is built on one, go on after their end. Ours cannot, and must not seem to.
   // The same goes for all of CPython's own iterators after an exception.
   bool isBuiltin = instance.definition->module->isLibrary, mayGoOn = isBuiltin && library.hasTrait(trait::dropsItems);
   if (mayGoOn || (isBuiltin && !instance.raised.empty()))
-    code().trapIf(ir::isRetired(iterator.word()), "RuntimeError: nz cannot go on with a zip or map that has ended");
+    code().trapIf(ir::isRetired(iterator.word(), layout),
+                  "RuntimeError: nz cannot go on with a zip or map that has ended");
   if (mayGoOn)
     library.call(Hook::ForgetDrop, {});
   auto results = code().perform(ir::Op::Call, instance.function, iterator.words, type->words);
-  exceptions.finishCall(instance, [&] { isBuiltin ? ir::retire(code(), iterator.word()) : void(); });
+  exceptions.finishCall(instance, [&] { isBuiltin ? ir::retire(code(), iterator.word(), layout) : void(); });
   if (mayGoOn) {
     ir::Expr hasDropped = truth(library.call(Hook::WasDropped, {}));
-    code().when(equal(ir::Expr(results[0]), 0) & hasDropped, [&] { ir::retire(code(), iterator.word()); });
+    code().when(equal(ir::Expr(results[0]), 0) & hasDropped, [&] { ir::retire(code(), iterator.word(), layout); });
   }
   return {type, {results.begin(), results.end()}};
 }

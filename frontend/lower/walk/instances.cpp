@@ -139,8 +139,8 @@ void Lowering::prepareFunction(Instance& instance) {
     library.noteTrait(trait::wide);
   if (isGenerator) {
     storedGenerators.push_back(&instance);
-    unsigned words = ir::makeResumable(module, module.functions[instance.function], instance.result->words,
-                                       tracer.localsOf(instance.function));
+    unsigned words = ir::makeResumable(module, module.functions[instance.function], heap.layoutOfFrames(instance),
+                                       instance.result->words, tracer.localsOf(instance.function));
     types.changed |= std::exchange(instance.frameWords, words) != words;
   }
 }

@@ -23,6 +23,21 @@ bool overrides(const Class* derived, const Class* base, llvm::StringRef method) 
   return derived->inherits(base) && holder != derived->lineage.end() && !base->inherits(*holder);
 }
 
+/// As in `"#" + " " * 6 + "#"`. A program with pools has nowhere to make a text.
+std::optional<std::string> foldTexts(const Heap& heap, llvm::StringRef symbol, const Value& left, const Value& right) {
+  constexpr int64_t mostCopies = 256;
+  std::optional<std::string> first = heap.constantText(left), second = heap.constantText(right);
+  if (symbol == "+" && first && second)
+    return *first + *second;
+  std::optional<int64_t> copies = first ? right.constant() : second ? left.constant() : std::nullopt;
+  if (symbol != "*" || !copies || *copies > mostCopies)
+    return {};
+  std::string text;
+  for (int64_t copy = 0; copy < *copies; ++copy)
+    text += first ? *first : *second;
+  return text;
+}
+
 } // namespace
 
 /// The result of the first method that exists and does not return `NotImplemented`.
@@ -138,6 +153,8 @@ Value Lowering::lowerBinary(ast::Binary operation) {
   if (symbol == "**" && floatLiteral(operation.right()) == 0.5 && !reachesUserCode(left.type) && takesShortcuts())
     return library.call(Hook::HalfPower, {left});
   Value right = evaluate(operation.right());
+  if (std::optional<std::string> text = module.hasPools ? foldTexts(heap, symbol, left, right) : std::nullopt)
+    return heap.text(*text);
   if (symbol == "**" && left.type->isInteger() && right.constant() == 2 && takesShortcuts())
     return binary("*", left, left);
   if (symbol == "**" && right.constant() == 2 && !reachesUserCode(left.type) && takesShortcuts())

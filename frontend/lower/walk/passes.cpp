@@ -160,7 +160,7 @@ void Lowering::guardGenerators() {
   ir::CallGraph graph(module);
   for (const Instance* generator : storedGenerators)
     if (generator->isDelegatedTo || graph.isRecursive(generator->function))
-      ir::refuseReentry(module, module.functions[generator->function]);
+      ir::refuseReentry(module, module.functions[generator->function], heap.layoutOfFrames(*generator));
 }
 
 /// Whether the statement that is being lowered can run more than once.
