@@ -154,7 +154,6 @@ llvm::ArrayRef<Primitives::Row> Primitives::table() {
                                  }))},
     {"_refuse",            "ss?", GIVES(self.typeError(given.literals[0], given.literals.size() > 1 ? given.literals[1] : ""))},
     {"_mistake",           "ss?", GIVES(self.exceptions.mistake(given.literals[0], given.literals.size() > 1 ? given.literals[1] : ""))},
-    {"_warn",              "s",  PERFORMS(self.warn(given.literals[0]))},
     {"_nothing",           "",   GIVES(self.unknown())},
 
     // The program as a whole.

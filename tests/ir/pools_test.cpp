@@ -171,6 +171,17 @@ BOOST_AUTO_TEST_CASE(a_generator_that_is_kept_has_a_pool) {
   BOOST_CHECK_EQUAL(built.output("5\n"), "3 5 6 0\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_game_cannot_see_the_order_of_a_set_of_tuples) {
+  auto build = [](const std::string& items) {
+    return driver::buildArtifact(jobFor("from click4 import fill, keys\n"
+                                        "boxes = {(3, 4), (keys(), 2)}\n"
+                                        "for x, y in " + items + ":\n"
+                                        "    fill(x, y, 2, 2, 1)\n", "click4"));
+  };
+  BOOST_CHECK(mentions(errorOf(build("boxes")), "loop over `sorted(...)` of it"));
+  BOOST_CHECK_LE(take(build("sorted(boxes)")).size, 4096);
+}
+
 BOOST_AUTO_TEST_CASE(a_text_that_is_made_needs_a_heap) {
   BOOST_CHECK(!withTables(take(lowerWithPools(jobFor("print(len(input() + 'ab'))\n")))));
 }

@@ -102,9 +102,12 @@ BOOST_AUTO_TEST_CASE(agree_with_cpython_with_pools) {
     driver::Job job = jobFor(readSource(path), "", path);
     if (mentions(job.source.text, "# options: --int-bits="))
       continue;
-    ir::Module lowered = take(lowerWithPools(job));
-    // The one warning is that a set of tuples has another order.
-    std::optional<ir::Module> module = lowered.warnings.empty() ? withTables(std::move(lowered)) : std::nullopt;
+    llvm::Expected<ir::Module> lowered = lowerWithPools(job);
+    if (!lowered) {
+      BOOST_CHECK_MESSAGE(mentions(toString(lowered.takeError()), "the order of a set of tuples"), path);
+      continue;
+    }
+    std::optional<ir::Module> module = withTables(std::move(*lowered));
     if (!module)
       continue;
     ir::Module checked = withChecksAndOneMemory(std::move(*module));

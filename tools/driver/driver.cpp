@@ -156,10 +156,6 @@ std::optional<backends::Artifact> buildWithTracks(const Job& job, const ir::Modu
   return artifact && artifact->size <= options.maxSize ? std::optional(std::move(*artifact)) : std::nullopt;
 }
 
-void addWarning(backends::Artifact& artifact, const llvm::Twine& message) {
-  artifact.warning += (llvm::Twine(artifact.warning.empty() ? "" : "\nnote: ") + message).str();
-}
-
 /// Nothing if the program is no game, or needs a heap. The build with a heap then reports any error.
 std::optional<backends::Artifact> buildWithPools(const Job& job, const backends::EmitOptions& options) {
   if (!job.backend->description().traits.device)
@@ -170,17 +166,22 @@ std::optional<backends::Artifact> buildWithPools(const Job& job, const backends:
   llvm::Optional<backends::Artifact> artifact = llvm::expectedToOptional(job.backend->emit(*module, options));
   if (!artifact)
     return {};
-  // `warningsOf` gives those that do not come from the pools.
-  for (const auto& warning : module->warnings)
-    if (!job.lowered || !llvm::is_contained(job.lowered->warnings, warning))
-      addWarning(*artifact, "line " + llvm::Twine(warning.first.line) + ": " + warning.second);
   // A check also bounds the values that pass it.
   if (Job checked = job; artifact->size > options.maxSize && !std::exchange(checked.language.checked, true))
     if (auto smaller = buildWithPools(checked, options); smaller && smaller->size < artifact->size) {
-      addWarning(*smaller, "the checks are kept in spite of --unchecked, as the game is smaller with them");
+      smaller->warning = "the checks are kept in spite of --unchecked, as the game is smaller with them" +
+                         (smaller->warning.empty() ? "" : "\nnote: " + smaller->warning);
       return smaller;
     }
   return std::move(*artifact);
+}
+
+/// What the front end refuses only in a game with pools. It says more than that the game fails on a heap too.
+llvm::Error refusalOfPools(const Job& job) {
+  llvm::Optional<ir::Module> flat = job.backend->description().traits.device ? llvm::expectedToOptional(lower(job)) : llvm::None;
+  if (!flat || !ir::contains(*flat, ir::Op::Device))
+    return llvm::Error::success();
+  return lower(job, Saving::Nothing, Layout::Pools).takeError();
 }
 
 /// Which way is smallest shows only in the writing. A short tape needs the collector, if there is room for it.
@@ -284,9 +285,14 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
   llvm::Expected<backends::Artifact> withHeap = options.wantsSmallest  ? buildEachWay(job, options)
                                                 : job.mayBoundIntegers ? buildWithBestIntegers(job, options)
                                                                        : buildToFit(job, options);
-  if (!withPools || (withHeap && withHeap->size <= options.maxSize))
+  if (withHeap && withHeap->size <= options.maxSize)
+    return withHeap;
+  llvm::Error refusal = withPools ? llvm::Error::success() : refusalOfPools(job);
+  if (!refusal && !withPools)
     return withHeap;
   consumeError(withHeap.takeError());
+  if (refusal)
+    return refusal;
   return std::move(*withPools);
 }
 
