@@ -231,7 +231,9 @@ def pong(n):
 def fib(n):
   global seen
   seen += 1
-  return n if n < 2 else fib(n - 1) + fib(n - 2)
+  return n if n < 2 else sum_before(n)
+def sum_before(n):
+  return fib(n - 1) + fib(n - 2)
 xs = [fib(int(keys()) + 6), -40000]
 ping(keys())
 for _ in range(3):

@@ -175,8 +175,11 @@ BOOST_AUTO_TEST_CASE(a_game_cannot_see_the_order_of_a_set_of_tuples) {
   auto build = [](const std::string& items) {
     return driver::buildArtifact(jobFor("from click4 import fill, keys\n"
                                         "boxes = {(3, 4), (keys(), 2)}\n"
-                                        "for x, y in " + items + ":\n"
-                                        "    fill(x, y, 2, 2, 1)\n", "click4"));
+                                        "for x, y in " +
+                                            items +
+                                            ":\n"
+                                            "    fill(x, y, 2, 2, 1)\n",
+                                        "click4"));
   };
   BOOST_CHECK(mentions(errorOf(build("boxes")), "loop over `sorted(...)` of it"));
   BOOST_CHECK_LE(take(build("sorted(boxes)")).size, 4096);

@@ -178,7 +178,8 @@ std::optional<backends::Artifact> buildWithPools(const Job& job, const backends:
 
 /// What the front end refuses only in a game with pools. It says more than that the game fails on a heap too.
 llvm::Error refusalOfPools(const Job& job) {
-  llvm::Optional<ir::Module> flat = job.backend->description().traits.device ? llvm::expectedToOptional(lower(job)) : llvm::None;
+  llvm::Optional<ir::Module> flat =
+      job.backend->description().traits.device ? llvm::expectedToOptional(lower(job)) : llvm::None;
   if (!flat || !ir::contains(*flat, ir::Op::Device))
     return llvm::Error::success();
   return lower(job, Saving::Nothing, Layout::Pools).takeError();
