@@ -41,9 +41,11 @@ public:
 
   std::vector<Var> search() {
     constexpr int firstThreshold = 14 * heatOutsideLoops, cooling = 4;
-    constexpr size_t triesEach = 10, mostTries = 8000;
+    // With more variables than any cartridge has room for, a rough answer will do.
+    constexpr size_t triesEach = 10, mostThatFit = 400;
+    size_t triesAtEach = contenders.size() <= mostThatFit ? triesEach * contenders.size() : contenders.size() / 4;
     for (int threshold = firstThreshold; threshold >= 0; threshold -= cooling)
-      for (size_t tries = std::min(triesEach * contenders.size(), mostTries); tries--;)
+      for (size_t tries = triesAtEach; tries--;)
         tryChange(int(random() % (threshold + 1)));
     for (Var var : contenders)
       homes[var] = bestFreeHome(var);
