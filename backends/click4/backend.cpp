@@ -112,6 +112,7 @@ public:
     if (artifact) {
       artifact->instructionSet = std::move(compiled->instructionSet);
       artifact->warning = std::move(compiled->warning);
+      artifact->isCramped = compiled->isSlow;
       artifact->notes = std::move(compiled->notes);
       artifact->game = std::move(game);
     }

@@ -53,15 +53,21 @@ std::string describeExcess(const Job& job, const backends::Artifact& artifact) {
                        job.emit.maxSize ? "--max-size" : "--target=" + target.name.str(), sizeLimit(job));
 }
 
-llvm::Error tooLarge(Job job, const backends::Artifact& artifact) {
-  constexpr size_t sharesShown = 8, linesShown = 10;
+/// Empty unless it is a game.
+std::string listDearestLines(Job job, const backends::Artifact& artifact) {
+  constexpr size_t linesShown = 10;
+  if (!artifact.game || errorToBool(lowerOnce(job)))
+    return "";
+  return "\n" + llvm::StringRef(formatCosts(job, artifact, linesShown)).rtrim().str();
+}
+
+llvm::Error tooLarge(const Job& job, const backends::Artifact& artifact) {
+  constexpr size_t sharesShown = 8;
   std::string message = job.source.name + ": error: " + describeExcess(job, artifact) + "\nnote: the largest parts are";
   std::vector shares = artifact.shares();
   for (const auto& [owner, size] : llvm::ArrayRef(shares).take_front(sharesShown))
     message += llvm::formatv("\n{0,10}  {1}", size, owner);
-  if (artifact.game && !errorToBool(lowerOnce(job)))
-    message += "\n" + llvm::StringRef(formatCosts(job, artifact, linesShown)).rtrim().str();
-  return failure(message);
+  return failure(message + listDearestLines(job, artifact));
 }
 
 void markAsTooLarge(const Job& job, backends::Artifact& artifact) {
@@ -286,8 +292,12 @@ llvm::Expected<backends::Artifact> buildSmallest(const Job& job) {
   llvm::Expected<backends::Artifact> withHeap = options.wantsSmallest  ? buildEachWay(job, options)
                                                 : job.mayBoundIntegers ? buildWithBestIntegers(job, options)
                                                                        : buildToFit(job, options);
-  if (withHeap && withHeap->size <= options.maxSize)
+  if (withHeap && withHeap->size <= options.maxSize) {
+    if (withHeap->isCramped && withPools)
+      withHeap->warning +=
+          "\nnote: as native code " + describeExcess(job, *withPools) + listDearestLines(job, *withPools);
     return withHeap;
+  }
   llvm::Error refusal = withPools ? llvm::Error::success() : refusalOfPools(job);
   if (!refusal && !withPools)
     return withHeap;

@@ -137,7 +137,8 @@ llvm::Expected<Compiled> generateCode(const Game& game, size_t wantedSize) {
   for (const auto& [formula, uses] : sharing.uses)
     if (uses > 1)
       sharing.wanted.insert(formula);
-  if (!compiled || compiled->fits(wantedSize) || sharing.wanted.empty() || compiled->image.used > size_t(3) * cartridgeSize)
+  if (!compiled || compiled->fits(wantedSize) || sharing.wanted.empty() ||
+      compiled->image.used > size_t(3) * cartridgeSize)
     return compiled;
   llvm::Optional<Compiled> shared = llvm::expectedToOptional(generateWith(sharing, game, wantedSize));
   return std::move(shared && shared->image.used < compiled->image.used ? *shared : *compiled);

@@ -103,9 +103,10 @@ llvm::Expected<Compiled> compileWithHeap(const ir::Module& source, const backend
     llvm::Expected<Compiled> compiled = compileMixed(std::move(mixed), goal, options.maxSize);
     if (!compiled && !smallest)
       return compiled;
-    if (compiled && isSlow)
-      compiled->warning = "the game will be slow, as much of each update has to run as tokens\nnote: bound its "
-                          "variables with tests, `%` or types such as `u8`";
+    if (compiled && isSlow) {
+      compiled->isSlow = true;
+      compiled->warning = "the game will be slow, as much of each update has to run as tokens";
+    }
     if (compiled && (!smallest || isSmallEnough(*compiled) || compiled->image.used < smallest->image.used))
       smallest = std::move(*compiled);
     consumeError(compiled.takeError());

@@ -10,6 +10,7 @@ struct Compiled {
   Image image;
   std::string instructionSet, warning;
   std::vector<backends::Artifact::Note> notes = {};
+  bool isSlow = false; ///< Much of each update runs as tokens.
 
   bool fits(size_t limit) const { return image.used <= limit && !image.collision; }
 };
