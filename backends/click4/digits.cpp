@@ -79,51 +79,9 @@ void DigitArithmetic::move(DigitsRef target, DigitsRef source) {
     move(target[index], index < source.size() ? source[index] : Digit());
 }
 
-void DigitArithmetic::combine(ir::Op op, Digit target, Digit left, Digit right) {
-  if (left.isConstant())
-    std::swap(left, right);
-  Register result = workFor(target);
-  if (op == ir::Op::Xor && right == Digit(15U)) {
-    code.invert(result, fetch(left));
-  } else if (op == ir::Op::Or && right.isConstant()) {
-    code.invert(result, fetch(left));
-    code.nand(result, result, fetch(~right.index, scratch));
-  } else {
-    Register b = fetch(right, left.home == Home::Register ? R0 : scratch);
-    code.combine(op, result, fetch(left), b, carry);
-  }
-  move(target, result);
-}
-
-Register DigitArithmetic::overlap(Digit digit, unsigned bits) {
-  Register source = fetch(nearest(digit));
-  if (bits == 15)
-    return source;
-  code.nand(R0, source, fetch(bits, scratch));
-  code.inc(R0);
-  return R0;
-}
-
 void DigitArithmetic::nudge(Register work, Digit source, unsigned amount) {
   move(work, source);
   amount % 16 <= 8 ? code.inc(work, amount % 16) : code.dec(work, 16 - amount % 16);
-}
-
-void DigitArithmetic::spreadSign(Digit target, Digit source) {
-  code.mask(R2, fetch(source), 8, R2);
-  code.set(R0, 0U);
-  code.emit(Opcode::Crsz, {R2});
-  code.emit(Opcode::Dec, {R0});
-  move(target, R0);
-}
-
-Register DigitArithmetic::difference(Digit left, Digit right) {
-  if (left.isConstant())
-    std::swap(left, right);
-  if (right == Digit())
-    return fetch(nearest(left));
-  right.isConstant() ? add(Digit(R0), left, Digit(-right.index)) : subtract(Digit(R0), left, right);
-  return R0;
 }
 
 void DigitArithmetic::step(DigitsRef number, bool isDown) {
@@ -137,22 +95,9 @@ void DigitArithmetic::step(DigitsRef number, bool isDown) {
     code.ifZero(before, [&] { step(number.drop_front(), isDown); });
 }
 
-/// Adding or taking 1 is shorter without the table.
-bool DigitArithmetic::stepInstead(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction) {
-  for (int amount : {1, -1})
-    if (result.size() > 1 && right == DigitsRef(digitsOf(isSubtraction ? -amount : amount, right.size()))) {
-      move(result, left);
-      step(result, amount < 0);
-      return true;
-    }
-  return false;
-}
-
 /// `left - right` is `~(~left + right)`, with the same carry.
 Digit DigitArithmetic::sum(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction, bool wantsCarry) {
   assert(right.size() >= left.size() && (result.empty() || result.size() >= left.size()));
-  if (!wantsCarry && (result.empty() || stepInstead(result, left, right, isSubtraction)))
-    return {};
   bool hasCarry = false;
   for (size_t index = 0; index < left.size(); ++index) {
     Digit row = nearest(left[index]), column = nearest(right[index]);

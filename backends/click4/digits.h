@@ -1,4 +1,4 @@
-// Arithmetic on numbers whose hexadecimal digits lie anywhere: in the code, in registers or in memory.
+// For EC4ASM: arithmetic on numbers whose hexadecimal digits lie anywhere: in the code, in registers or in memory.
 #pragma once
 
 #include "backends/click4/assembler.h"
@@ -42,18 +42,10 @@ public:
   Register fetch(Digit digit, Register spare = R0);
   void move(Digit target, Digit source);
   void move(DigitsRef target, DigitsRef source);
-  /// `And`, `Or` or `Xor`.
-  void combine(ir::Op op, Digit target, Digit left, Digit right);
-  /// Not 0 if the digit has one of these bits.
-  Register overlap(Digit digit, unsigned bits);
-  /// 15 if the digit's top bit is set, otherwise 0.
-  void spreadSign(Digit target, Digit source);
 
   /// Each gives the carry or borrow out, if it is wanted. With an empty result only that is computed.
   Digit add(DigitsRef result, DigitsRef left, DigitsRef right, bool wantsCarry = false);
   Digit subtract(DigitsRef result, DigitsRef left, DigitsRef right, bool wantsBorrow = false);
-  /// Not 0 if the digits differ.
-  Register difference(Digit left, Digit right);
 
   /// Uses up `right`. The result must be apart from the operands.
   void multiply(DigitsRef result, DigitsRef left, DigitsRef right, DigitsRef counter);
@@ -71,7 +63,6 @@ private:
   Digit nearest(Digit digit) const;
   void nudge(Register work, Digit source, unsigned amount);
   void step(DigitsRef number, bool isDown);
-  bool stepInstead(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction);
   Digit sum(DigitsRef result, DigitsRef left, DigitsRef right, bool isSubtraction, bool wantsCarry);
 
   Register scratch, carry;

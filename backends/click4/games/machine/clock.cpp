@@ -1,5 +1,6 @@
 #include "backends/click4/games/machine/clock.h"
 
+#include "backends/click4/games/machine/clock_code.h"
 #include "backends/click4/games/machine/machine_code.h"
 
 namespace nzc::click4::nibbles {
@@ -9,11 +10,6 @@ using Kind = Exit::Kind;
 
 /// The ticks that have not been charged. Empty once the clock is known to have run out, as then nothing matters.
 using Time = std::optional<int64_t>;
-
-// What the code at the end of this file takes.
-constexpr int64_t ticksOfWaitingRound = 16, ticksPerUnit = 16 * ticksOfWaitingRound + 4, unitsPerUpdate = 15,
-                  ticksOfShortestFrame = 19, ticksToCharge = 4, ticksToChargeInLoop = 15, mostChargesInline = 4;
-constexpr int64_t freeTicks = int64_t(ticksPerUpdate) - unitsPerUpdate * ticksPerUnit - ticksOfShortestFrame;
 
 /// With which a routine that has a frame is called.
 constexpr int64_t ticksAtEntry = 96;
@@ -238,11 +234,6 @@ private:
   std::vector<RoutineTime> routines;
 };
 
-void chargeOne(Assembler& code) {
-  code.emit(Opcode::Crsz, {clockRegister});
-  code.emit(Opcode::Dec, {clockRegister});
-}
-
 } // namespace
 
 ShortLoops keepTime(Program& program, std::vector<BlockId>& order, Precision precision) {
@@ -285,45 +276,5 @@ void countRounds(Program& program, const ShortLoops& loops) {
     program.blocks[start].loop->roundsPerUnit = rounds;
   }
 }
-
-void emitCharge(Assembler& code, const Instruction& charge) {
-  if (charge.detail == unitsPerUpdate)
-    return runClockOut(code);
-  if (!charge.clobbers) {
-    for (unsigned unit = 0; unit < charge.detail; ++unit)
-      chargeOne(code);
-    return;
-  }
-  auto left = Register(std::countr_zero(charge.clobbers));
-  code.emit(Opcode::Set, {left, charge.detail});
-  Label again = code.here();
-  chargeOne(code);
-  code.dec(left);
-  code.jumpIfNonZero(left, again);
-}
-
-/// First waits the rounds that the compiler knows to be left, and then 16 for each unit.
-void emitFrame(Assembler& code, const Instruction& frame) {
-  constexpr unsigned idleTicks = 5;
-  Label goesOn = code.newLabel(), hasUnit = code.newLabel(), done = code.newLabel();
-  code.emit(Opcode::Set, {R0, frame.detail % 16});
-  Label round = code.here();
-  for (unsigned tick = 0; tick < idleTicks; ++tick)
-    code.emit(Opcode::Nop);
-  code.dec(R0);
-  code.jumpIfNonZero(R0, goesOn);
-  code.jumpIfNonZero(clockRegister, hasUnit);
-  code.jump(done);
-  code.bind(hasUnit);
-  code.dec(clockRegister);
-  code.bind(goesOn);
-  code.jump(round);
-  code.bind(done);
-  code.noteFrameEnd();
-  restartClock(code);
-}
-
-void restartClock(Assembler& code) { code.emit(Opcode::Set, {clockRegister, unitsPerUpdate}); }
-void runClockOut(Assembler& code) { code.emit(Opcode::Set, {clockRegister, 0U}); }
 
 } // namespace nzc::click4::nibbles

@@ -22,10 +22,4 @@ ShortLoops keepTime(Program& program, std::vector<BlockId>& order, Precision pre
 /// Makes them count, before their variables have homes.
 void countRounds(Program& program, const ShortLoops& loops);
 
-void emitCharge(Assembler& code, const Instruction& charge);
-void emitFrame(Assembler& code, const Instruction& frame);
-/// As if an update had just begun, or as if it were over.
-void restartClock(Assembler& code);
-void runClockOut(Assembler& code);
-
 } // namespace nzc::click4::nibbles

@@ -46,6 +46,8 @@ void stepToConstants(Program& program);
 // renaming.cpp
 /// Computes a value in the register that it would be copied to or from.
 bool avoidCopies(Program& program);
+
+// caching.cpp
 /// Keeps a cell's value in an idle register until it is needed again.
 bool cacheCells(Program& program, RegisterSet available);
 

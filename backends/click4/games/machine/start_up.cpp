@@ -1,6 +1,6 @@
 #include "backends/click4/games/machine/start_up.h"
 
-#include "backends/click4/games/machine/clock.h"
+#include "backends/click4/games/machine/clock_code.h"
 #include "backends/click4/tables.h"
 
 namespace nzc::click4::nibbles {
