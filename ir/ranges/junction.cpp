@@ -30,7 +30,8 @@ unsigned Junction::keyOf(const RangeState& state) const {
 void Junction::add(RangeState state) {
   for (Slot slot : *directions)
     for (int64_t limit : {0, 1})
-      if (state.isReachable && slot < state.ranges.size() && state.ranges[slot].low < limit && state.ranges[slot].high >= limit) {
+      if (state.isReachable && slot < state.ranges.size() && state.ranges[slot].low < limit &&
+          state.ranges[slot].high >= limit) {
         RangeState below = state;
         below.narrow(slot, {Range().low, limit - 1});
         add(std::move(below));

@@ -1,7 +1,8 @@
 // Where ways meet, their states are joined. Two kinds of ways are kept apart:
 // - If a test of a *flag* comes next, those on which it is 0. That is how a caller learns what a function has tested
 //   before it returned True.
-// - Those on which a *direction* has another sign. Only so is a ball seen to stay between the walls that it bounces off.
+// - Those on which a *direction* has another sign. Only so is a ball seen to stay between the walls that it
+//   bounces off.
 #pragma once
 
 #include "ir/ranges/range_state.h"

@@ -42,9 +42,9 @@ std::optional<UpperTest> matchUpperTest(const Expr& test, const Expr& local) {
 bool doTheSame(const Body& a, const Body& b) {
   return std::ranges::equal(a, b, [](const Stmt& x, const Stmt& y) {
     return x.op == y.op && x.immediate == y.immediate && x.results == y.results && x.body.empty() &&
-           info(x.op).kind != OpKind::Structure && std::ranges::equal(x.operands, y.operands, [](const Expr& p, const Expr& q) {
-             return p.isConstant() && p.sameAs(q);
-           });
+           info(x.op).kind != OpKind::Structure &&
+           std::ranges::equal(x.operands, y.operands,
+                              [](const Expr& p, const Expr& q) { return p.isConstant() && p.sameAs(q); });
   });
 }
 
@@ -87,7 +87,8 @@ std::optional<Expr> matchAbsolute(const Stmt& sign) {
                                             : sign.otherwise.size() == 1 && sign.otherwise[0].op == Op::SetLocal &&
                                                   sign.otherwise[0].results == sign.body[0].results &&
                                                   sign.otherwise[0].operands[0].sameAs(value);
-  bool negates = negated.op == Op::Sub && negated.safety == Safety::Proven && negated.operands[0].is(0) && negated.operands[1].sameAs(value);
+  bool negates = negated.op == Op::Sub && negated.safety == Safety::Proven && negated.operands[0].is(0) &&
+                 negated.operands[1].sameAs(value);
   return keepsOthers && negates ? std::optional(result) : std::nullopt;
 }
 
@@ -115,7 +116,8 @@ bool replaceAbsolute(const Stmt& sign, Stmt& next, Range word) {
 void maskIndices(Module& module, Function& function) {
   auto isWanted = [](const Expr& node) {
     return node.op == Op::Index && node.safety != Safety::Wrapping && !node.operands[0].range.isNatural() &&
-           node.operands[1].isConstant() && node.operands[1].immediate > 0 && llvm::isPowerOf2_64(node.operands[1].immediate);
+           node.operands[1].isConstant() && node.operands[1].immediate > 0 &&
+           llvm::isPowerOf2_64(node.operands[1].immediate);
   };
   hoistNodes(module, function, isWanted, [](Builder& code, Expr node) {
     Expr index = code.share(std::move(node.operands[0]));

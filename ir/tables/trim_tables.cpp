@@ -26,7 +26,7 @@ std::optional<int64_t> offsetOf(const Table& table, int64_t scale, Range word) {
   Range offsets = Range::none();
   for (int64_t address = 0; address < int64_t(table.size()); ++address)
     if (table[address])
-      offsets = join(offsets, Range::exactly(int64_t(Wide(*table[address]) - scale * address)));
+      offsets = join(offsets, Range::exactly(int64_t(*table[address] - Wide(scale) * address)));
   bool fits = offsets.within({word.low / 2, word.high / 2}) && std::abs(scale) * int64_t(table.size()) < word.high / 2;
   return offsets.isConstant() && fits ? std::optional(offsets.low) : std::nullopt;
 }
