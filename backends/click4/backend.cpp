@@ -40,9 +40,7 @@ llvm::Error showBackground(Image& image, llvm::StringRef path, bool overZeros) {
 }
 
 size_t sizeOf(const Image& image) {
-  constexpr size_t jumpToAnnex = 5;
-  size_t used = image.used - (image.hasAnnex ? jumpToAnnex : 0);
-  return image.collision || image.hasAnnex ? std::max<size_t>(used, cartridgeSize + 1) : used;
+  return image.collision ? std::max<size_t>(image.used, cartridgeSize + 1) : image.used;
 }
 
 std::shared_ptr<runtime::GameMap> mapOf(const Image& image) {
@@ -112,6 +110,7 @@ public:
     if (artifact) {
       artifact->instructionSet = std::move(compiled->instructionSet);
       artifact->warning = std::move(compiled->warning);
+      artifact->size = compiled->sizeAsCartridge.value_or(artifact->size);
       artifact->isCramped = compiled->isSlow;
       artifact->notes = std::move(compiled->notes);
       artifact->game = std::move(game);

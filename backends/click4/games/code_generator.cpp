@@ -38,7 +38,9 @@ public:
     tidy(program, {});
     cacheCells(program, available);
     tidy(program, {});
-    if (!placeCells(program, conflicts, placement.cells))
+    // A game that cannot run anyway should be told of its size.
+    bool lacksCells = !placeCells(program, conflicts, placement.cells);
+    if (lacksCells && !placeCells(program, conflicts, program.firstFreeCell + program.vars))
       return {};
     tidy(program, GameLayout::cellsBesideTokens);
     while (mergeTails(program))
@@ -51,7 +53,10 @@ public:
     std::vector<BlockId> order = layOutBlocks(program);
     if (keepsTime)
       shortLoops = keepTime(program, order, precision);
-    return Compiled{emitCartridge(program, order, game, placement)};
+    Compiled compiled{emitCartridge(program, order, game, placement)};
+    if (lacksCells && (game.isInAnnex || compiled.fits(cartridgeSize)))
+      return {};
+    return compiled;
   }
 
   Precision precision = Precision::Fine;

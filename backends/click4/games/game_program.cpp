@@ -20,14 +20,23 @@ size_t wantedSize(const backends::EmitOptions& options) {
   return options.ignoresSize ? cartridgeSize : options.wantsSmallest ? 0 : options.maxSize;
 }
 
-llvm::Expected<Compiled> compileNative(Game game, size_t wantedSize) {
+llvm::Expected<Compiled> moveToAnnex(Game game, const Compiled& tooLarge) {
+  game.isInAnnex = true;
+  llvm::Expected<Compiled> compiled = generateCode(game, cartridgeSize);
+  if (compiled)
+    compiled->sizeAsCartridge = std::max<size_t>(tooLarge.image.used, cartridgeSize + 1);
+  return compiled;
+}
+
+/// Gives a game with a heap and no tokens the start that sets up its memory.
+llvm::Error fixHeap(Game& game) {
   assert(!ir::CallGraph(game.module).hasRecursion() && "each local has one place");
   if (game.module.heapStart() > game.heapEnd())
     return errorAt(game.module, {},
                    "the lists, objects and strings of a game must fit in " + llvm::Twine(game.heapEnd()) + " words");
   ir::fixHeapStart(game.module);
   ir::prepend(game.module, game.module.functions[0], [](ir::Builder& code) { initialiseMemory(code); });
-  return generateCode(game, wantedSize);
+  return llvm::Error::success();
 }
 
 llvm::BitVector findGlobalsOfTokens(const ir::Module& module) {
@@ -83,9 +92,13 @@ llvm::Expected<Compiled> compileWithHeap(const ir::Module& source, const backend
   if (!game)
     return game.takeError();
   std::optional<Compiled> smallest;
-  if (!ir::CallGraph(game->module).hasRecursion())
-    if (llvm::Error error = compileNative(*game, wantedSize(options)).moveInto(smallest))
+  Game allNative = *game;
+  if (!ir::CallGraph(game->module).hasRecursion()) {
+    if (llvm::Error error = fixHeap(allNative))
       return error;
+    if (llvm::Error error = generateCode(allNative, wantedSize(options)).moveInto(smallest))
+      return error;
+  }
   std::optional<Compiled> native = smallest;
   bool mayTrade =
       !game->layout.isStrict && game->module.wordBits <= 32 && !options.ignoresSize && isWithinReach(game->module);
@@ -114,8 +127,7 @@ llvm::Expected<Compiled> compileWithHeap(const ir::Module& source, const backend
   if (smallest->fits(cartridgeSize) || !native)
     return std::move(*smallest);
   // It is the native code that its author has to cut down, and that can run without a cartridge.
-  game->isInAnnex = true;
-  return options.runsHere ? compileNative(*game, wantedSize(options)) : std::move(*native);
+  return options.runsHere ? moveToAnnex(std::move(allNative), *native) : std::move(*native);
 }
 
 struct Attempt {
@@ -165,9 +177,8 @@ llvm::Expected<Compiled> compileWithTables(const ir::Module& source, const backe
   if (!best)
     return best.takeError();
   auto& [game, bounds, compiled] = *best;
-  game.isInAnnex = options.runsHere && !compiled.fits(cartridgeSize);
-  if (game.isInAnnex)
-    if (llvm::Error error = generateCode(game, cartridgeSize).moveInto(compiled))
+  if (options.runsHere && !compiled.fits(cartridgeSize))
+    if (llvm::Error error = moveToAnnex(game, compiled).moveInto(compiled))
       return error;
   explain(compiled, game, bounds);
   return std::move(compiled);

@@ -10,6 +10,8 @@ struct Compiled {
   Image image;
   std::string instructionSet, warning;
   std::vector<backends::Artifact::Note> notes = {};
+  /// Of a game in the annex, whose code may differ a little from the smallest that was found.
+  std::optional<size_t> sizeAsCartridge = {};
   bool isSlow = false; ///< Much of each update runs as tokens.
 
   bool fits(size_t limit) const { return image.used <= limit && !image.collision; }

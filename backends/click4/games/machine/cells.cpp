@@ -117,7 +117,7 @@ void addressCells(Program& program, const GameLayout& layout) {
         if (isPut(instruction))
           operands.push_back(Value::of(R0));
         instruction = {isPut(instruction) ? Action::Store : Action::Load,
-                       isPut(instruction) ? noVar : R0,
+                       isPut(instruction) ? noVar : Var(R0),
                        operands,
                        0,
                        0,

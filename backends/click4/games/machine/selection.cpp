@@ -79,7 +79,9 @@ private:
     RegisterSet taken = 0;
     for (size_t index = 0; index < cells.size(); ++index) {
       bool isLast = index + 1 == cells.size();
-      Var place = isLast && cells[index] != forWaiter ? R0 : index == 0 ? waitingRegister : borrow(sources, taken);
+      Var place = isLast && cells[index] != forWaiter ? R0
+                  : index == 0                        ? waitingRegister
+                                                      : Register(borrow(sources, taken));
       move(place, valueOf(cells[index]));
       std::ranges::replace(sources, valueOf(cells[index]), valueOf(place));
     }
@@ -177,7 +179,7 @@ private:
     default: assert(operands.empty() && "planes have been placed");
     }
     plain.aimsNext = false;
-    plain.result = result == noVar ? noVar : R0;
+    plain.result = result == noVar ? noVar : Var(R0);
     out.push_back(std::move(plain));
   }
 
@@ -191,7 +193,7 @@ private:
       if (instruction.aimsNext && isCell(result))
         putAside.insert(putAside.begin(), {result, waitingRegister});
       if (result != noVar)
-        move(instruction.aimsNext && isCell(result) ? waitingRegister : result, valueOf(R0));
+        move(instruction.aimsNext && isCell(result) ? Var(waitingRegister) : result, valueOf(R0));
     }
     if (instruction.aimsNext)
       return;
