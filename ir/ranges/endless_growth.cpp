@@ -3,8 +3,6 @@
 #include "ir/ranges/ranges.h"
 #include "ir/ranges/value_flow.h"
 
-#include <set>
-
 namespace nzc::ir {
 namespace {
 
@@ -33,12 +31,12 @@ void forEachEndlessValue(ModuleType& module, const ValueFlow& flow, Visit visit)
     });
 }
 
-/// The classes of copies that are such an operand, or a term of one.
-std::set<ValueFlow::Node> findCoordinates(const Module& module, const ValueFlow& flow, OperandFilter isCoordinate) {
-  std::set<ValueFlow::Node> found;
+/// The nodes that are such an operand, or a term of one.
+llvm::BitVector findCoordinates(const Module& module, const ValueFlow& flow, OperandFilter isCoordinate) {
+  llvm::BitVector found(flow.size());
   std::function<void(FunctionId, const Expr&)> noteTerms = [&](FunctionId id, const Expr& value) {
     if (std::optional<ValueFlow::Node> node = flow.readBy(id, value))
-      found.insert(flow.classOf(*node));
+      found.set(*node);
     else if (llvm::is_contained(std::array{Op::Add, Op::Sub, Op::Mul, Op::Shl}, value.op))
       for (const Expr& operand : value.operands)
         noteTerms(id, operand);
@@ -76,10 +74,10 @@ std::vector<Place> findEndlessGrowth(const Module& module) {
 
 void boundEndlessGrowth(Module& module, OperandFilter isCoordinate) {
   ValueFlow flow(module);
-  std::set<ValueFlow::Node> coordinates = findCoordinates(module, flow, isCoordinate);
+  llvm::BitVector coordinates = findCoordinates(module, flow, isCoordinate);
   std::map<const Expr*, int64_t> counts;
   forEachEndlessValue(module, flow, [&](const Stmt&, const Expr& value, ValueFlow::Node target) {
-    if (int64_t count = coordinates.contains(flow.classOf(target)) ? valuesIn8Bits : valuesIn16Bits;
+    if (int64_t count = coordinates.anyCommon(flow.copiesOf(target)) ? valuesIn8Bits : valuesIn16Bits;
         count < module.word().high)
       counts[&value] = count;
   });

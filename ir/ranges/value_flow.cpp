@@ -1,11 +1,29 @@
 #include "ir/ranges/value_flow.h"
 
 namespace nzc::ir {
+namespace {
+
+using Node = ValueFlow::Node;
+
+llvm::BitVector walk(llvm::ArrayRef<std::vector<Node>> successors, llvm::ArrayRef<Node> starts) {
+  llvm::BitVector reached(successors.size());
+  for (std::vector<Node> open = starts; !open.empty();) {
+    Node node = open.back();
+    open.pop_back();
+    if (!reached[node])
+      llvm::append_range(open, successors[node]);
+    reached.set(node);
+  }
+  return reached;
+}
+
+} // namespace
 
 ValueFlow::ValueFlow(const Module& module) : firstRegion(module.globals), firstLocals{module.globals + module.regions} {
   for (const Function& function : module.functions)
     firstLocals.push_back(firstLocals.back() + function.locals + function.results);
   successors.resize(firstLocals.back());
+  copiers.resize(firstLocals.back());
   copies.grow(firstLocals.back());
   for (FunctionId id = 0; id < module.functions.size(); ++id)
     forEachStmt(module.functions[id].body, [&](const Stmt& stmt) { follow(id, stmt); });
@@ -15,16 +33,21 @@ void ValueFlow::follow(FunctionId function, const Stmt& stmt) {
   auto feed = [&](Node target, const Expr& value) {
     forEachSource(function, value, [&](Node source) { successors[source].push_back(target); });
   };
+  auto copy = [&](Node target, Node source) {
+    copiers[source].push_back(target);
+    copies.join(target, source);
+  };
   for (const Expr& operand : stmt.operands)
     if (std::optional<Node> target = targetOf(function, stmt, operand)) {
       feed(*target, operand);
-      copies.join(*target, readBy(function, operand).value_or(*target));
+      if (std::optional<Node> source = readBy(function, operand))
+        copy(*target, *source);
     }
   for (size_t index = 0; index < stmt.results.size(); ++index) {
     Node target = ofLocal(function, stmt.results[index]);
     if (stmt.op == Op::Call) {
       successors[ofResult(stmt.immediate, index)].push_back(target);
-      copies.join(target, ofResult(stmt.immediate, index));
+      copy(target, ofResult(stmt.immediate, index));
     } else if (stmt.op == Op::DivMod) {
       feed(target, stmt.operands[0]);
     }
@@ -61,16 +84,7 @@ void ValueFlow::forEachSource(FunctionId function, const Expr& value, llvm::func
       forEachSource(function, operand, visit);
 }
 
-llvm::BitVector ValueFlow::reachedFrom(llvm::ArrayRef<Node> starts) const {
-  llvm::BitVector reached(successors.size());
-  for (std::vector<Node> open = starts; !open.empty();) {
-    Node node = open.back();
-    open.pop_back();
-    if (!reached[node])
-      llvm::append_range(open, successors[node]);
-    reached.set(node);
-  }
-  return reached;
-}
+llvm::BitVector ValueFlow::reachedFrom(llvm::ArrayRef<Node> starts) const { return walk(successors, starts); }
+llvm::BitVector ValueFlow::copiesOf(Node start) const { return walk(copiers, start); }
 
 } // namespace nzc::ir

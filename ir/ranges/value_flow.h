@@ -27,7 +27,9 @@ public:
   void forEachSource(FunctionId function, const Expr& value, llvm::function_ref<void(Node)> visit) const;
   /// Those nodes, and all that they flow into.
   llvm::BitVector reachedFrom(llvm::ArrayRef<Node> starts) const;
-  /// The same for all nodes between which values are copied unchanged, in either direction.
+  /// The node, and all that get its value unchanged.
+  llvm::BitVector copiesOf(Node start) const;
+  /// One number for all nodes between which values are copied unchanged, in either direction.
   Node classOf(Node node) const { return copies.findLeader(node); }
   void mergeClasses(Node a, Node b) { copies.join(a, b); }
 
@@ -36,7 +38,7 @@ private:
 
   Node firstRegion;
   std::vector<Node> firstLocals; ///< A function's results come after its locals, the last one first.
-  std::vector<std::vector<Node>> successors;
+  std::vector<std::vector<Node>> successors, copiers;
   llvm::IntEqClasses copies;
 };
 

@@ -52,6 +52,10 @@ const std::map<std::string, Pass> passes{
     {"addShortPaths", [](Module& module) { addShortPaths(module, Goal::Speed); }},
     {"assignSlots", [](Module& module) { assignSlots(module); }},
     {"boundEndlessGrowth", [](Module& module) { boundEndlessGrowth(module); }},
+    {"boundEndlessGrowth with write.byte for drawing",
+     [](Module& module) {
+       boundEndlessGrowth(module, [](const Stmt& stmt, size_t) { return stmt.op == Op::WriteByte; });
+     }},
     {"buildTrees", onEach(buildTrees)},
     {"cacheLoopInvariants", cacheLoopInvariants},
     {"coalesceCopies", onEach(coalesceCopies)},
