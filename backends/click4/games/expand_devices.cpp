@@ -9,7 +9,6 @@ namespace nzc::click4 {
 namespace {
 
 using ir::Expr;
-using ir::Op;
 
 /// Emits the code of the first choice whose test holds. The last needs no test.
 template <class Choice>

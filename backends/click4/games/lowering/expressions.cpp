@@ -17,7 +17,7 @@ size_t digitsToTellZero(ir::Range range) {
 /// What makes an `i8` of its bits changes none of them.
 const Expr* bitsOfSignedWrap(const Expr& expr, size_t count) {
   const Expr &first = expr.operands[0], &second = expr.operands[1];
-  bool matches = first.op == Op::Xor && second.isConstant() && count < 16 && !expr.canTrapItself() &&
+  bool matches = first.op == Op::Xor && second.isConstant() && count > 0 && count < 16 && !expr.canTrapItself() &&
                  std::abs(second.immediate) == int64_t(8) << 4 * (count - 1) &&
                  first.operands[1].is(std::abs(second.immediate));
   return matches ? first.operands.data() : nullptr;
