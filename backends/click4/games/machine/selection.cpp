@@ -110,7 +110,7 @@ private:
 
   void step(Var target, Value constant) {
     for (unsigned steps = stepsFor(constant); steps--;)
-      emit(Action::Sum, target, {valueOf(target), constant.constant() < 8 ? 1 : 15});
+      emit(Action::Sum, target, {valueOf(target), constant.constant() < 8 ? 1u : 15u});
   }
 
   void lookUp(Square table, NumberRef operands) {
