@@ -105,7 +105,7 @@ std::optional<Value> Lowering::lowerSortOfNewList(ast::Call syntax, const Value&
   return call(library.get(Hook::SortedInPlace), lowerArguments(syntax.arguments()));
 }
 
-/// A generator that is kept needs a heap.
+/// A generator that is kept needs a pool, and much code.
 std::optional<Value> Lowering::lowerNextOfGenerator(ast::Call syntax, const Value& callee) {
   if (!module.hasPools || !roleOf(callee.type).is(Hook::Next) || syntax.arguments().empty() ||
       !syntax.arguments().front().is(Kind::Generator))
