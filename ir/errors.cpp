@@ -1,5 +1,19 @@
 #include "ir/errors.h"
 
+namespace nzc {
+
+llvm::Error failureAt(llvm::StringRef name, llvm::StringRef text, size_t position, const llvm::Twine& message) {
+  llvm::StringRef before = text.take_front(position);
+  Report report{.file = name.str(), .length = 1, .message = message.str()};
+  report.line = before.count('\n') + 1;
+  report.column = before.size() - before.rfind('\n');
+  report.rendered =
+      (name + ":" + llvm::Twine(report.line) + ":" + llvm::Twine(report.column) + ": error: " + message).str();
+  return llvm::make_error<SourceErrors>(std::vector{report});
+}
+
+} // namespace nzc
+
 namespace nzc::ir {
 
 Report reportAt(const Module& module, Place place, Severity severity, const llvm::Twine& message,

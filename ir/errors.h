@@ -12,12 +12,8 @@ inline llvm::Error failure(const llvm::Twine& message) {
   return llvm::make_error<llvm::StringError>(message, llvm::inconvertibleErrorCode());
 }
 
-/// For a file that is run as it is. `position` counts bytes.
-inline llvm::Error failureAt(llvm::StringRef name, llvm::StringRef text, size_t position, const llvm::Twine& message) {
-  llvm::StringRef before = text.take_front(position);
-  return failure(name + ":" + llvm::Twine(before.count('\n') + 1) + ":" +
-                 llvm::Twine(before.size() - before.rfind('\n')) + ": error: " + message);
-}
+/// A `SourceErrors` for a file that is run as it is, whose lines may be too long to quote. `position` counts bytes.
+llvm::Error failureAt(llvm::StringRef name, llvm::StringRef text, size_t position, const llvm::Twine& message);
 
 namespace ir {
 

@@ -3,7 +3,7 @@
 namespace nzc::runtime::bf {
 
 Stepper::Stepper(const Program& program, Streams& streams)
-    : text(program.text), partners(text.size()), streams(streams) {
+    : name(program.name), text(program.text), partners(text.size()), streams(streams) {
   for (const Loop& loop : program.loops) {
     uint32_t open = program.commands[loop.open].position, close = program.commands[loop.close].position;
     partners[open] = close;
@@ -31,7 +31,8 @@ llvm::Error Stepper::runUntil(uint64_t limit) {
       if ((cell += code[at] == '>' ? 1 : -1) < tape.size())
         break;
       if (cell >= longestTape)
-        return failure("the head has left the tape");
+        return failureAt(name, text, at,
+                         code[at] == '<' ? "the head moved left of cell 0" : "the head has left the tape");
       tape.resize(2 * cell);
       break;
     default: --count;

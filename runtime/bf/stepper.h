@@ -17,7 +17,7 @@ public:
   size_t head = 0;
 
 private:
-  std::string text;
+  std::string name, text;
   std::vector<uint32_t> partners; ///< Of the brackets.
   Streams& streams;
 };

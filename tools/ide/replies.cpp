@@ -169,6 +169,8 @@ Json describeRun(const Program& program, const RunState& state) {
     reply["seconds"] = *state.seconds;
   if (state.error)
     reply["error"] = describeError(*state.error, program.job);
+  if (state.lineOfFault)
+    reply["error"]["line"] = state.lineOfFault;
   if (state.profile)
     reply["profile"] = describeProfile(*state.profile, program.job);
   if (state.game)

@@ -1,4 +1,3 @@
-#include "tools/driver/options.h"
 #include "tools/driver/stopwatch.h"
 #include "tools/ide/runs/run.h"
 
@@ -83,10 +82,15 @@ private:
     RunState state{.phase = outcome ? RunState::Phase::Ended : RunState::Phase::Stopped, .seconds = watch.seconds()};
     if (profiler)
       state.profile = profiler->profile();
-    if (outcome)
+    if (outcome) {
       describeEnd(*outcome, state);
-    else if (std::string reason = toString(outcome.takeError()); !isDismissed)
-      state.error = {{}, *state.seconds > limit ? "the program ran past --time-limit" : reason};
+    } else if (!mustStop) {
+      describeFault(outcome.takeError(), state);
+    } else {
+      consumeError(outcome.takeError());
+      if (!isDismissed)
+        state.error = {{}, "the program ran past --time-limit"};
+    }
     return state;
   }
 
@@ -125,13 +129,6 @@ private:
 };
 
 } // namespace
-
-/// Without a number of ticks, a console would play in the terminal that nzc was started from.
-driver::Rules rulesOf(const Program& program) {
-  driver::Rules rules = driver::rulesFor(program.job.emit.settings);
-  rules.options.settings["ticks"] = std::to_string(INT64_MAX);
-  return rules;
-}
 
 StartedRun startFastRun(std::shared_ptr<const Program> program, RunRequest request) {
   return std::make_unique<FastRun>(std::move(program), std::move(request));

@@ -36,8 +36,11 @@ public:
     for (auto deadline = Clock::now() + longestStretch;
          !stretch.stops && !isPaused && !machine->status && machine->steps < limit && Clock::now() < deadline;) {
       uint64_t end = std::min(limit, machine->steps + slice);
-      if (llvm::Error error = mayPause ? stepUntil(end, stretch).moveInto(isPaused) : machine->runUntil(end))
-        return error;
+      if (llvm::Error error = mayPause ? stepUntil(end, stretch).moveInto(isPaused) : machine->runUntil(end)) {
+        RunState state = describe(RunState::Phase::Stopped);
+        describeFault(std::move(error), state);
+        return state;
+      }
     }
     using enum RunState::Phase;
     return describe(machine->status ? Ended : stretch.stops ? Stopped : isPaused ? Paused : Running);

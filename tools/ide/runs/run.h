@@ -41,6 +41,7 @@ struct RunState {
   std::optional<uint64_t> steps = {};
   std::optional<double> seconds = {}; ///< Of the processor.
   std::optional<driver::Traceback> error = {};
+  unsigned lineOfFault = 0;     ///< Of an error that the machine itself met, in a finished program.
   std::string errorStream = {}; ///< What the program has written to standard error, since the start.
   bool isErrorStreamCut = false;
   std::optional<driver::Profile> profile = {};
@@ -61,6 +62,9 @@ public:
   const std::shared_ptr<const Program> program;
 
 protected:
+  /// Tells why the machine could not go on, as when the head leaves the tape.
+  void describeFault(llvm::Error fault, RunState& state) const;
+
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds longestStretch{30};
 };

@@ -174,6 +174,21 @@ scenario("finished text programs are opened, run, profiled and stepped", { "sum.
   }
 });
 
+scenario("a fault in a finished program marks its line", { "left.bf": "++++++++[>++++++++<-]>+.\n<<\n+.\n" }, async (tab) => {
+  for (const button of ["run", "resume"]) {
+    if (button === "resume") await tab.step("debug");
+    await tab.press(button);
+    await tab.shows("#status", "Stopped on line 2");
+    await tab.shows("#errors", "left.bf:2:2: error: the head moved left of cell 0");
+    await tab.shows("#output", "A");
+    assert.equal(await tab.page.textContent(".failed"), "<<");
+  }
+});
+
+scenario("a finished program that is not well formed says where", { "open.bf": "+\n+[\n" }, async (tab) => {
+  await tab.shows("#problems", "Line 2: this `[` has no `]`");
+});
+
 scenario("a file that cannot be opened says why, and the page still works", { "broken.png": "not a picture" }, async (tab) => {
   await tab.shows("#status", /Cannot open the file: broken.png/);
   assert.match(await tab.run("10"), /7/);

@@ -18,7 +18,7 @@ function textOf({ traceback, message, advice }: RunError): string {
 }
 
 function phaseOf({ phase, status, error }: RunState): string {
-  if (error && lineNow(error.line)) return `${error.message.split(":")[0]} on line ${lineNow(error.line)}`;
+  if (error && lineNow(error.line)) return `${error.traceback ? error.message.split(":")[0] : "Stopped"} on line ${lineNow(error.line)}`;
   if (phase === "ended") return `Ended with status ${status}`;
   return { running: "Running", paused: "Paused", stopped: "Stopped" }[phase];
 }
