@@ -7,7 +7,8 @@ using namespace nzc::testing;
 
 namespace {
 
-/// In a form, `N` stands for a number, `C` a condition, `K` a constant, `V` a variable and `T` a type.
+/// In a form, `N` stands for a number, `C` a condition, `K` a constant, `V` a variable and `T` a type. No form
+/// makes a list, as a game with a heap never frees one.
 class Generator {
 public:
   explicit Generator(unsigned seed) : random(seed) {}
@@ -56,7 +57,7 @@ private:
                                                             "N % 23",
                                                             "(N & 4095) // (N & 255 | 1)",
                                                             "(N & 255) % (N & 15 | 2)",
-                                                            "[3, -40, 500, 9][int(N) % 8 - 4]",
+                                                            "(3, -40, 500, 9)[int(N) % 8 - 4]",
                                                             "T(N)",
                                                             "-N",
                                                             "~N",

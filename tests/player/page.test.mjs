@@ -75,7 +75,7 @@ const runUpdates = (count) => page.evaluate((count) => globalThis.runUpdates(cou
 const screen = () => page.evaluate(() => [...document.querySelector("canvas").getContext("2d").getImageData(0, 0, 64, 64).data].join());
 
 async function assertHeld(keys) {
-  await runUpdates(12);
+  await runUpdates(20); // A game may need half a second to start.
   assert.deepEqual((await screen()).split(",", 3).map(Number), colours[keys]);
 }
 
