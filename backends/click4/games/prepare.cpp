@@ -74,7 +74,8 @@ llvm::Error prepareTables(Game& game, Bounds bounds) {
   if (bounds.boundsGrowth && !game.endlessGrowth.empty()) {
     ir::boundEndlessGrowth(module, [&](const ir::Stmt& stmt, size_t operand) {
       std::optional<DeviceOp> op = deviceOpOf(module, stmt);
-      return bounds.boundsCoordinates && ((op == DeviceOp::Fill && operand < 2) || (op == DeviceOp::Draw && operand >= 4));
+      return bounds.boundsCoordinates &&
+             ((op == DeviceOp::Fill && operand < 2) || (op == DeviceOp::Draw && operand >= 4));
     });
     ir::narrow(module);
   }
