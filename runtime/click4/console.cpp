@@ -118,7 +118,12 @@ template <bool isMetered> void Console::execute(uint64_t lastTick) {
     case Inc: take(Inc), operand(1) = operand(1) == 15 ? 0 : operand(1) + 1; break;
     case Dec: take(Dec), operand(1) = operand(1) == 0 ? 15 : operand(1) - 1; break;
     case Nand: take(Nand), operand(1) = ~(operand(2) & operand(3)) & 15; break;
-    case Crsz: take(Crsz), next += operand(1) ? 0 : 2; break;
+    case Crsz:
+      take(Crsz);
+      // The hint keeps this a branch, which is predicted. As arithmetic, the next instruction would wait for it.
+      if (LLVM_UNLIKELY(!operand(1)))
+        next += 2;
+      break;
     case Jmp: take(Jmp), next = cellAt(code[1], code[2], code[3], code[4]); break;
     case Rjmp: take(Rjmp), next += code[1] + 1; break;
     case Input: take(Input), operand(1) = keys; break;
