@@ -1,7 +1,7 @@
 // For libFuzzer. The first byte picks a parser, and the rest is its input. docs/testing.md says how to run it.
 #include "backends/click4/games/sprite_sheet.h"
 #include "ir/text.h"
-#include "runtime/click4/session.h"
+#include "runtime/click4/key_script.h"
 #include "tools/driver/driver.h"
 
 using namespace nzc;
