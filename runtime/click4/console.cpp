@@ -121,7 +121,7 @@ template <bool isMetered> void Console::execute(uint64_t lastTick) {
     case Crsz:
       take(Crsz);
       // The hint keeps this a branch, which is predicted. As arithmetic, the next instruction would wait for it.
-      if (LLVM_UNLIKELY(!operand(1)))
+      if (!operand(1)) [[unlikely]]
         next += 2;
       break;
     case Jmp: take(Jmp), next = cellAt(code[1], code[2], code[3], code[4]); break;
